@@ -1,9 +1,9 @@
 // Real Chromium and a static file server, for every test that needs a browser.
-import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
+import { findProgram } from '../../scripts/lib/shell.mjs';
 
 const CHROMIUM_NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
@@ -24,11 +24,7 @@ const MIME_TYPES = {
  * The CHROMIUM setting, or else the first Chromium on PATH.
  * @type {string | undefined}
  */
-export const chromiumPath =
-  process.env.CHROMIUM ||
-  CHROMIUM_NAMES.flatMap((name) =>
-    (process.env.PATH ?? '').split(path.delimiter).map((folder) => path.join(folder, name)),
-  ).find((candidate) => existsSync(candidate));
+export const chromiumPath = process.env.CHROMIUM || findProgram(...CHROMIUM_NAMES);
 
 /**
  * Starts headless Chromium with its background traffic turned off.

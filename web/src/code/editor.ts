@@ -1,0 +1,47 @@
+import { javascript } from '@codemirror/lang-javascript';
+import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import { EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { minimalSetup } from 'codemirror';
+
+const colors = HighlightStyle.define([
+  { tag: tags.keyword, color: 'var(--violet)' },
+  { tag: tags.string, color: 'var(--accent)' },
+  { tag: [tags.number, tags.bool, tags.null], color: 'var(--warm)' },
+  { tag: tags.comment, color: 'var(--muted)' },
+]);
+
+const theme = EditorView.theme({
+  '&': { fontSize: '0.85rem', minHeight: '16rem' },
+  '&.cm-focused': { outline: '2px solid var(--accent)', outlineOffset: '-2px' },
+  '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.55', flexGrow: 1 },
+  '.cm-content': { padding: '0.75rem 0' },
+  '.cm-gutters': { background: 'none', border: 'none', color: 'var(--muted)', paddingLeft: '0.4rem' },
+  '.cm-cursor': { borderLeftColor: 'var(--text)' },
+  '.cm-selectionBackground': { background: 'var(--selection) !important' },
+});
+
+/** Tab is left unbound, so that it moves focus out of the editor as it does elsewhere. */
+export function createEditor(onChange: () => void, onRun: () => void): EditorView {
+  return new EditorView({
+    extensions: [
+      keymap.of([
+        {
+          key: 'Mod-Enter',
+          run: () => {
+            onRun();
+            return true;
+          },
+        },
+      ]),
+      minimalSetup,
+      lineNumbers(),
+      javascript(),
+      syntaxHighlighting(colors),
+      theme,
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ 'aria-label': 'Code' }),
+      EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
+    ],
+  });
+}

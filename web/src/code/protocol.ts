@@ -1,0 +1,6 @@
+/** What the sandboxed worker tells the page. `failed` and `finished` end the run. */
+export type Report = { kind: 'log' | 'error' | 'failed'; text: string } | { kind: 'finished' };
+
+/** A run prints no more than this many entries, so that a loop cannot flood the page. */
+export const MAX_ENTRIES = 1000;
+export const MAX_ENTRY_LENGTH = 20_000;

@@ -1,0 +1,88 @@
+// Runs one program inside the sandbox. It is bundled with the package into a single script.
+import * as tf from 'tensorcast';
+import { print } from './print.js';
+import { MAX_ENTRIES, MAX_ENTRY_LENGTH, type Report } from './protocol.js';
+
+const SOURCE_NAME = 'program.js';
+const IDLE_CHECK_MS = 25;
+
+/** An error's text, with the line of the user's program that raised it. */
+function describeError(error: unknown): string {
+  const line = error instanceof Error && error.stack?.split(`${SOURCE_NAME}:`)[1]?.match(/^\d+/)?.[0];
+  return line ? `${print(error)} (line ${line})` : print(error);
+}
+
+/** Replaces the timer functions with ones that keep count, and gives a promise maker for "none is pending". */
+function watchTimers(): () => Promise<void> {
+  const { setTimeout: after, setInterval: every, clearTimeout: cancel } = globalThis;
+  const pending = new Set<ReturnType<typeof after>>();
+  const watched =
+    (start: typeof after | typeof every) =>
+    (callback: (...values: unknown[]) => void, delay?: number, ...values: unknown[]) => {
+      const timer = start(() => {
+        if (start === after) pending.delete(timer);
+        callback(...values);
+      }, delay);
+      pending.add(timer);
+      return timer;
+    };
+  const clear = (timer: ReturnType<typeof after>) => {
+    pending.delete(timer);
+    cancel(timer);
+  };
+  Object.assign(globalThis, {
+    setTimeout: watched(after),
+    setInterval: watched(every),
+    clearTimeout: clear,
+    clearInterval: clear,
+  });
+  return async () => {
+    do await new Promise((resolve) => after(resolve, IDLE_CHECK_MS));
+    while (pending.size > 0);
+  };
+}
+
+async function run(code: string, report: (report: Report) => void): Promise<void> {
+  let entries = 0;
+  const printer =
+    (kind: 'log' | 'error') =>
+    (...values: unknown[]) => {
+      entries++;
+      if (entries === MAX_ENTRIES) report({ kind: 'log', text: '… the rest of the output is not shown.' });
+      if (entries >= MAX_ENTRIES) return;
+      const text = values.map(print).join(' ');
+      report({ kind, text: text.length > MAX_ENTRY_LENGTH ? `${text.slice(0, MAX_ENTRY_LENGTH - 1)}…` : text });
+    };
+  const log = printer('log');
+  Object.assign(console, {
+    log,
+    info: log,
+    debug: log,
+    dir: log,
+    table: log,
+    warn: printer('error'),
+    error: printer('error'),
+  });
+  Object.assign(globalThis, { tf, tensorcast: tf });
+
+  const fail = (error: unknown) => report({ kind: 'failed', text: describeError(error) });
+  addEventListener('unhandledrejection', (event) => fail(event.reason));
+  addEventListener('error', (event) => {
+    event.preventDefault();
+    fail(event.error ?? event.message);
+  });
+
+  const idle = watchTimers();
+  try {
+    // biome-ignore lint/security/noGlobalEval: running the user's code is this worker's job, and the sandbox is its guard.
+    await globalThis.eval(`(async () => { 'use strict'; ${code}\n})()\n//# sourceURL=${SOURCE_NAME}`);
+    await idle();
+    report({ kind: 'finished' });
+  } catch (error) {
+    fail(error);
+  }
+}
+
+addEventListener('message', ({ data, ports: [port] }) => run(data, (report) => port.postMessage(report)), {
+  once: true,
+});

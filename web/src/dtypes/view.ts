@@ -1,0 +1,127 @@
+// The first screen: one op on typed-in tensors, and why its result has the dtype it has.
+import * as tf from 'tensorcast';
+import { fill, h, messageOf, page, scrollable } from '../ui/dom.js';
+import { liveForm, restoreFields, selectField, valuesOf } from '../ui/form.js';
+import { formatShape } from '../ui/format.js';
+import { snippet } from '../ui/snippet.js';
+import type { CreateView } from '../view.js';
+import { Operand } from './operand.js';
+import { callOp, ENUM_NUMBERS, OP_GROUPS, secondArgumentOf, verdictOf } from './ops.js';
+import { createTables } from './tables.js';
+
+export const createView: CreateView = (changed) => {
+  const x = new Operand('x', '[1, 2, 3]');
+  const y = new Operand('y', '2');
+  const op = selectField('op', 'Op', 'divide', OP_GROUPS);
+  const target = selectField('target', 'Target dtype', 'int8', [
+    { group: 'By name', choices: tf.numericDTypes },
+    {
+      group: 'By enum number',
+      choices: ENUM_NUMBERS.map((number) => [String(number), `${number} (${tf.asDType(number)})`]),
+    },
+  ]);
+  const fields = [op, x.text, x.dtype, y.text, y.dtype, target];
+
+  const answer = h('div', { id: 'answer', class: 'answer', role: 'status', tabindex: -1 });
+  const result = h('div', { id: 'result', class: 'result' });
+  const tables = createTables((picked) => {
+    restoreFields(fields, { ...valuesOf(fields), ...picked });
+    edited();
+    answer.focus({ preventScroll: true });
+    answer.scrollIntoView({ block: 'nearest' });
+  });
+
+  function showAnswer(dtypes: (tf.DTypeLike | undefined)[]) {
+    if (!dtypes.every((dtype) => dtype !== undefined)) {
+      answer.classList.remove('refused');
+      fill(answer, h('p', { class: 'muted' }, 'The dtype cannot be inferred until the values can be read.'));
+      return;
+    }
+    const { dtype, reason } = verdictOf(op.value, ...dtypes);
+    answer.classList.toggle('refused', !dtype);
+    fill(
+      answer,
+      h(
+        'p',
+        { class: 'signature' },
+        `${op.value}(${dtypes.join(', ')}) `,
+        h('b', {}, dtype ? `→ ${dtype}` : 'is refused'),
+      ),
+      h('p', { class: 'reason' }, reason),
+    );
+  }
+
+  function compute() {
+    const second = secondArgumentOf(op.value);
+    y.element.hidden = second !== 'tensor';
+    target.element.hidden = second !== 'dtype';
+    const operands = second === 'tensor' ? [x, y] : [x];
+    const inputs = operands.map((operand) => operand.read());
+    const targets = second === 'dtype' ? [(Number(target.value) || target.value) as tf.DTypeLike] : [];
+    showAnswer([...operands.map((operand, index) => inputs[index]?.tensor.dtype ?? operand.picked), ...targets]);
+
+    if (!inputs.every((input) => input !== undefined)) {
+      fill(result, h('p', { class: 'muted' }, 'Mend the marked field to see the values.'));
+      return;
+    }
+    const written = [
+      ...['x', 'y'].slice(0, inputs.length),
+      ...targets.map((dtype) => (typeof dtype === 'string' ? `'${dtype}'` : dtype)),
+    ];
+    fill(
+      result,
+      outcome(() => callOp(op.value, ...inputs.map(({ tensor }) => tensor), ...targets)),
+      snippet(
+        inputs.map(({ code }) => code),
+        `tf.${op.value}(${written.join(', ')})`,
+      ),
+    );
+  }
+
+  function update() {
+    tf.tidy(compute);
+    tables.mark(valuesOf(fields));
+  }
+
+  function edited() {
+    update();
+    changed();
+  }
+
+  const form = liveForm('inputs', edited, x.element, op.element, y.element, target.element);
+  return {
+    element: page(
+      'Why did my int32 become float64?',
+      'Type or paste tensors, pick an op, and see which dtype TensorFlow’s rules give.',
+      h('div', { class: 'card flush' }, answer, h('div', { class: 'split' }, form, result)),
+      ...tables.elements,
+    ),
+    fields: () => valuesOf(fields),
+    restore(values) {
+      const unusable = restoreFields(fields, values);
+      update();
+      return unusable;
+    },
+  };
+};
+
+function outcome(run: () => tf.Tensor): HTMLElement {
+  try {
+    const tensor = run();
+    return h(
+      'div',
+      {},
+      h(
+        'p',
+        { class: 'caption' },
+        'Result: ',
+        h('b', {}, tensor.dtype),
+        ', shape ',
+        h('b', {}, formatShape(tensor.shape)),
+      ),
+      scrollable('Values', { class: 'values' }, tensor.toString()),
+    );
+  } catch (error) {
+    return h('p', { class: 'error' }, messageOf(error));
+  }
+}
