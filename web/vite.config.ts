@@ -42,6 +42,13 @@ export default defineConfig({
     outDir: fromHere('../build/web'),
     emptyOutDir: true,
     target: 'es2022',
+    // Every view's entry is called view.ts, so its chunk takes the name of its folder.
+    rolldownOptions: {
+      output: {
+        chunkFileNames: ({ facadeModuleId }) =>
+          `assets/${facadeModuleId?.match(/(\w+)\/view\.ts$/)?.[1] ?? '[name]'}-[hash].js`,
+      },
+    },
     // The package is one module with its WebAssembly inside, so it cannot be split.
     chunkSizeWarningLimit: 2000,
   },

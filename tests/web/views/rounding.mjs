@@ -1,0 +1,63 @@
+import * as tf from 'tensorcast';
+import { expect, test } from 'vitest';
+import { text, texts } from '../harness.mjs';
+
+export function roundingTests({ open }) {
+  test('0.3 in bfloat16: bits, chances, draws and sums', async () => {
+    const page = await open(
+      '#v=1&view=rounding&value=0.3&source=float32&target=bfloat16&seed=1&draws=10000&steps=1000',
+    );
+    expect(await texts(page, '.neighbours .number')).toEqual(['0.30000001192092896', '0.298828125', '0.30078125']);
+    expect(await texts(page, '.neighbours .bits')).toEqual([
+      '00111110100110011001100110011010',
+      '0011111010011001',
+      '0011111010011010',
+    ]);
+    expect(await text(page, '.chance')).toBe(' 40% chance 60% chance');
+
+    const draws = tf.stochasticCast(tf.fill([10_000], 0.3, 'float32'), 'bfloat16', { seed: 1 }).data();
+    const above = draws.filter((value) => value > 0.3).length;
+    const counts = (await texts(page, '.count')).map((count) => Number.parseInt(count.replace(',', ''), 10));
+    expect(counts).toEqual([10_000 - above, above]);
+    expect(Number(await text(page, '#mean'))).toBeCloseTo(0.3, 4);
+
+    const [exact, nearest, stochastic] = (await texts(page, '#sum dd:not(.detail)')).map(Number);
+    expect([exact, nearest]).toEqual([300, 128]);
+    expect(Math.abs(stochastic - 300)).toBeLessThan(50);
+    expect(await text(page, '#sum .detail')).toMatch(/^stalls after \d+ additions$/);
+  });
+
+  test('neighbours at the edges of each kind of target', async () => {
+    const page = await open('#v=1&view=rounding&source=float64&draws=100&steps=20');
+    for (const [value, target, outcomes, verdict] of [
+      ['−2.25', 'int8', ['-3 25% chance', '-2 75% chance'], 'always gives -2.'],
+      ['0.75', 'int4', ['0 25% chance', '1 75% chance'], 'always gives 1.'],
+      ['5', 'float4_e2m1fn', ['4 50% chance', '6 50% chance'], 'always gives 4.'],
+      ['-0.125', 'float4_e2m1fn', ['-0.5 25% chance', '-0 75% chance'], 'always gives -0.'],
+      ['-0.000244140625', 'float8_e4m3fnuz', ['-0.0009765625 25% chance', '0 75% chance'], 'always gives 0.'],
+      ['16777217', 'float32', ['16777216 50% chance', '16777218 50% chance'], 'always gives 16777216.'],
+      ['1.5', 'float16', ['1.5 100% chance'], 'exactly'],
+      ['1000', 'float8_e4m3fn', ['448 100% chance'], 'nearest always gives NaN'],
+      ['-1', 'uint8', ['0 100% chance'], 'outside the range'],
+      ['nan', 'bfloat16', ['NaN 100% chance'], 'not finite'],
+      ['inf', 'int16', ['32767 100% chance'], 'not finite'],
+    ]) {
+      await page.fill('#value', value);
+      await page.selectOption('#target', target);
+      expect(await text(page, '.neighbours li + li :is(.number, .chance)')).toBe(outcomes.join(' '));
+      expect(await text(page, '#neighbours .verdict')).toContain(verdict);
+      const counts = (await texts(page, '.count')).map((count) => Number.parseInt(count, 10));
+      expect(counts.reduce((a, b) => a + b)).toBe(100);
+    }
+  });
+
+  test('the seed changes the draws, and bad input shows no stale numbers', async () => {
+    const page = await open('#v=1&view=rounding');
+    const first = await text(page, '.count');
+    await page.fill('#seed', '2');
+    expect(await text(page, '.count')).not.toBe(first);
+    await page.fill('#seed', '2.5');
+    expect(await text(page, '#seed-message')).toContain('whole number');
+    expect(await page.isVisible('#histogram')).toBe(false);
+  });
+}

@@ -1,0 +1,15 @@
+// Runs one job. The page cancels it, and frees its memory, by ending the worker.
+import { messageOf } from '../ui/dom.js';
+import { convert } from './convert.js';
+import type { Job, Update } from './protocol.js';
+
+const send = (update: Update) => postMessage(update);
+
+addEventListener('message', async ({ data }: MessageEvent<Job>) => {
+  try {
+    const result = await convert(data, (fraction, activity) => send({ kind: 'progress', fraction, activity }));
+    send({ kind: 'done', result });
+  } catch (error) {
+    send({ kind: 'failed', message: messageOf(error) });
+  }
+});
