@@ -14,6 +14,6 @@ export interface Contender<T = unknown> {
   release?(): Promise<void>;
 }
 
-/** The tensor of a peer, whose types are not installed. */
+/** The tensor of a peer, whose types are not installed, or a reply from another process. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
 export type Untyped = any;

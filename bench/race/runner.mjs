@@ -79,8 +79,8 @@ const commands = {
   },
 };
 
-/** @typedef {typeof commands} Commands */
-/** @typedef {<Name extends keyof Commands>(name: Name, ...args: Parameters<Commands[Name]>) => Promise<Awaited<ReturnType<Commands[Name]>>>} Send */
+/** @typedef {[name: keyof typeof commands, ...args: (string | number)[]]} Request */
+/** @typedef {(...request: Request) => Promise<import('./contender.js').Untyped>} Send has a process or page obey */
 
-/** @param {[name: keyof Commands, ...args: unknown[]]} request */
+/** @param {Request} request */
 export const obey = ([name, ...args]) => Reflect.apply(commands[name], undefined, args);
