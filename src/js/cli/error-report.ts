@@ -1,0 +1,39 @@
+import type { errorSums, summarizeError } from '../ops/compare.js';
+
+export type ErrorSums = ReturnType<typeof errorSums>;
+export type ErrorSummary = ReturnType<typeof summarizeError>;
+
+export const NO_ERROR: ErrorSums = {
+  count: 0,
+  nonFinite: 0,
+  maxAbsError: 0,
+  sumError: 0,
+  sumSquaredError: 0,
+  sumSquaredReference: 0,
+};
+
+export function addErrors(a: ErrorSums, b: ErrorSums): ErrorSums {
+  return {
+    count: a.count + b.count,
+    nonFinite: a.nonFinite + b.nonFinite,
+    maxAbsError: Math.max(a.maxAbsError, b.maxAbsError),
+    sumError: a.sumError + b.sumError,
+    sumSquaredError: a.sumSquaredError + b.sumSquaredError,
+    sumSquaredReference: a.sumSquaredReference + b.sumSquaredReference,
+  };
+}
+
+export const ERROR_HEADINGS = ['max error', 'bias', 'rmse', 'SNR dB'];
+
+/** The cells under `ERROR_HEADINGS`. */
+export function errorCells(error: ErrorSummary | undefined): string[] {
+  if (!error) return ERROR_HEADINGS.map(() => '');
+  const { maxAbsError, meanError, rmse, snrDb } = error;
+  const sizes = [maxAbsError, meanError, rmse].map((value) => (value === 0 ? '0' : value.toExponential(2)));
+  return [...sizes, maxAbsError === 0 ? 'exact' : snrDb.toFixed(1)];
+}
+
+/** Says what the figures leave out. */
+export function errorNote(error: ErrorSummary | undefined): string {
+  return error?.nonFinite ? `${error.nonFinite} not finite` : '';
+}

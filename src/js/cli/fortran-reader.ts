@@ -1,0 +1,73 @@
+import { dtypeInfo } from '../dtypes.js';
+import type { ByteSource } from '../io/bytes.js';
+import type { Fail } from '../io/failure.js';
+import { decodeNpyData } from '../io/npy.js';
+import type { NpyHeader } from '../io/npy-header.js';
+import { elementCount } from '../io/tensors.js';
+import { tidy } from '../scope.js';
+import { indicesOf, type Range } from './pieces.js';
+import type { ReadElements } from './stored-tensor.js';
+
+/** A larger window means fewer passes over the file. */
+const PIECES_PER_WINDOW = 4;
+const SHORTEST_READ = 4096;
+const LONGEST_READ = 2 ** 18;
+
+/**
+ * Reads a Fortran-order array in row-major order, in bounded memory, by transposing one window of it at a time.
+ * A window fixes the indices before some axis, and takes a range of that axis and all of the later ones.
+ */
+export function fortranReader(source: ByteSource, header: NpyHeader, pieceSize: number, fail: Fail): ReadElements {
+  const { shape, dtype, dataStart } = header;
+  const width = dtypeInfo(dtype).bytes;
+  const windowSize = PIECES_PER_WINDOW * pieceSize;
+  const axis = shape.findIndex((_, i) => elementCount(shape.slice(i + 1)) <= windowSize);
+  const later = shape.slice(axis + 1);
+  const rowSize = elementCount(later);
+  const strides = shape.map((_, i) => elementCount(shape.slice(0, i)) * width);
+  const step = strides[axis];
+
+  /** The window's elements in the file's order: `rows` of them, `step` apart, for each index of the later axes. */
+  function gather(first: number, rows: number): Uint8Array {
+    const gathered = new Uint8Array(rows * rowSize * width);
+    const runLength = step === width ? rows * width : width;
+    const columnStep = step * shape[axis];
+    // Reading through small gaps is quicker than skipping them.
+    const readLength = Math.min(step > SHORTEST_READ ? width : rows * step, LONGEST_READ);
+    let chunk: Uint8Array = gathered.subarray(0, 0);
+    let chunkStart = 0;
+    let filled = 0;
+    for (let column = first; filled < gathered.length; column += columnStep) {
+      for (let row = 0; row < rows; row += runLength / width) {
+        const position = column + row * step;
+        if (position + runLength > chunkStart + chunk.length) {
+          chunk = source.read(position, Math.max(runLength, readLength, SHORTEST_READ));
+          chunkStart = position;
+        }
+        for (let at = position - chunkStart, end = at + runLength; at < end; at++) gathered[filled++] = chunk[at];
+      }
+    }
+    return gathered;
+  }
+
+  function loadWindow(position: number): Range & { bytes: Uint8Array } {
+    const indices = indicesOf(position, shape).slice(0, axis + 1);
+    const rows = Math.min(shape[axis] - indices[axis], Math.floor(windowSize / rowSize));
+    const first = indices.reduce((sum, index, i) => sum + index * strides[i], dataStart);
+    const bytes = tidy(() => decodeNpyData(gather(first, rows), { ...header, shape: [rows, ...later] }, fail).bytes());
+    return { start: position - (position % rowSize), count: rows * rowSize, bytes };
+  }
+
+  let window: ReturnType<typeof loadWindow> | undefined;
+  return async ({ start, count }) => {
+    const bytes = new Uint8Array(count * width);
+    for (let at = start; at < start + count; ) {
+      if (!window || at < window.start || at >= window.start + window.count) window = loadWindow(at);
+      const end = Math.min(start + count, window.start + window.count);
+      bytes.set(window.bytes.subarray((at - window.start) * width, (end - window.start) * width), (at - start) * width);
+      at = end;
+    }
+    if (window && start + count === elementCount(shape)) window = undefined;
+    return bytes;
+  };
+}

@@ -1,0 +1,14 @@
+import { getSystemErrorMap } from 'node:util';
+import { TensorcastError } from '../errors.js';
+
+/** Refuses what the command line asks for. */
+export function reject(message: string): never {
+  throw new TensorcastError('INVALID_ARGUMENT', message);
+}
+
+/** Restates an operating system's error as "cannot ACTION: no space left on device". */
+export function rejectSystemError(action: string, error: unknown): never {
+  const { errno, code } = error as NodeJS.ErrnoException;
+  if (errno === undefined) throw error;
+  return reject(`cannot ${action}: ${getSystemErrorMap().get(errno)?.[1] ?? code}`);
+}

@@ -1,0 +1,45 @@
+import { dtypeInfo } from '../dtypes.js';
+import { packNibbles } from '../io/bytes.js';
+import type { Extent } from '../io/safetensors-header.js';
+import { elementCount } from '../io/tensors.js';
+import type { OutputFile } from './output-file.js';
+import { packedReader, type ReadElements, type TensorSpec } from './stored-tensor.js';
+
+/** Appends the elements of one tensor to its place in the output. */
+export class TensorWriter {
+  private position: number;
+  /** 4-bit values yet to come, if the file packs them. */
+  private nibblesLeft: number;
+  /** A last 4-bit value that waits for its partner in the next piece. */
+  private unpaired: Uint8Array = new Uint8Array(0);
+
+  constructor(
+    private readonly file: OutputFile,
+    private readonly spec: TensorSpec,
+    private readonly extent: Extent,
+    packsNibbles: boolean,
+  ) {
+    this.position = extent.start;
+    this.nibblesLeft = packsNibbles && dtypeInfo(spec.dtype).bits === 4 ? elementCount(spec.shape) : 0;
+  }
+
+  /** Takes elements as `Tensor.bytes` gives them. */
+  append(elements: Uint8Array): Promise<void> {
+    const bytes = this.nibblesLeft ? this.pack(elements) : elements;
+    this.position += bytes.length;
+    return this.file.write(bytes, this.position - bytes.length);
+  }
+
+  /** Reads the finished tensor back from a safetensors file. */
+  async reread(): Promise<ReadElements> {
+    return packedReader(await this.file.reread(), this.extent, this.spec.dtype);
+  }
+
+  private pack(elements: Uint8Array): Uint8Array {
+    this.nibblesLeft -= elements.length;
+    const values = this.unpaired.length ? Buffer.concat([this.unpaired, elements]) : elements;
+    const ready = values.length - (this.nibblesLeft ? values.length % 2 : 0);
+    this.unpaired = values.subarray(ready);
+    return packNibbles(values.subarray(0, ready));
+  }
+}

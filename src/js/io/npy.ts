@@ -1,0 +1,60 @@
+import { checkOptions } from '../arguments.js';
+import { type TensorLike, toTensor } from '../convert.js';
+import { asDType, type DType, type DTypeLike, dtypeInfo } from '../dtypes.js';
+import { eagerly } from '../graph/context.js';
+import { transpose } from '../ops/shapes.js';
+import { tidy } from '../scope.js';
+import { heapBytes, type Tensor } from '../tensor.js';
+import { argumentSource, concatenate, swapBytes } from './bytes.js';
+import { type Fail, failFor } from './failure.js';
+import { formatNpyHeader, type NpyLayout, readNpyHeader } from './npy-header.js';
+import { loadTensor, onBehalfOf } from './tensors.js';
+
+/** Options of {@link readNpy}. */
+export interface ReadNpyOptions {
+  /** The type of values that NumPy saved as raw bytes: bfloat16, a float8 or a 4-bit type. It never casts. */
+  dtype?: DTypeLike;
+}
+
+export function optionalDType(dtype: unknown, fail: Fail): DType | undefined {
+  return dtype === undefined ? undefined : onBehalfOf(fail, () => asDType(dtype as DTypeLike));
+}
+
+export function toLittleEndian(data: Uint8Array, { dtype, bigEndian }: NpyLayout): Uint8Array {
+  const { kind, bytes } = dtypeInfo(dtype);
+  return bigEndian ? swapBytes(data, kind === 'complex' ? bytes / 2 : bytes) : data;
+}
+
+export function decodeNpyData(data: Uint8Array, layout: NpyLayout, fail: Fail): Tensor {
+  const { dtype, shape, fortranOrder } = layout;
+  const bytes = toLittleEndian(data, layout);
+  if (!fortranOrder) return loadTensor(bytes, dtype, shape, fail);
+  return tidy(() => {
+    const reversed = loadTensor(bytes, dtype, [...shape].reverse(), fail);
+    return onBehalfOf(fail, () => eagerly(() => transpose(reversed)));
+  });
+}
+
+export function encodeNpy(tensor: Tensor, fail: Fail): Uint8Array<ArrayBuffer> {
+  return concatenate([formatNpyHeader(tensor.dtype, tensor.shape), heapBytes(tensor)], fail);
+}
+
+/**
+ * Reads a NumPy .npy file of any version, byte order and memory order.
+ * As in `numpy.load`, bytes after the array are ignored.
+ */
+export function readNpy(bytes: ArrayBufferLike | ArrayBufferView, options?: ReadNpyOptions): Tensor {
+  const fail = failFor('readNpy');
+  const { dtype } = checkOptions('readNpy', options, ['dtype']);
+  const source = argumentSource('readNpy', bytes);
+  const header = readNpyHeader(source, { dtype: optionalDType(dtype, fail), strict: true }, fail);
+  return decodeNpyData(source.read(header.dataStart, header.byteLength), header, fail);
+}
+
+/**
+ * The bytes that `numpy.save` would write. A type that NumPy lacks is written as raw bytes:
+ * read it back with the `dtype` option, or with `.view(ml_dtypes.bfloat16)` and the like in Python.
+ */
+export function writeNpy(x: TensorLike): Uint8Array<ArrayBuffer> {
+  return tidy(() => encodeNpy(toTensor('writeNpy', x), failFor('writeNpy')));
+}

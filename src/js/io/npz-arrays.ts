@@ -1,0 +1,56 @@
+import { type ByteSource, memorySource } from './bytes.js';
+import { type Fail, failIn } from './failure.js';
+import { expectFormat, identify, PICKLE_ADVICE } from './identify.js';
+import { type DTypeHint, MAX_NPY_DATA_START, type NpyHeader, readNpyHeader } from './npy-header.js';
+import type { ZipMember } from './zip-format.js';
+import { peekZipMember, readZipDirectory, readZipMember } from './zip-reader.js';
+
+/** One array of an .npz file, not yet expanded. */
+export interface NpzArray {
+  name: string;
+  member: ZipMember;
+  /** Refusals that name this array. */
+  fail: Fail;
+}
+
+/** Folders, and what macOS adds when it zips one. */
+const CLUTTER = /\/$|^__MACOSX\/(.*\/)?\._|(^|\/)\.DS_Store$/;
+
+/** A name alone cannot tell: it may be damaged, or be one that a user gave to an array. */
+function isClutter(source: ByteSource, { member, fail }: NpzArray): boolean {
+  if (!CLUTTER.test(member.name)) return false;
+  const start = peekZipMember(source, member, Math.min(member.size, 8), fail);
+  return identify(memorySource(start)) !== 'npy';
+}
+
+export function listNpzArrays(source: ByteSource, fail: Fail): NpzArray[] {
+  expectFormat(source, 'npz', fail);
+  // As in NumPy, the last member of a name replaces the earlier ones.
+  const arrays = new Map<string, NpzArray>();
+  for (const member of readZipDirectory(source, fail)) {
+    if (/(^|\/)data\.pkl$/.test(member.name)) fail(`not a .npz file: it is a PyTorch pickle, ${PICKLE_ADVICE}`);
+    const name = member.name.replace(/\.npy$/, '');
+    const array = { name, member, fail: failIn(fail, name) };
+    if (isClutter(source, array)) continue;
+    arrays.set(name, array);
+  }
+  return [...arrays.values()];
+}
+
+/** Expands only the start of an array, and checks that the rest is no more than its header describes. */
+export function readNpzHeader(source: ByteSource, { member, fail }: NpzArray, hint: DTypeHint): NpyHeader {
+  const start =
+    member.size > MAX_NPY_DATA_START
+      ? peekZipMember(source, member, MAX_NPY_DATA_START, fail)
+      : readZipMember(source, member, fail);
+  const header = readNpyHeader({ ...memorySource(start), size: member.size }, hint, fail);
+  const described = header.dataStart + header.byteLength;
+  if (described < member.size)
+    fail(`it is damaged: it expands to ${member.size} bytes, but its header describes ${described}`);
+  return header;
+}
+
+/** The stored values of an array. */
+export function readNpzData(source: ByteSource, { member, fail }: NpzArray, header: NpyHeader): Uint8Array {
+  return readZipMember(source, member, fail).subarray(header.dataStart);
+}

@@ -1,0 +1,92 @@
+import { deflateSync } from 'fflate';
+import { checkFlag, checkInteger, checkOptions } from '../arguments.js';
+import type { DType, DTypeLike } from '../dtypes.js';
+import { tidy } from '../scope.js';
+import type { Tensor } from '../tensor.js';
+import { argumentSource, concatenate } from './bytes.js';
+import { crc32 } from './crc32.js';
+import { type Fail, failFor, quote } from './failure.js';
+import { decodeNpyData, encodeNpy, optionalDType } from './npy.js';
+import type { DTypeHint } from './npy-header.js';
+import { listNpzArrays, type NpzArray, readNpzData, readNpzHeader } from './npz-arrays.js';
+import { loadAll, type NamedTensors, namedEntries, namedTensors } from './tensors.js';
+import { DEFLATED, STORED, type ZipMember } from './zip-format.js';
+import { formatZipDirectory, formatZipHeader } from './zip-writer.js';
+
+/** 2 GiB. */
+const DEFAULT_MAX_BYTES = 2147483648;
+
+/** Options of {@link readNpz}. */
+export interface ReadNpzOptions {
+  /** The type of the arrays that NumPy saved as raw bytes, such as bfloat16: one for them all, or one by name. */
+  dtype?: DTypeLike | Readonly<Record<string, DTypeLike>>;
+  /** The most that the compressed arrays may expand to, in all. The default is 2 GiB. */
+  maxBytes?: number;
+}
+
+/** Options of {@link writeNpz}. */
+export interface WriteNpzOptions {
+  /** Deflates the arrays, as `numpy.savez_compressed` does. The default is false. */
+  compress?: boolean;
+}
+
+function hintsByName(dtype: unknown, arrays: NpzArray[], fail: Fail): (name: string) => DTypeHint {
+  if (typeof dtype !== 'object') {
+    const hint = { dtype: optionalDType(dtype, fail) };
+    return () => hint;
+  }
+  const dtypes = new Map<string, DType | undefined>(arrays.map(({ name }) => [name, undefined]));
+  for (const [name, value] of namedEntries('dtype', dtype, fail)) {
+    if (!dtypes.has(name)) fail(`the dtype option names ${quote(name)}, which is not in the file`, 'INVALID_ARGUMENT');
+    dtypes.set(name, optionalDType(value, fail));
+  }
+  return (name) => ({ dtype: dtypes.get(name), strict: true });
+}
+
+/** Reads the arrays of a file from `numpy.savez` or `numpy.savez_compressed`, and verifies their checksums. */
+export function readNpz(bytes: ArrayBufferLike | ArrayBufferView, options?: ReadNpzOptions): Map<string, Tensor> {
+  const fail = failFor('readNpz');
+  const { dtype, maxBytes = DEFAULT_MAX_BYTES } = checkOptions('readNpz', options, ['dtype', 'maxBytes']);
+  const limit = checkInteger('readNpz', 'maxBytes', maxBytes);
+  const source = argumentSource('readNpz', bytes);
+  const arrays = listNpzArrays(source, fail);
+  const expanded = arrays.reduce((sum, { member }) => sum + (member.method === STORED ? 0 : member.size), 0);
+  if (expanded > limit) {
+    fail(
+      `the file expands to ${expanded} bytes, over the limit of ${limit}; if you trust it, raise maxBytes`,
+      'LIMIT_EXCEEDED',
+    );
+  }
+  const hintFor = hintsByName(dtype, arrays, fail);
+  return loadAll(arrays, (array) => {
+    const header = readNpzHeader(source, array, hintFor(array.name));
+    return decodeNpyData(readNpzData(source, array, header), header, array.fail);
+  });
+}
+
+/** Writes a file that `numpy.load` opens. Equal tensors in the same order give equal bytes. */
+export function writeNpz(tensors: NamedTensors, options?: WriteNpzOptions): Uint8Array<ArrayBuffer> {
+  const fail = failFor('writeNpz');
+  const compress = checkFlag('writeNpz', 'compress', checkOptions('writeNpz', options, ['compress']).compress);
+  return tidy(() => {
+    const parts: Uint8Array[] = [];
+    let position = 0;
+    const members = namedTensors('writeNpz', tensors).map(({ name, tensor }): ZipMember => {
+      const npy = encodeNpy(tensor, fail);
+      const stored = compress ? deflateSync(npy) : npy;
+      const member = {
+        name: `${name}.npy`,
+        method: compress ? DEFLATED : STORED,
+        crc: crc32(npy),
+        size: npy.length,
+        storedSize: stored.length,
+        headerStart: position,
+      };
+      const header = formatZipHeader(member, fail);
+      parts.push(header, stored);
+      position += header.length + stored.length;
+      return member;
+    });
+    return concatenate([...parts, formatZipDirectory(members, position, fail)], fail);
+  });
+}
