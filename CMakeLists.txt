@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.20)
+project(tensorcast LANGUAGES CXX)
+
+if(NOT EMSCRIPTEN OR EMSCRIPTEN_VERSION VERSION_LESS 4)
+  message(FATAL_ERROR "tensorcast needs Emscripten 4 or later: run `npm run build`, or `emcmake cmake -B build/wasm`")
+endif()
+
+option(TENSORCAST_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# conda-forge's Emscripten comes with a Binaryen too old for it to link with, so prefer the one that npm installs.
+set(BINARYEN_ROOT ${PROJECT_SOURCE_DIR}/node_modules/binaryen)
+if(EXISTS ${BINARYEN_ROOT} AND EMSCRIPTEN_VERSION VERSION_EQUAL 4.0.9)
+  set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "\"${CMAKE_COMMAND}\" -E env \"EM_BINARYEN_ROOT=${BINARYEN_ROOT}\"")
+endif()
+
+# Loops are vectorized and unrolled by hand; letting the compiler do it again only adds bytes.
+add_compile_options(
+  -msimd128 -fwasm-exceptions -ffp-contract=off -flax-vector-conversions=all -fno-vectorize -fno-slp-vectorize
+  -fno-unroll-loops -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi)
+add_link_options(-fwasm-exceptions -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=2MB)
+if(TENSORCAST_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined -sMAXIMUM_MEMORY=2GB)
+endif()
+
+file(GLOB FAST_SOURCES CONFIGURE_DEPENDS src/numeric/*.cpp src/kernels/*.cpp)
+file(GLOB SMALL_SOURCES CONFIGURE_DEPENDS src/core/*.cpp src/ops/*.cpp src/graph/*.cpp)
+file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS src/bindings/*.cpp)
+set_source_files_properties(${FAST_SOURCES} PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(${SMALL_SOURCES} ${BINDING_SOURCES} PROPERTIES COMPILE_OPTIONS -Os)
+
+add_library(tensorcast STATIC ${FAST_SOURCES} ${SMALL_SOURCES})
+target_include_directories(tensorcast PUBLIC include src)
+
+# One ES module with the wasm inside, which starts synchronously and needs no eval.
+add_executable(core ${BINDING_SOURCES})
+target_link_libraries(core PRIVATE tensorcast embind)
+target_link_options(
+  core PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sSINGLE_FILE -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker
+  -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sINCOMING_MODULE_JS_API=[]
+  -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
+
+add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)

@@ -1,0 +1,78 @@
+#include "bindings/channel.h"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace tensorcast::channel {
+namespace {
+
+/// Enough for every request but those with very many tensors, so that most never allocate.
+constexpr uint32_t kStaticWords = 1024;
+double staticWords[kStaticWords];
+double* words = staticWords;
+uint32_t capacity = kStaticWords;
+char textBuffer[Message::kCapacity];
+
+}  // namespace
+
+uint32_t reserveWords(uint32_t count) {
+  if (count > capacity) {
+    auto* larger = static_cast<double*>(std::calloc(count, sizeof(double)));
+    if (larger == nullptr) return 0;
+    if (words != staticWords) std::free(words);
+    words = larger;
+    capacity = count;
+  }
+  return addressOf(words);
+}
+
+uint32_t textAddress() { return addressOf(textBuffer); }
+const char* text() { return textBuffer; }
+void setText(const char* text) { std::memcpy(textBuffer, text, std::strlen(text) + 1); }
+
+int report(ErrorCode code, const char* message) noexcept {
+  setText(message);
+  return static_cast<int>(code);
+}
+
+Reader::Reader() : next_(words) {}
+
+void Reader::shape(Shape& shape) {
+  const int64_t rank = integer();
+  shape = rank == kUnknown ? Shape::unknown() : Shape{};
+  for (int64_t axis = 0; axis < rank; ++axis) shape.append(integer());
+}
+
+void Reader::tensor(Tensor& tensor) {
+  tensor.buffer = Buffer::share(fromAddress<std::byte>(index()));
+  tensor.dtype = dtype();
+  shape(tensor.shape);
+}
+
+std::vector<uint32_t> Reader::indices() {
+  std::vector<uint32_t> items(index());
+  for (uint32_t& item : items) item = index();
+  return items;
+}
+
+void Reader::integers(std::vector<int64_t>& out) {
+  out.resize(index());
+  for (int64_t& item : out) item = integer();
+}
+
+Writer::Writer() : next_(words) {}
+
+void Writer::type(const Tensor& tensor) {
+  number(static_cast<int>(tensor.dtype));
+  number(tensor.shape.rank());
+  for (const int32_t size : tensor.shape) number(size);
+}
+
+void Writer::tensor(Tensor&& tensor) {
+  const size_t bytes = tensor.buffer.size();
+  number(addressOf(tensor.buffer.detach()));
+  number(bytes);
+  type(tensor);
+}
+
+}  // namespace tensorcast::channel

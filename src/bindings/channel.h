@@ -1,0 +1,82 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tensorcast/ops.h"
+
+/// The shared memory that requests and replies pass through, since Embind is slow on anything but numbers.
+/// src/js/runtime/channel.ts is its other end.
+namespace tensorcast::channel {
+
+/// Makes room for `words` doubles and gives their address, or 0 if there is no room.
+uint32_t reserveWords(uint32_t words);
+
+/// Holds one NUL-terminated UTF-8 text of up to Message::kCapacity bytes, in either direction.
+uint32_t textAddress();
+const char* text();
+void setText(const char* text);
+
+/// Reads a request from the first word on.
+class Reader {
+ public:
+  Reader();
+
+  double number() { return *next_++; }
+  int64_t integer() { return static_cast<int64_t>(number()); }
+  uint32_t index() { return static_cast<uint32_t>(number()); }
+  DType dtype() { return static_cast<DType>(index()); }
+  /// The rank, then the sizes.
+  void shape(Shape& shape);
+  /// The buffer's address or 0, the dtype, then the shape.
+  void tensor(Tensor& tensor);
+
+  /// Each is a count, then the items.
+  std::vector<uint32_t> indices();
+  void integers(std::vector<int64_t>& out);
+
+ private:
+  const double* next_;
+};
+
+/// Writes a reply over the request.
+class Writer {
+ public:
+  Writer();
+
+  void number(double value) { *next_++ = value; }
+  void type(const Tensor& tensor);
+  /// The buffer's address and size, then the type. JavaScript takes over the reference.
+  void tensor(Tensor&& tensor);
+
+ private:
+  double* next_;
+};
+
+/// Puts a refusal's message in the text, and gives its code.
+int report(ErrorCode code, const char* message) noexcept;
+
+/// Runs `body` and gives 0, or else an ErrorCode with its message in the text. An exception that reached JavaScript
+/// would leak stack, so every entry point that can throw goes through here.
+template <class Body>
+int guarded(Body body) noexcept {
+  try {
+    body();
+    return 0;
+  } catch (const Error& error) {
+    return report(error.code(), error.what());
+  } catch (const std::exception&) {
+    // The containers of the standard library throw only for want of memory.
+    return report(ErrorCode::OutOfMemory, "out of memory: the heap is full; dispose of tensors, graphs and sessions");
+  }
+}
+
+template <class T>
+T* fromAddress(uint32_t address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): JavaScript holds addresses as numbers.
+}
+
+inline uint32_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+}  // namespace tensorcast::channel

@@ -1,0 +1,156 @@
+// Entry points for dtypes, buffers and eager ops. Each comment gives the request's words, then the reply's.
+
+#include <emscripten/bind.h>
+
+#include "bindings/channel.h"
+
+namespace tensorcast {
+namespace {
+
+using namespace channel;
+
+/// -> kind, bits, storage only, exponent bits, mantissa bits, has infinity, has NaN, largest, smallest normal.
+/// The name is the text.
+bool describeDType(int number) {
+  if (number >= kDTypeCount) return false;
+  const DTypeInfo& type = kDTypeTable[number];
+  setText(type.name);
+  Writer reply;
+  reply.number(static_cast<int>(type.kind));
+  reply.number(type.bits);
+  reply.number(kStorage.has(static_cast<DType>(number)) ? 1 : 0);
+  if (const FloatFormat* format = type.format) {
+    reply.number(format->exponentBits);
+    reply.number(format->mantissaBits);
+    reply.number(format->hasInfinity() ? 1 : 0);
+    reply.number(format->hasNan() ? 1 : 0);
+    reply.number(format->largest());
+    reply.number(format->smallestNormal());
+  }
+  return true;
+}
+
+/// -> address, operands, conditions, accepted dtypes, target dtypes. The name is the text.
+bool describeOp(uint32_t index) {
+  const OpDef* op = opAt(index);
+  if (op == nullptr) return false;
+  setText(op->name);
+  Writer reply;
+  for (const uint32_t word : {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}, op->accepts.mask(),
+                              op->targets.mask()}) {
+    reply.number(word);
+  }
+  return true;
+}
+
+/// -> address.
+int allocate(int dtype, double elements) {
+  return guarded([=] {
+    const int64_t count = elements < 0x1p63 ? static_cast<int64_t>(elements) : INT64_MAX;
+    // With no dtype the count is of bytes.
+    const int64_t bytes = dtype == 0 ? count : checkedByteSize(static_cast<DType>(dtype), count);
+    Writer().number(addressOf(Buffer(bytes).detach()));
+  });
+}
+
+void release(uint32_t address) { Buffer::release(fromAddress<std::byte>(address)); }
+
+/// A call read from the request: inputs, target dtype, attributes. Its storage is reused from call to call.
+class RequestedCall {
+ public:
+  RequestedCall() {
+    count_ = reader_.index();
+    if (count_ > tensors.size()) {
+      pointers = std::vector<const Tensor*>(count_);
+      tensors = std::vector<Tensor>(count_);
+    }
+    for (size_t i = 0; i < count_; ++i) {
+      reader_.tensor(tensors[i]);
+      pointers[i] = &tensors[i];
+    }
+  }
+  RequestedCall(const RequestedCall&) = delete;
+  RequestedCall& operator=(const RequestedCall&) = delete;
+  ~RequestedCall() {
+    for (size_t i = 0; i < count_; ++i) Buffer::release(tensors[i].buffer.detach());
+  }
+
+  Call read() {
+    const DType target = reader_.dtype();
+    reader_.integers(attributes);
+    return {std::span(pointers).first(count_), target, attributes};
+  }
+
+ private:
+  static inline std::vector<Tensor> tensors;
+  static inline std::vector<const Tensor*> pointers;
+  static inline std::vector<int64_t> attributes;
+  Reader reader_;
+  size_t count_;
+};
+
+/// call -> tensor.
+int runOp(uint32_t op) {
+  return guarded([=] {
+    RequestedCall request;
+    Writer().tensor(execute(*fromAddress<const OpDef>(op), request.read()));
+  });
+}
+
+/// call -> blocks used, tensor. The attributes are the key's two halves, the stream, and the blocks used so far.
+int runRandomOp(uint32_t op) {
+  return guarded([=] {
+    RequestedCall request;
+    Call call = request.read();
+    const auto word = [&](size_t index) { return static_cast<uint64_t>(call.attributes[index]); };
+    RandomState state{word(0) | (word(1) << 32), word(2), word(3)};
+    call.random = &state;
+    Tensor result = execute(*fromAddress<const OpDef>(op), call);
+    Writer reply;
+    reply.number(static_cast<double>(state.blocksUsed));
+    reply.tensor(std::move(result));
+  });
+}
+
+/// call -> dtype.
+int inferOpDType(uint32_t op) {
+  return guarded([=] {
+    RequestedCall request;
+    Writer().number(static_cast<int>(inferDType(*fromAddress<const OpDef>(op), request.read())));
+  });
+}
+
+/// call -> the reason, as the text.
+int explainOp(uint32_t op, bool refused) {
+  return guarded([=] {
+    RequestedCall request;
+    Message reason;
+    explain(reason, *fromAddress<const OpDef>(op), request.read(), refused);
+    setText(reason.text());
+  });
+}
+
+uint32_t liveBytes() { return memoryUse().liveBytes; }
+uint32_t peakBytes() { return memoryUse().peakBytes; }
+void resetPeakBytes() { memoryUse().peakBytes = memoryUse().liveBytes; }
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(eager) {
+  using emscripten::function;
+  function("reserveWords", reserveWords);
+  function("textAddress", textAddress);
+  function("describeDType", describeDType);
+  function("describeOp", describeOp);
+  function("allocate", allocate);
+  function("release", release);
+  function("runOp", runOp);
+  function("runRandomOp", runRandomOp);
+  function("inferOpDType", inferOpDType);
+  function("explainOp", explainOp);
+  function("liveBytes", liveBytes);
+  function("peakBytes", peakBytes);
+  function("resetPeakBytes", resetPeakBytes);
+}
+
+}  // namespace tensorcast

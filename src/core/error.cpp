@@ -1,0 +1,91 @@
+#include "tensorcast/error.h"
+
+namespace tensorcast {
+namespace {
+
+Message& latestRefusal() {
+  static Message message;
+  return message;
+}
+
+}  // namespace
+
+Message& Message::append(const char* format, std::initializer_list<Piece> pieces) {
+  const Piece* next = pieces.begin();
+  for (; *format != '\0'; ++format) {
+    if (format[0] == '{' && format[1] == '}' && next != pieces.end()) {
+      put(*next++);
+      ++format;
+    } else {
+      put(*format);
+    }
+  }
+  return *this;
+}
+
+void Message::put(char character) {
+  if (length_ + 1 == kCapacity) return;
+  text_[length_++] = character;
+  text_[length_] = '\0';
+}
+
+void Message::putInteger(int64_t number) {
+  if (number < 0) put('-');
+  const uint64_t magnitude = number < 0 ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
+  if (magnitude >= 10) putInteger(static_cast<int64_t>(magnitude / 10));
+  put(static_cast<char>('0' + magnitude % 10));
+}
+
+void Message::put(const Piece& piece) {
+  const char* separator = "";
+  const auto item = [&](const Piece& member) {
+    append("{}{}", {separator, member});
+    separator = ", ";
+  };
+  switch (piece.type_) {
+    case Piece::Type::Integer:
+      putInteger(piece.number_);
+      return;
+    case Piece::Type::DType:
+      append(kDTypeTable[piece.number_].name);
+      return;
+    case Piece::Type::DTypeSet:
+      for (const Kind kind : {Kind::Bool, Kind::Int, Kind::UInt, Kind::Float, Kind::Complex, Kind::Other}) {
+        for (int bits = 0; bits <= 128; bits += 4) {
+          for (int index = 0; index < kDTypeCount; ++index) {
+            const DTypeInfo& type = kDTypeTable[index];
+            if (((piece.number_ >> index) & 1) != 0 && type.kind == kind && type.bits == bits) item(type.name);
+          }
+        }
+      }
+      return;
+    case Piece::Type::Text:
+      append(static_cast<const char*>(piece.pointer_));
+      return;
+    case Piece::Type::Shape: {
+      const Shape& shape = *static_cast<const Shape*>(piece.pointer_);
+      append(shape.hasRank() ? "[" : "(any shape)");
+      for (const int32_t size : shape) item(size == kUnknown ? Piece("null") : Piece(size));
+      if (shape.hasRank()) put(']');
+      return;
+    }
+    case Piece::Type::List:
+      put('[');
+      for (const int64_t number : *static_cast<const std::span<const int64_t>*>(piece.pointer_)) item(number);
+      put(']');
+      return;
+  }
+}
+
+const char* Error::what() const noexcept { return latestRefusal().text(); }
+
+void fail(ErrorCode code, const Message& message) {
+  latestRefusal() = message;
+  throw Error(code);
+}
+
+void fail(ErrorCode code, const char* format, std::initializer_list<Message::Piece> pieces) {
+  fail(code, Message().append(format, pieces));
+}
+
+}  // namespace tensorcast

@@ -1,0 +1,110 @@
+#include "kernels/unary.h"
+
+#include "kernels/cast.h"
+#include "numeric/complex.h"
+#include "numeric/elementary.h"
+
+namespace tensorcast {
+namespace {
+
+using complex::Complex;
+using enum DType;
+
+template <auto kFunction>
+void complexLoop(const Tile& tile) {
+  using Out = decltype(kFunction(Complex{}));
+  forEachStep<1, Out, Complex>(tile, [](Out* out, const Complex* z, const Complex*) { *out = kFunction(*z); });
+}
+
+Value applyIn(Pipeline& pipeline, DType compute, Loop loop, Value x) {
+  return cast(pipeline, pipeline.apply(loop, compute, {cast(pipeline, x, compute)}), x.dtype);
+}
+
+template <size_t kUnroll, class Function>
+Value floatFunction(Pipeline& pipeline, Value x, Function /*function*/, Loop onComplex = nullptr) {
+  if (kComplex.has(x.dtype)) return applyIn(pipeline, Complex128, onComplex, x);
+  if (x.dtype == Float64) return applyIn(pipeline, Float64, unaryLoop<double, Function, kUnroll>, x);
+  return applyIn(pipeline, Float32, unaryLoop<float, Function, kUnroll>, x);
+}
+
+struct Negate {
+  template <class V>
+  TC_INLINE V operator()(V x) const {
+    return -x;
+  }
+};
+
+struct Absolute {
+  template <class V>
+  TC_INLINE V operator()(V x) const {
+    return simd::abs(x);
+  }
+};
+
+struct FlipHalfSign {
+  TC_INLINE simd::Vec<uint16_t> operator()(simd::Vec<uint16_t> x) const { return x ^ 0x8000; }
+};
+
+struct ClearHalfSign {
+  TC_INLINE simd::Vec<uint16_t> operator()(simd::Vec<uint16_t> x) const { return x & 0x7fff; }
+};
+
+}  // namespace
+
+Value negate(Pipeline& pipeline, Value x) {
+  Loop loop = withElementType(x.dtype, []<class T>(T) -> Loop { return unaryLoop<Wrapping<T>, Negate>; });
+  if (kHalves.has(x.dtype)) loop = unaryLoop<uint16_t, FlipHalfSign>;
+  if (x.dtype == Complex64) loop = onBothParts<unaryLoop<float, Negate>>;
+  if (x.dtype == Complex128) loop = onBothParts<unaryLoop<double, Negate>>;
+  return pipeline.apply(loop, x.dtype, {x});
+}
+
+Value absolute(Pipeline& pipeline, Value x) {
+  if (kComplex.has(x.dtype)) {
+    const Value size = pipeline.apply(complexLoop<complex::abs>, Float64, {cast(pipeline, x, Complex128)});
+    return cast(pipeline, size, realType(x.dtype));
+  }
+  const Loop loop = withElementType(x.dtype, []<class T>(T) -> Loop {
+    if constexpr (std::is_signed_v<T>) {
+      return unaryLoop<T, Absolute>;
+    } else {
+      return nullptr;
+    }
+  });
+  return pipeline.apply(kHalves.has(x.dtype) ? unaryLoop<uint16_t, ClearHalfSign> : loop, x.dtype, {x});
+}
+
+Value floor(Pipeline& pipeline, Value x) {
+  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_floor(v); });
+}
+
+Value ceil(Pipeline& pipeline, Value x) {
+  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_ceil(v); });
+}
+
+Value roundHalfToEven(Pipeline& pipeline, Value x) {
+  if (isInteger(x.dtype)) return x;
+  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_nearbyint(v); });
+}
+
+Value sqrt(Pipeline& pipeline, Value x) {
+  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_sqrt(v); }, complexLoop<complex::sqrt>);
+}
+
+Value exp(Pipeline& pipeline, Value x) {
+  return floatFunction<1>(pipeline, x, [](auto v) { return simd::exp(v); }, complexLoop<complex::exp>);
+}
+
+Value log(Pipeline& pipeline, Value x) {
+  return floatFunction<1>(pipeline, x, [](auto v) { return simd::log(v); }, complexLoop<complex::log>);
+}
+
+Value tanh(Pipeline& pipeline, Value x) {
+  return floatFunction<1>(pipeline, x, [](auto v) { return simd::tanh(v); }, complexLoop<complex::tanh>);
+}
+
+Value sigmoid(Pipeline& pipeline, Value x) {
+  return floatFunction<1>(pipeline, x, [](auto v) { return simd::sigmoid(v); }, complexLoop<complex::sigmoid>);
+}
+
+}  // namespace tensorcast

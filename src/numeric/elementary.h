@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <numbers>
+
+#include "numeric/simd.h"
+
+/// exp, log and their relatives for vectors of float or double. They use only IEEE arithmetic, so they give the same
+/// bits everywhere. Each reduces its argument to a small range and sums a Taylor series there.
+namespace tensorcast::simd {
+namespace detail {
+
+constexpr double inverseFactorial(size_t n) { return n < 2 ? 1 : inverseFactorial(n - 1) / static_cast<double>(n); }
+
+/// The sum of kCoefficient(i) * x^i for i below kTerms. Odd and even terms are summed apart, to halve the latency.
+template <size_t kTerms, auto kCoefficient, class V>
+TC_INLINE V series(V x) {
+  static constexpr auto kTable = [] {
+    std::array<Lane<V>, kTerms> table{};
+    for (size_t i = 0; i < kTerms; ++i) table[i] = static_cast<Lane<V>>(kCoefficient(i));
+    return table;
+  }();
+  static_assert(kTerms % 2 == 0);
+  const V square = x * x;
+  V even = splat(kTable[kTerms - 2]);
+  V odd = splat(kTable[kTerms - 1]);
+  TC_UNROLL for (size_t i = kTerms - 2; i > 0; i -= 2) {
+    even = even * square + kTable[i - 2];
+    odd = odd * square + kTable[i - 1];
+  }
+  return even + odd * x;
+}
+
+/// A constant in two parts. The first has so few bits that its small integer multiples are exact.
+template <class Float>
+struct Split {
+  Float high, low;
+  constexpr explicit Split(long double value) {
+    constexpr auto kScale = static_cast<long double>(FloatTraits<Float>::kSingle ? 1ULL << 14 : 1ULL << 38);
+    high = static_cast<Float>(static_cast<long double>(static_cast<uint64_t>(value * kScale)) / kScale);
+    low = static_cast<Float>(value - high);
+  }
+};
+
+/// e^x as 2^n * (1 + fraction). `biased` has n + bias in its low bits.
+template <class V>
+struct Exponential {
+  V n, biased, fraction;
+};
+
+template <class V, class Float = Lane<V>>
+TC_INLINE Exponential<V> reduceExponential(V x) {
+  using Traits = FloatTraits<Float>;
+  constexpr Split<Float> kLn2(std::numbers::ln2_v<long double>);
+  constexpr Float kRounder = Traits::kRounder + Traits::kBias;
+  const V biased = x * std::numbers::log2e_v<Float> + kRounder;
+  const V n = biased - kRounder;
+  const V r = (x - n * kLn2.high) - n * kLn2.low;
+  constexpr size_t kTerms = Traits::kSingle ? 6 : 12;
+  return {n, biased, r + r * r * series<kTerms, [](size_t i) { return inverseFactorial(i + 2); }>(r)};
+}
+
+}  // namespace detail
+
+template <class V, class Float = Lane<V>>
+TC_INLINE V exp(V x) {
+  using Traits = FloatTraits<Float>;
+  // Far enough out to overflow and to underflow to zero.
+  constexpr Float kReach = Traits::kSingle ? 150 : 1100;
+  const auto [n, biased, fraction] = detail::reduceExponential(min(max(x, splat(-kReach)), splat(kReach)));
+  // 2^n is applied as two factors, since it may be out of range when the result is not.
+  const auto half = bitsOf(n * Float{0.5} + (Traits::kRounder + Traits::kBias));
+  const auto rest = bitsOf(biased) - half + Traits::kBias;
+  return (fraction + 1) * as<Float>(half << Traits::kMantissaBits) * as<Float>(rest << Traits::kMantissaBits);
+}
+
+template <class V, class Float = Lane<V>>
+TC_INLINE V tanh(V x) {
+  const V magnitude = min(abs(x), splat<Float>(20));
+  const auto [n, biased, fraction] = detail::reduceExponential(magnitude + magnitude);
+  const V scale = as<Float>(bitsOf(biased) << FloatTraits<Float>::kMantissaBits);
+  const V expMinusOne = scale * fraction + (scale - 1);
+  return withSignOf(expMinusOne / (expMinusOne + 2), x);
+}
+
+template <class V, class Float = Lane<V>>
+TC_INLINE V sigmoid(V x) {
+  const V small = exp(-abs(x));
+  return select(x < 0, small, splat<Float>(1)) / (small + 1);
+}
+
+/// For positive normal numbers only. Gives log(x) - shift * log(2).
+template <class V, class Float = Lane<V>>
+TC_INLINE V logOfNormal(V x, V shift = V{}) {
+  using Traits = FloatTraits<Float>;
+  constexpr detail::Split<Float> kLn2(std::numbers::ln2_v<long double>);
+  constexpr auto kRootHalf = std::bit_cast<Bits<Float>>(std::numbers::sqrt2_v<Float> / 2);
+  // x = 2^n * (1 + f), with 1 + f between the roots of 1/2 and 2.
+  const auto shifted = bitsOf(x) + (Traits::kOne - kRootHalf);
+  const V biased = as<Float>((shifted >> Traits::kMantissaBits) | std::bit_cast<Bits<Float>>(Traits::kRounder));
+  const V n = biased - (Traits::kRounder + Traits::kBias) - shift;
+  const V f = as<Float>((shifted & Traits::kMantissaMask) + kRootHalf) - 1;
+  // log(1 + f) = 2 atanh(s), and 2s = f - s f.
+  const V s = f / (f + 2);
+  constexpr size_t kTerms = Traits::kSingle ? 4 : 10;
+  const V tail = s * s * detail::series<kTerms, [](size_t i) { return 2 / static_cast<double>(2 * i + 3); }>(s * s);
+  return n * kLn2.high + (f - (s * (f - tail) - n * kLn2.low));
+}
+
+template <class V, class Float = Lane<V>>
+TC_INLINE V log(V x) {
+  using Limits = std::numeric_limits<Float>;
+  const auto subnormal = x < Limits::min();
+  const V normal = select(subnormal, x * Float{0x1p54}, x);
+  const V ordinary = logOfNormal(normal, as<Float>(wasm_v128_and(subnormal, splat<Float>(54))));
+  const V special = select(x == 0, splat(-Limits::infinity()), as<Float>(wasm_v128_or(x, x < 0)));
+  return select((x > 0) & (x < Limits::infinity()), ordinary, special);
+}
+
+template <class V>
+struct SineCosine {
+  V sine, cosine;
+};
+
+/// For angles from 0 to 2 pi only.
+template <class V, class Float = Lane<V>>
+TC_INLINE SineCosine<V> sineCosine(V angle) {
+  using Traits = FloatTraits<Float>;
+  constexpr detail::Split<Float> kQuarterTurn(std::numbers::pi_v<long double> / 2);
+  const V rounded = angle * (2 * std::numbers::inv_pi_v<Float>)+Traits::kRounder;
+  const V turns = rounded - Traits::kRounder;
+  const V r = (angle - turns * kQuarterTurn.high) - turns * kQuarterTurn.low;
+  const V z = -(r * r);
+  constexpr size_t kTerms = Traits::kSingle ? 4 : 8;
+  const V sine = r + r * z * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(2 * i + 3); }>(z);
+  const V cosine = 1 + z * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(2 * i + 2); }>(z);
+  const auto quadrant = bitsOf(rounded);
+  const auto swapped = (quadrant & 1) != 0;
+  const auto negatedInLowerHalf = [](V value, auto quarter) {
+    return as<Float>(bitsOf(value) ^ ((quarter & 2) << (8 * sizeof(Float) - 2)));
+  };
+  return {negatedInLowerHalf(select(swapped, cosine, sine), quadrant),
+          negatedInLowerHalf(select(swapped, sine, cosine), quadrant + 1)};
+}
+
+}  // namespace tensorcast::simd

@@ -1,0 +1,95 @@
+// Elementwise ops of two or three inputs, which broadcast against each other.
+
+#include "kernels/arithmetic.h"
+#include "kernels/comparison.h"
+#include "ops/families.h"
+#include "ops/rules.h"
+
+namespace tensorcast {
+namespace {
+
+void explainQuotient(Message& reason, DType operands, DType /*target*/) {
+  const DType result = quotientType(operands);
+  if (result == operands) {
+    reason.append("keeps a float or complex dtype, so {} stays {}.", {operands, operands});
+    return;
+  }
+  reason.append("is true division, so integers are cast to a float first. ");
+  if (result == DType::Float32) {
+    reason.append("float32 holds every {} exactly, so the result is float32.", {operands});
+  } else {
+    reason.append(
+        "float32 is exact only up to 2^24, too little for {}, so the result is float64. For float32, cast the "
+        "operands first: divide(cast(x, 'float32'), cast(y, 'float32')).",
+        {operands});
+  }
+  reason.append(" floorDiv keeps {}.", {operands});
+}
+
+constexpr TypeRule kQuotientType{[](DType operands, DType) { return quotientType(operands); }, explainQuotient};
+
+using Lowering = decltype(OpDef::lower);
+
+constexpr OpDef elementwise(const char* name, uint8_t operands, DTypeSet accepts, const TypeRule& type, Lowering lower,
+                            uint8_t conditions = 0) {
+  return {.name = name,
+          .operands = operands,
+          .conditions = conditions,
+          .accepts = accepts,
+          .type = &type,
+          .shape = broadcastInputShapes,
+          .lower = lower};
+}
+
+template <Value (*kFunction)(Pipeline&, Value, Value)>
+constexpr OpDef binary(const char* name, DTypeSet accepts, const TypeRule& type = kSameType) {
+  return elementwise(name, 2, accepts, type,
+                     [](Pipeline& pipeline, const Value* in, DType) { return kFunction(pipeline, in[0], in[1]); });
+}
+
+template <Comparison kComparison>
+constexpr OpDef comparison(const char* name, DTypeSet accepts) {
+  return elementwise(name, 2, accepts, kBoolType, [](Pipeline& pipeline, const Value* in, DType) {
+    return compare(pipeline, kComparison, in[0], in[1]);
+  });
+}
+
+Value divideNoNan(Pipeline& pipeline, Value a, Value b) {
+  const Value quotient = divide(pipeline, a, b);
+  const Value byZero = compare(pipeline, Comparison::Equal, b, pipeline.zero(b.dtype));
+  return choose(pipeline, byZero, pipeline.zero(quotient.dtype), quotient);
+}
+
+Value clipByValue(Pipeline& pipeline, const Value* in, DType /*result*/) {
+  return maximum(pipeline, minimum(pipeline, in[0], in[2]), in[1]);
+}
+
+Value where(Pipeline& pipeline, const Value* in, DType /*result*/) { return choose(pipeline, in[0], in[1], in[2]); }
+
+constexpr OpDef kOps[] = {
+    binary<divide>("divide", kArithmetic, kQuotientType),
+    binary<add>("add", kArithmetic),
+    binary<subtract>("subtract", kArithmetic),
+    binary<multiply>("multiply", kArithmetic),
+    binary<floorDivide>("floorDiv", kReals),
+    binary<floorModulo>("floorMod", kReals),
+    binary<divideNoNan>("divideNoNan", kArithmetic, kQuotientType),
+    binary<maximum>("maximum", kReals),
+    binary<minimum>("minimum", kReals),
+    binary<minimum>("logicalAnd", kBool, kBoolType),
+    binary<maximum>("logicalOr", kBool, kBoolType),
+    comparison<Comparison::Equal>("equal", kArithmetic | kBool),
+    comparison<Comparison::NotEqual>("notEqual", kArithmetic | kBool),
+    comparison<Comparison::Less>("less", kReals),
+    comparison<Comparison::LessEqual>("lessEqual", kReals),
+    comparison<Comparison::Greater>("greater", kReals),
+    comparison<Comparison::GreaterEqual>("greaterEqual", kReals),
+    elementwise("clipByValue", 3, kReals, kSameType, clipByValue),
+    elementwise("where", 3, kNumeric, kSameType, where, 1),
+};
+
+}  // namespace
+
+constinit const std::span<const OpDef> kBinaryOps = kOps;
+
+}  // namespace tensorcast

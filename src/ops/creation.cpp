@@ -1,0 +1,154 @@
+// Ops that make a tensor from a shape, or describe one.
+
+#include <cmath>
+
+#include "kernels/copy.h"
+#include "kernels/range.h"
+#include "ops/families.h"
+#include "ops/rules.h"
+
+namespace tensorcast {
+namespace {
+
+DType targetOr(DType target, DType fallback) { return target == DType::Invalid ? fallback : target; }
+
+constexpr TypeRule kFloatByDefault{
+    [](DType, DType target) { return targetOr(target, DType::Float32); },
+    [](Message& reason, DType, DType target) { explainTarget(reason, target, DType::Float32, "TensorFlow's default"); },
+};
+
+constexpr TypeRule kLikeType{
+    [](DType operands, DType target) { return targetOr(target, operands); },
+    [](Message& reason, DType operands, DType target) { explainTarget(reason, target, operands, "its input's dtype"); },
+};
+
+constexpr TypeRule kCountType{
+    [](DType, DType) { return DType::Int32; },
+    [](Message& reason, DType, DType) { reason.append("counts, so it gives int32 whatever its input's dtype."); },
+};
+
+template <uint8_t kNumber>
+void fillWith(const Call& /*call*/, const Tensor& result) {
+  const uint8_t number = kNumber;
+  std::byte element[16];
+  convert(element, result.dtype, &number, DType::UInt8, 1);
+  fillElements(result.data(), element, widthOf(result.dtype), result.size());
+}
+
+/// Inputs: shape.
+template <uint8_t kNumber>
+constexpr OpDef filled(const char* name) {
+  return {.name = name,
+          .operands = 0,
+          .accepts = {},
+          .targets = kNumeric,
+          .type = &kFloatByDefault,
+          .shape = [](const Call& call) { return shapeFromSizes(call[0], targetOr(call.target, DType::Float32)); },
+          .kernel = fillWith<kNumber>};
+}
+
+template <uint8_t kNumber>
+constexpr OpDef filledLike(const char* name) {
+  return {.name = name,
+          .operands = 1,
+          .accepts = kNumericOrString,
+          .targets = kNumeric,
+          .type = &kLikeType,
+          .shape = firstInputShape,
+          .kernel = fillWith<kNumber>};
+}
+
+/// Inputs: value, shape.
+Shape fillShape(const Call& call) {
+  requireScalar(call[0], "the value");
+  return shapeFromSizes(call[1], call.dtype());
+}
+
+void fillKernel(const Call& call, const Tensor& result) {
+  fillElements(result.data(), call[0].data(), widthOf(result.dtype), result.size());
+}
+
+constexpr OpDef inspection(const char* name, Shape (*shape)(const Call&), void (*kernel)(const Call&, const Tensor&)) {
+  return {
+      .name = name, .operands = 1, .accepts = kNumericOrString, .type = &kCountType, .shape = shape, .kernel = kernel};
+}
+
+Shape scalarShape(const Call& /*call*/) { return {}; }
+
+template <class T>
+void checkDirection(T start, T limit, T delta) {
+  if (delta == 0) fail(ErrorCode::InvalidValue, "delta must not be zero");
+  if (delta > 0 ? start > limit : start < limit) {
+    fail(ErrorCode::InvalidValue, "start is {} limit, so delta must be {}",
+         {start > limit ? "above" : "below", start > limit ? "negative" : "positive"});
+  }
+}
+
+int64_t integerRangeSize(const Call& call) {
+  const auto start = firstElement<int64_t>(call[0], DType::Int64);
+  const auto limit = firstElement<int64_t>(call[1], DType::Int64);
+  const auto delta = firstElement<int64_t>(call[2], DType::Int64);
+  checkDirection(start, limit, delta);
+  const auto distance = [](int64_t a, int64_t b) {
+    return static_cast<uint64_t>(std::max(a, b)) - static_cast<uint64_t>(std::min(a, b));
+  };
+  if (start == limit) return 0;
+  return static_cast<int64_t>(std::min<uint64_t>((distance(start, limit) - 1) / distance(delta, 0) + 1, INT64_MAX));
+}
+
+/// Counted in the range's own dtype, as TensorFlow does.
+int64_t floatRangeSize(const Call& call) {
+  const auto start = firstElement<double>(call[0], DType::Float64);
+  const auto limit = firstElement<double>(call[1], DType::Float64);
+  const auto delta = firstElement<double>(call[2], DType::Float64);
+  checkDirection(start, limit, delta);
+  const auto rounded = [&](double x) {
+    std::byte narrow[8];
+    convert(narrow, call.dtype(), &x, DType::Float64, 1);
+    convert(&x, DType::Float64, narrow, call.dtype(), 1);
+    return x;
+  };
+  const double size = std::ceil(rounded(rounded(limit - start) / delta));
+  if (!std::isfinite(size) || !std::isfinite(delta)) {
+    fail(ErrorCode::InvalidValue, "start, limit, delta and the number of steps must be finite in {}", {call.dtype()});
+  }
+  return size < 0x1p63 ? static_cast<int64_t>(size) : INT64_MAX;
+}
+
+/// Inputs: start, limit, delta.
+Shape rangeShape(const Call& call) {
+  requireScalar(call[0], "start");
+  requireScalar(call[1], "limit");
+  requireScalar(call[2], "delta");
+  if (!call[0].hasValue() || !call[1].hasValue() || !call[2].hasValue()) return Shape::unknown(1);
+  const int64_t size = isInteger(call.dtype()) ? integerRangeSize(call) : floatRangeSize(call);
+  checkedByteSize(call.dtype(), size);
+  return {size};
+}
+
+constexpr OpDef kOps[] = {
+    filled<0>("zeros"),
+    filled<1>("ones"),
+    filledLike<0>("zerosLike"),
+    filledLike<1>("onesLike"),
+    {.name = "fill", .operands = 1, .accepts = kNumeric, .type = &kSameType, .shape = fillShape, .kernel = fillKernel},
+    {.name = "range",
+     .operands = 3,
+     .accepts = kFloats | DTypeSet{DType::Int32, DType::Int64},
+     .type = &kSameType,
+     .shape = rangeShape,
+     .kernel = [](const Call& call, const Tensor& result) { fillRange(result, call[0], call[2]); }},
+    inspection("size", scalarShape,
+               [](const Call& call, const Tensor& result) { *result.data<uint32_t>() = call[0].size(); }),
+    inspection("rank", scalarShape,
+               [](const Call& call, const Tensor& result) { *result.data<int32_t>() = call[0].shape.rank(); }),
+    inspection(
+        "shape", [](const Call& call) { return Shape{call[0].shape.rank()}; },
+        [](const Call& call, const Tensor& result) { std::ranges::copy(call[0].shape, result.data<int32_t>()); }),
+};
+
+}  // namespace
+
+constinit const std::span<const OpDef> kCreationOps = kOps;
+
+}  // namespace tensorcast

@@ -1,0 +1,123 @@
+// Attributes: transposeA, transposeB. The axes before the last two are a batch, and broadcast.
+
+#include "kernels/matmul.h"
+
+#include "ops/families.h"
+#include "ops/rules.h"
+
+namespace tensorcast {
+namespace {
+
+/// One operand, as it is after any transposing.
+struct Operand {
+  Shape batch;
+  int64_t rows = kUnknown, columns = kUnknown;
+  bool transposed;
+
+  Operand(const Call& call, size_t index) : batch(call[index].shape), transposed(call.attributes[index] != 0) {
+    if (!batch.hasRank()) return;
+    if (batch.rank() < 2) {
+      fail(ErrorCode::InvalidShape, "shape {} is not a matrix; add an axis with expandDims", {batch});
+    }
+    for (int64_t* size : {&columns, &rows}) {
+      *size = batch[batch.rank() - 1];
+      batch.erase(batch.rank() - 1);
+    }
+    if (transposed) std::swap(rows, columns);
+  }
+
+  /// The matrix that goes with entry `index` of the result's batch.
+  MatrixView at(const Tensor& tensor, size_t index, const Shape& resultBatch) const {
+    size_t offset = 0;
+    auto stride = static_cast<size_t>(rows * columns) * widthOf(tensor.dtype);
+    for (int own = batch.rank() - 1, axis = resultBatch.rank() - 1; own >= 0; --own, --axis) {
+      if (batch[own] != 1) offset += index % resultBatch[axis] * stride;
+      index /= resultBatch[axis];
+      stride *= batch[own];
+    }
+    // A stride along an axis of size 1 is never used. Calling it 1 lets vectors take the contiguous paths.
+    const auto rowStride = static_cast<size_t>(transposed || rows == 1 ? 1 : columns);
+    const auto columnStride = static_cast<size_t>(!transposed || columns == 1 ? 1 : rows);
+    return {tensor.data() + offset, rowStride, columnStride};
+  }
+};
+
+Shape matmulShape(const Call& call) {
+  const Operand a(call, 0);
+  const Operand b(call, 1);
+  if (!sizesAgree(a.columns, b.rows)) {
+    fail(ErrorCode::InvalidShape, "shapes {}{} and {}{} do not fit: the first has {} columns and the second {} rows",
+         {call[0].shape, a.transposed ? " transposed" : "", call[1].shape, b.transposed ? " transposed" : "", a.columns,
+          b.rows});
+  }
+  Shape shape = broadcastShapes(a.batch, b.batch);
+  if (!shape.hasRank()) return shape;
+  shape.append(a.rows);
+  shape.append(b.columns);
+  return shape;
+}
+
+void multiplyReal(const Tensor& result, const Operand& a, const Tensor& left, const Operand& b, const Tensor& right) {
+  const Shape batch = broadcastShapes(a.batch, b.batch);
+  // A batch of matrices against a single one is one tall product.
+  const bool stacked = b.batch.elements() == 1 && !a.transposed;
+  const auto count = static_cast<size_t>(stacked ? 1 : batch.elements());
+  Operand tall = a;
+  if (stacked) tall.rows *= batch.elements();
+  MatrixMultiplier multiply(result.dtype, tall.rows, a.columns, b.columns);
+  for (size_t index = 0; index < count; ++index) {
+    multiply(result.data() + index * (result.buffer.size() / count), tall.at(left, index, batch),
+             b.at(right, index, batch));
+  }
+}
+
+/// (p + qi)(r + si) is four real products.
+template <class Float>
+void multiplyComplex(const Tensor& result, const Call& call, const Operand& a, const Operand& b) {
+  const DType real = realType(result.dtype);
+  const auto part = [real](const Tensor& z, size_t which) {
+    Tensor parts = Tensor::allocate(real, z.shape);
+    Pipeline pipeline;
+    pipeline.run((which == 0 ? realPart : imaginaryPart)(pipeline, pipeline.input(z, z.shape)), parts.data(), z.size());
+    return parts;
+  };
+  const Tensor product = Tensor::allocate(real, result.shape);
+  const size_t size = product.size();
+  for (size_t i = 0; i < 2; ++i) {
+    for (size_t j = 0; j < 2; ++j) {
+      multiplyReal(product, a, part(call[0], i), b, part(call[1], j));
+      Float* out = result.data<Float>() + (i ^ j);
+      const Float sign = i + j == 2 ? -1 : 1;
+      for (size_t k = 0; k < size; ++k) out[2 * k] += sign * product.data<Float>()[k];
+    }
+  }
+}
+
+void matmulKernel(const Call& call, const Tensor& result) {
+  const Operand a(call, 0);
+  const Operand b(call, 1);
+  if (a.columns == 0 || kComplex.has(result.dtype)) std::memset(result.data(), 0, result.buffer.size());
+  if (a.columns == 0) return;
+  if (result.dtype == DType::Complex64) return multiplyComplex<float>(result, call, a, b);
+  if (result.dtype == DType::Complex128) return multiplyComplex<double>(result, call, a, b);
+  const DType compute = computeType(result.dtype);
+  if (compute == result.dtype) return multiplyReal(result, a, call[0], b, call[1]);
+  const Tensor wide = Tensor::allocate(compute, result.shape);
+  multiplyReal(wide, a, converted(call[0], compute), b, converted(call[1], compute));
+  convert(result.data(), result.dtype, wide.data(), compute, result.size());
+}
+
+constexpr OpDef kOps[] = {
+    {.name = "matmul",
+     .operands = 2,
+     .accepts = kFloats | kComplex | DTypeSet{DType::Int32, DType::Int64},
+     .type = &kSameType,
+     .shape = matmulShape,
+     .kernel = matmulKernel},
+};
+
+}  // namespace
+
+constinit const std::span<const OpDef> kMatmulOps = kOps;
+
+}  // namespace tensorcast

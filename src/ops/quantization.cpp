@@ -1,0 +1,247 @@
+// Linear quantization, in float32. Ops that read a ScaleLayout have its attributes first.
+
+#include <cmath>
+#include <limits>
+
+#include "kernels/arithmetic.h"
+#include "kernels/error_sums.h"
+#include "kernels/saturate.h"
+#include "kernels/stochastic.h"
+#include "kernels/unary.h"
+#include "ops/families.h"
+#include "ops/rules.h"
+#include "ops/scale_layout.h"
+#include "ops/seeds.h"
+
+namespace tensorcast {
+namespace {
+
+using enum DType;
+
+constexpr DTypeSet kTargets = DTypeSet{Int8, UInt8, Int16, UInt16} | kNibbles | kTinyFloats;
+
+enum Attribute : uint8_t { kOffset = 3, kHasZeroPoint, kScaleWasGiven };
+
+bool isFinite(float value) { return std::abs(value) < INFINITY; }
+
+/// Called once a reduction has shown that some element is not finite.
+[[noreturn]] void refuseNonFinite(const Call& call) {
+  const Tensor& x = call[0];
+  constexpr size_t kPiece = 1024;
+  float piece[kPiece];
+  size_t position = 0;
+  for (;; ++position) {
+    if (position % kPiece == 0) {
+      convert(piece, Float32, x.data() + position * widthOf(x.dtype), x.dtype, std::min(kPiece, x.size() - position));
+    }
+    if (!isFinite(piece[position % kPiece])) break;
+  }
+  const float value = piece[position % kPiece];
+  const char* infinity = value > 0 ? "Infinity" : "-Infinity";
+  fail(ErrorCode::InvalidValue,
+       "the value at {} (flat index {}) is {}{}; only finite values can be quantized, so replace it first, as in "
+       "where(isFinite(x), x, 0)",
+       {indicesOf(position, x.shape), position + call.attributes[kOffset], std::isnan(value) ? "NaN" : infinity,
+        x.dtype == Float64 ? " in float32" : ""});
+}
+
+/// The least value of each group, then the greatest.
+Shape rangeShape(const Call& call) {
+  Shape shape = ScaleLayout(call).scaleShape();
+  if (shape.hasRank()) shape.insert(0, 2);
+  return shape;
+}
+
+void rangeKernel(const Call& call, const Tensor& result) {
+  const std::span bounds(result.data<float>(), result.size());
+  if (call[0].size() == 0) return std::fill(bounds.begin(), bounds.end(), 0);
+  const ScaleLayout layout(call);
+  layout.reduce(Reduction::Minimum, bounds.data(), call[0]);
+  layout.reduce(Reduction::Maximum, bounds.data() + bounds.size() / 2, call[0]);
+  if (!std::ranges::all_of(bounds, isFinite)) refuseNonFinite(call);
+}
+
+struct GroupParameters {
+  float scale, zeroPoint;
+};
+
+/// Works out each group's parameters from its range. Attributes: symmetric.
+class Calibration {
+ public:
+  explicit Calibration(const Call& call)
+      : lows_(call[0].data<float>()),
+        highs_(lows_ + call[0].size() / 2),
+        target_(call.target),
+        symmetric_(call.attributes[0] != 0),
+        least_(static_cast<float>(integerMin(target_))),
+        most_(isInteger(target_) ? static_cast<float>(integerMax(target_))
+                                 : static_cast<float>(info(target_).format->largest())) {}
+
+  GroupParameters of(size_t group) const {
+    // Zero is always in range, so that it stays exact.
+    const float low = std::min(lows_[group], 0.0F);
+    const float high = std::max(highs_[group], 0.0F);
+    if (low == high) return {1, 0};
+    if (symmetric_ && low < 0 && info(target_).kind == Kind::UInt) {
+      fail(ErrorCode::InvalidValue, "symmetric {} cannot hold negative values; use symmetric: false or a signed dtype",
+           {target_});
+    }
+    const float levels = most_ - least_;
+    float scale = symmetric_ ? std::max(high, -low) / most_ : (high - low) / levels;
+    if (!isFinite(scale)) scale = high / levels - low / levels;
+    scale = std::max(scale, std::numeric_limits<float>::denorm_min());
+    return {scale, symmetric_ ? 0 : std::nearbyint(least_ - low / scale)};
+  }
+
+ private:
+  const float *lows_, *highs_;
+  DType target_;
+  bool symmetric_;
+  float least_, most_;
+};
+
+Shape parameterShape(const Call& call) {
+  if (call.attributes[0] == 0 && !isInteger(call.target)) {
+    fail(ErrorCode::InvalidArgument, "{} has no zero point, so symmetric cannot be false", {call.target});
+  }
+  Shape shape = call[0].shape;
+  if (shape.hasRank()) shape.erase(0);
+  return shape;
+}
+
+template <float GroupParameters::* kParameter>
+void parameterKernel(const Call& call, const Tensor& result) {
+  const Calibration calibration(call);
+  const Tensor wide = result.dtype == Float32 ? result : Tensor::allocate(Float32, result.shape);
+  const size_t groups = wide.size();
+  for (size_t group = 0; group < groups; ++group) wide.data<float>()[group] = calibration.of(group).*kParameter;
+  if (result.dtype != Float32) convert(result.data(), result.dtype, wide.data(), Float32, groups);
+}
+
+bool hasZeroPoint(const Call& call) { return call.attributes[kHasZeroPoint] != 0; }
+
+const Tensor* seedOf(const Call& call) {
+  return call.inputs.size() > (hasZeroPoint(call) ? 3 : 2) ? call.inputs.back() : nullptr;
+}
+
+/// Inputs: the values, the scale, a zero point if the attributes say so, and a seed for stochastic rounding.
+Shape scaledShape(const Call& call) {
+  const ScaleLayout layout(call);
+  requireDType(call[1], "scale", kFloats);
+  layout.check(call[1], "scale");
+  if (hasZeroPoint(call)) {
+    requireDType(call[2], "zeroPoint", {kFloats.has(call.dtype()) ? call.target : call.dtype()});
+    layout.check(call[2], "zeroPoint");
+  }
+  if (seedOf(call) != nullptr) checkSeed(*seedOf(call));
+  return call[0].shape;
+}
+
+/// The scale and zero point of a call, as float32 streams.
+class Parameters {
+ public:
+  explicit Parameters(const Call& call)
+      : scale_(converted(call[1], Float32)),
+        zeroPoint_(hasZeroPoint(call) ? converted(call[2], Float32) : Tensor{}),
+        scaleLayout_(call),
+        zeroPointLayout_(call) {}
+
+  std::span<const float> scales() const { return {scale_.data<float>(), scale_.size()}; }
+  Value scale(Pipeline& pipeline) { return scaleLayout_.spread(pipeline, scale_); }
+  Value zeroPoint(Pipeline& pipeline) { return zeroPointLayout_.spread(pipeline, zeroPoint_); }
+
+ private:
+  Tensor scale_, zeroPoint_;
+  ScaleLayout scaleLayout_, zeroPointLayout_;
+};
+
+void checkGivenScale(const Call& call, const Parameters& parameters) {
+  for (const Reduction reduction : {Reduction::Minimum, Reduction::Maximum}) {
+    float extreme = 0;
+    reduceAxes(reduction, &extreme, Float32, call[0], UINT32_MAX);
+    if (!isFinite(extreme)) refuseNonFinite(call);
+  }
+  if (!std::ranges::all_of(parameters.scales(), [](float scale) { return scale > 0 && isFinite(scale); })) {
+    fail(ErrorCode::InvalidValue, "every scale must be positive and finite");
+  }
+}
+
+void quantizeKernel(const Call& call, const Tensor& result) {
+  Parameters parameters(call);
+  if (call.attributes[kScaleWasGiven] != 0) checkGivenScale(call, parameters);
+  const bool toInteger = isInteger(result.dtype);
+  RandomSource source{{}, static_cast<uint64_t>(call.attributes[kOffset])};
+  Pipeline pipeline;
+  Value x = cast(pipeline, pipeline.input(call[0], result.shape), Float32);
+  x = divide(pipeline, x, parameters.scale(pipeline));
+  if (const Tensor* seed = seedOf(call)) {
+    source.stream = streamFromSeed(Algorithm::Philox, *seed);
+    x = roundStochastically(pipeline, x, result.dtype, source);
+  } else if (toInteger) {
+    x = roundHalfToEven(pipeline, x);
+  }
+  if (hasZeroPoint(call)) x = add(pipeline, x, parameters.zeroPoint(pipeline));
+  pipeline.run((toInteger ? cast : saturateCast)(pipeline, x, result.dtype), result.data(), result.size());
+}
+
+void dequantizeKernel(const Call& call, const Tensor& result) {
+  Parameters parameters(call);
+  Pipeline pipeline;
+  Value x = cast(pipeline, pipeline.input(call[0], result.shape), Float32);
+  if (hasZeroPoint(call)) x = subtract(pipeline, x, parameters.zeroPoint(pipeline));
+  x = multiply(pipeline, x, parameters.scale(pipeline));
+  pipeline.run(cast(pipeline, x, result.dtype), result.data(), result.size());
+}
+
+constexpr DTypeSet kComparable = kNumeric - kComplex;
+
+/// Inputs: the reference and the other tensor, whose dtypes may differ. The result holds an ErrorSums.
+Shape compareShape(const Call& call) {
+  requireDType(call[1], "the second tensor", kComparable);
+  if (!call[0].shape.isCompatibleWith(call[1].shape)) {
+    fail(ErrorCode::InvalidShape, "shapes {} and {} differ", {call[0].shape, call[1].shape});
+  }
+  return {sizeof(ErrorSums) / sizeof(double)};
+}
+
+template <DType kResult>
+constexpr TypeRule kAlways{
+    [](DType, DType) { return kResult; },
+    [](Message& reason, DType, DType) { reason.append("works in {} whatever its input's dtype.", {kResult}); },
+};
+
+constexpr TypeRule kRestoredType{
+    [](DType, DType target) { return target == Invalid ? Float32 : target; },
+    [](Message& reason, DType, DType target) { explainTarget(reason, target, Float32, "which it computes in"); },
+};
+
+constexpr OpDef quantizationOp(const char* name, DTypeSet accepts, DTypeSet targets, const TypeRule& type,
+                               Shape (*shape)(const Call&), void (*kernel)(const Call&, const Tensor&)) {
+  return {.name = name,
+          .operands = 1,
+          .accepts = accepts,
+          .targets = targets,
+          .type = &type,
+          .shape = shape,
+          .kernel = kernel};
+}
+
+constexpr OpDef kOps[] = {
+    quantizationOp("quantize.range", kFloats, kTargets, kAlways<Float32>, rangeShape, rangeKernel),
+    quantizationOp("quantize.scale", {Float32}, kTargets, kAlways<Float32>, parameterShape,
+                   parameterKernel<&GroupParameters::scale>),
+    quantizationOp("quantize.zeroPoint", {Float32}, kTargets, kTargetType, parameterShape,
+                   parameterKernel<&GroupParameters::zeroPoint>),
+    quantizationOp("quantize", kFloats, kTargets, kTargetType, scaledShape, quantizeKernel),
+    quantizationOp("dequantize", kTargets, kFloats, kRestoredType, scaledShape, dequantizeKernel),
+    quantizationOp("compare", kComparable, {}, kAlways<Float64>, compareShape,
+                   [](const Call& call, const Tensor& result) {
+                     *result.data<ErrorSums>() = measureError(call[0], call[1]);
+                   }),
+};
+
+}  // namespace
+
+constinit const std::span<const OpDef> kQuantizationOps = kOps;
+
+}  // namespace tensorcast

@@ -1,0 +1,179 @@
+// Ops that work along axes.
+
+#include <array>
+
+#include "kernels/arg_extreme.h"
+#include "kernels/arithmetic.h"
+#include "kernels/copy.h"
+#include "kernels/reduce.h"
+#include "kernels/scan.h"
+#include "kernels/unary.h"
+#include "ops/families.h"
+#include "ops/rules.h"
+
+namespace tensorcast {
+namespace {
+
+// The attributes of a reduction: keepDims, whether every axis is meant, then the axes.
+bool keepsDims(const Call& call) { return call.attributes[0] != 0; }
+bool reducesAll(const Call& call) { return call.attributes[1] != 0; }
+
+uint32_t reducedAxes(const Call& call) {
+  if (reducesAll(call)) return UINT32_MAX;
+  uint32_t axes = 0;
+  for (const int64_t axis : call.attributes.subspan(2)) {
+    const uint32_t bit = 1U << normalizeAxis(axis, call[0].shape.rank());
+    if ((axes & bit) != 0) fail(ErrorCode::InvalidArgument, "axis {} is given twice", {axis});
+    axes |= bit;
+  }
+  return axes;
+}
+
+Shape reducedShape(const Call& call) {
+  Shape shape = call[0].shape;
+  if (!shape.hasRank()) return reducesAll(call) && !keepsDims(call) ? Shape{} : shape;
+  const uint32_t axes = reducedAxes(call);
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    if (((axes >> axis) & 1U) != 0) keepsDims(call) ? shape.set(axis, 1) : shape.erase(axis);
+  }
+  return shape;
+}
+
+/// Casting an infinity gives an integer's limit, and leaves a float's.
+void fillWithNumber(const Tensor& result, double number) {
+  std::byte element[16];
+  convert(element, result.dtype, &number, DType::Float64, 1);
+  fillElements(result.data(), element, widthOf(result.dtype), result.size());
+}
+
+/// The reduced tensor in `accumulator`, written straight into the result when that has the same dtype.
+Tensor accumulate(Reduction reduction, const Call& call, const Tensor& result, DType accumulator) {
+  Tensor totals = accumulator == result.dtype ? result : Tensor::allocate(accumulator, result.shape);
+  reduceAxes(reduction, totals.data(), accumulator, call[0], reducedAxes(call));
+  return totals;
+}
+
+void storeAs(const Tensor& result, const Tensor& wide) {
+  if (wide.dtype != result.dtype) convert(result.data(), result.dtype, wide.data(), wide.dtype, result.size());
+}
+
+template <Reduction kReduction>
+void reduceKernel(const Call& call, const Tensor& result) {
+  if (call[0].size() > 0) return storeAs(result, accumulate(kReduction, call, result, computeType(result.dtype)));
+  const double lowest = result.dtype == DType::Bool ? 0 : -__builtin_inf();
+  fillWithNumber(result, std::array{0.0, lowest, __builtin_inf()}[static_cast<size_t>(kReduction)]);
+}
+
+template <class T>
+void divideEach(const Tensor& totals, size_t parts, size_t count) {
+  for (T& total : std::span(totals.data<T>(), totals.size() * parts)) total /= static_cast<T>(count);
+}
+
+void meanKernel(const Call& call, const Tensor& result) {
+  const size_t count = call[0].size() / result.size();
+  if (count == 0) return fillWithNumber(result, __builtin_nan(""));
+  DType accumulator = computeType(result.dtype);
+  if (isInteger(accumulator)) accumulator = kSigned.has(accumulator) ? DType::Int64 : DType::UInt64;
+  const Tensor totals = accumulate(Reduction::Sum, call, result, accumulator);
+  auto* divideTotals = realType(accumulator) == DType::Float32 ? divideEach<float> : divideEach<double>;
+  if (isInteger(accumulator)) divideTotals = accumulator == DType::Int64 ? divideEach<int64_t> : divideEach<uint64_t>;
+  divideTotals(totals, kComplex.has(accumulator) ? 2 : 1, count);
+  storeAs(result, totals);
+}
+
+constexpr OpDef reduction(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
+  return {.name = name, .operands = 1, .accepts = accepts, .type = &kSameType, .shape = reducedShape, .kernel = kernel};
+}
+
+/// For the ops whose first attribute is one axis.
+int axisOf(const Call& call) { return normalizeAxis(call.attributes[0], call[0].shape.rank()); }
+
+Shape shapeWithAxis(const Call& call) {
+  if (call[0].shape.hasRank()) axisOf(call);
+  return call[0].shape;
+}
+
+constexpr TypeRule kIndexType{
+    [](DType, DType target) { return target == DType::Invalid ? DType::Int64 : target; },
+    [](Message& reason, DType, DType target) { explainTarget(reason, target, DType::Int64, "the dtype of indices"); },
+};
+
+Shape argExtremeShape(const Call& call) {
+  Shape shape = call[0].shape;
+  if (!shape.hasRank()) return shape;
+  const int axis = axisOf(call);
+  if (shape[axis] == 0) fail(ErrorCode::InvalidShape, "axis {} of shape {} is empty, so it has no index", {axis, shape});
+  shape.erase(axis);
+  return shape;
+}
+
+template <bool kSmallest>
+constexpr OpDef argExtremeOp(const char* name) {
+  return {.name = name,
+          .operands = 1,
+          .accepts = kReals | kBool,
+          .targets = {DType::Int16, DType::UInt16, DType::Int32, DType::Int64},
+          .type = &kIndexType,
+          .shape = argExtremeShape,
+          .kernel = [](const Call& call, const Tensor& result) {
+            const AxisSpan span = AxisSpan::of(call[0].shape, axisOf(call));
+            if (span.length - 1 > integerMax(result.dtype)) {
+              fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32", {result.dtype, span.length});
+            }
+            const Tensor indices = result.dtype == DType::Int32 ? result : Tensor::allocate(DType::Int32, result.shape);
+            argExtreme(indices.data<int32_t>(), call[0], span, kSmallest);
+            storeAs(result, indices);
+          }};
+}
+
+/// Attributes: axis, exclusive, reverse.
+void cumsumKernel(const Call& call, const Tensor& result) {
+  cumulativeSum(result, call[0], AxisSpan::of(result.shape, axisOf(call)), call.attributes[1] != 0,
+                call.attributes[2] != 0);
+}
+
+void softmaxKernel(const Call& call, const Tensor& result) {
+  const DType compute = computeType(result.dtype);
+  const int axis = axisOf(call);
+  const AxisSpan span = AxisSpan::of(result.shape, axis);
+  Shape reduced = result.shape;
+  reduced.set(axis, 1);
+  const Tensor perSlice = Tensor::allocate(compute, reduced);
+  const Tensor powers = compute == result.dtype ? result : Tensor::allocate(compute, result.shape);
+  // Subtracting the maximum first keeps exp from overflowing.
+  reduceAxis(Reduction::Maximum, perSlice.data(), compute, call[0].data(), result.dtype, span);
+  {
+    Pipeline pipeline;
+    const Value x = cast(pipeline, pipeline.input(call[0], result.shape), compute);
+    pipeline.run(exp(pipeline, subtract(pipeline, x, pipeline.input(perSlice, result.shape))), powers.data(),
+                 result.size());
+  }
+  reduceAxis(Reduction::Sum, perSlice.data(), compute, powers.data(), compute, span);
+  Pipeline pipeline;
+  const Value power = pipeline.input(powers, result.shape);
+  const Value share = divide(pipeline, power, pipeline.input(perSlice, result.shape));
+  pipeline.run(cast(pipeline, share, result.dtype), result.data(), result.size());
+}
+
+constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
+  return {.name = name, .operands = 1, .accepts = accepts, .type = &kSameType, .shape = shapeWithAxis, .kernel = kernel};
+}
+
+constexpr OpDef kOps[] = {
+    reduction("reduceSum", kArithmetic, reduceKernel<Reduction::Sum>),
+    reduction("reduceMean", kArithmetic, meanKernel),
+    reduction("reduceMax", kReals, reduceKernel<Reduction::Maximum>),
+    reduction("reduceMin", kReals, reduceKernel<Reduction::Minimum>),
+    reduction("reduceAny", kBool, reduceKernel<Reduction::Maximum>),
+    reduction("reduceAll", kBool, reduceKernel<Reduction::Minimum>),
+    argExtremeOp<false>("argMax"),
+    argExtremeOp<true>("argMin"),
+    alongAxis("cumsum", kArithmetic, cumsumKernel),
+    alongAxis("softmax", kFloats, softmaxKernel),
+};
+
+}  // namespace
+
+constinit const std::span<const OpDef> kReductionOps = kOps;
+
+}  // namespace tensorcast

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "kernels/cast.h"
+#include "tensorcast/ops.h"
+
+/// The type and shape rules that many ops share.
+namespace tensorcast {
+
+extern const TypeRule kSameType;
+extern const TypeRule kBoolType;
+/// The dtype asked for, which must be given.
+extern const TypeRule kTargetType;
+
+/// Says that the result has the dtype asked for, or else `fallback`.
+void explainTarget(Message& reason, DType target, DType fallback, const char* fallbackIs);
+
+Shape firstInputShape(const Call& call);
+Shape broadcastInputShapes(const Call& call);
+
+/// An op that only moves elements, and so takes every numeric dtype.
+constexpr OpDef movingOp(const char* name, uint8_t operands, Shape (*shape)(const Call&),
+                         void (*kernel)(const Call&, const Tensor&)) {
+  return {.name = name, .operands = operands, .accepts = kNumeric, .type = &kSameType, .shape = shape, .kernel = kernel};
+}
+
+/// Refuses an input, called `name`, that cannot be a scalar.
+void requireScalar(const Tensor& tensor, const char* name);
+void requireDType(const Tensor& tensor, const char* name, DTypeSet allowed);
+
+/// The first element of a tensor, cast to T, whose dtype is `dtype`.
+template <class T>
+T firstElement(const Tensor& tensor, DType dtype) {
+  T element;
+  convert(&element, dtype, tensor.data(), tensor.dtype, 1);
+  return element;
+}
+
+/// A short vector of integers, such as a shape, read from a tensor whose values or length may be unknown.
+struct IndexList {
+  int count = kUnknown;
+  /// kUnknownEntry where unknown.
+  int64_t entries[kMaxRank];
+
+  IndexList(const Tensor& tensor, const char* name);
+  bool isKnown(int index) const { return count != kUnknown && entries[index] != kUnknownEntry; }
+  std::span<const int64_t> span() const { return {entries, static_cast<size_t>(count)}; }
+};
+
+/// The shape that a tensor of sizes describes, for a result of `dtype`.
+Shape shapeFromSizes(const Tensor& sizes, DType dtype);
+
+/// The indices, such as [3, 7], of a flat position in `shape`.
+Shape indicesOf(size_t position, const Shape& shape);
+
+}  // namespace tensorcast
