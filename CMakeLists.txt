@@ -37,12 +37,12 @@ set_source_files_properties(${SMALL_SOURCES} ${BINDING_SOURCES} PROPERTIES COMPI
 add_library(tensorcast STATIC ${FAST_SOURCES} ${SMALL_SOURCES})
 target_include_directories(tensorcast PUBLIC include src)
 
-# One ES module with the wasm inside, which starts synchronously and needs no eval.
+# An ES module that starts synchronously and needs no eval. scripts/lib/package.mjs puts the wasm inside it.
 add_executable(core ${BINDING_SOURCES})
 target_link_libraries(core PRIVATE tensorcast embind)
 target_link_options(
-  core PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sSINGLE_FILE -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker
-  -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sINCOMING_MODULE_JS_API=[]
+  core PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker
+  -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sINCOMING_MODULE_JS_API=wasmBinary,locateFile
   -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
 
 add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)

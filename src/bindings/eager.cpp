@@ -36,8 +36,8 @@ bool describeOp(uint32_t index) {
   if (op == nullptr) return false;
   setText(op->name);
   Writer reply;
-  for (const uint32_t word : {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}, op->accepts.mask(),
-                              op->targets.mask()}) {
+  for (const uint32_t word :
+       {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}, op->accepts.mask(), op->targets.mask()}) {
     reply.number(word);
   }
   return true;

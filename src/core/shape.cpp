@@ -101,7 +101,8 @@ Shape broadcastShapes(const Shape& a, const Shape& b) {
 int normalizeAxis(int64_t axis, int rank) {
   if (rank == 0) fail(ErrorCode::InvalidArgument, "axis {} is out of range: a scalar has no axes", {axis});
   if (axis < -rank || axis >= rank) {
-    fail(ErrorCode::InvalidArgument, "axis {} is out of range for rank {}; use {} to {}", {axis, rank, -rank, rank - 1});
+    fail(ErrorCode::InvalidArgument, "axis {} is out of range for rank {}; use {} to {}",
+         {axis, rank, -rank, rank - 1});
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }

@@ -35,13 +35,15 @@ NodeId Graph::add(Node node) {
 
 const Tensor& Graph::typeOf(NodeId id) const {
   const Node& node = nodes_[id];
-  if (!node.hasResult()) fail(ErrorCode::InvalidGraph, "'{}' has no value to use; it can only be run", {node.name.c_str()});
+  if (!node.hasResult())
+    fail(ErrorCode::InvalidGraph, "'{}' has no value to use; it can only be run", {node.name.c_str()});
   return node.type;
 }
 
 Message& Graph::describe(Message& message, NodeId id) const {
   const Node& node = nodes_[id];
-  return message.append(node.hasResult() ? "'{}' ({} {})" : "'{}'", {node.name.c_str(), node.type.dtype, node.type.shape});
+  return message.append(node.hasResult() ? "'{}' ({} {})" : "'{}'",
+                        {node.name.c_str(), node.type.dtype, node.type.shape});
 }
 
 NodeId Graph::addConstant(std::string name, const Tensor& value) {
@@ -82,7 +84,12 @@ NodeId Graph::addOp(std::string name, const OpDef& op, std::span<const NodeId> i
     fail(error.code(), message);
   }
   type.buffer = partlyKnownValues(op, call, type);
-  return add({kind, std::move(name), std::move(type), {inputs.begin(), inputs.end()}, &op, target,
+  return add({kind,
+              std::move(name),
+              std::move(type),
+              {inputs.begin(), inputs.end()},
+              &op,
+              target,
               {attributes.begin(), attributes.end()}});
 }
 

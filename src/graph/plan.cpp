@@ -8,8 +8,8 @@ enum Mark : uint8_t { kNeeded = 1, kFed = 2 };
 [[noreturn]] void refuseUnfed(const Graph& graph, NodeId placeholder, NodeId fetch) {
   Message message;
   graph.describe(message.append("placeholder "), placeholder);
-  fail(ErrorCode::InvalidFeed, message.append(" was not fed, and the fetch '{}' needs it; add it to the feeds",
-                                              {graph[fetch].name.c_str()}));
+  fail(ErrorCode::InvalidFeed,
+       message.append(" was not fed, and the fetch '{}' needs it; add it to the feeds", {graph[fetch].name.c_str()}));
 }
 
 std::vector<uint8_t> markNeeded(const Graph& graph, std::span<const NodeId> fetches, std::span<const NodeId> fed) {

@@ -52,3 +52,8 @@ export function describe(value: unknown, depth = 0): string {
   const tag = tagOf(value);
   return tag === 'Object' ? 'an object' : `${/^[AEIO]/.test(tag) ? 'an' : 'a'} ${tag}`;
 }
+
+/** A shape for a message, with `null` for what is not known. */
+export function formatShape(shape: readonly (number | null)[] | null): string {
+  return shape === null ? '(any shape)' : `[${shape.map(String).join(', ')}]`;
+}

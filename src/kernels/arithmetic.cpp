@@ -70,7 +70,8 @@ Value minimum(Pipeline& pipeline, Value a, Value b) { return partwise<lane_ops::
 
 Value multiply(Pipeline& pipeline, Value a, Value b) {
   const DType compute = computeType(a.dtype);
-  Loop loop = withElementType(compute, []<class T>(T) -> Loop { return binaryLoop<Wrapping<T>, Multiply, kUnroll<T>>; });
+  Loop loop =
+      withElementType(compute, []<class T>(T) -> Loop { return binaryLoop<Wrapping<T>, Multiply, kUnroll<T>>; });
   if (compute == DType::Complex64) loop = onBothParts<multiplyComplex<float>>;
   if (compute == DType::Complex128) loop = onBothParts<multiplyComplex<double>>;
   return applyIn(pipeline, compute, loop, a, b);

@@ -36,7 +36,8 @@ void comparisonLoop(const Tile& tile) {
 void chooseLoop(const Tile& tile) {
   const size_t width = (tile.with<DTypeInfo>().bits + 7U) / 8U;
   const auto perVector = static_cast<uint8_t>(16 / width);
-  const U8 firstOwners = wasm_u8x16_shr(U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, std::countr_zero(width));
+  const U8 firstOwners =
+      wasm_u8x16_shr(U8{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, std::countr_zero(width));
   auto* out = tile.output<uint8_t>();
   const auto* a = tile.input<uint8_t>(1);
   const auto* b = tile.input<uint8_t>(2);
@@ -63,7 +64,8 @@ Value equality(Pipeline& pipeline, Value a, Value b, bool negate) {
     a = applyComparison(pipeline, parts, a, b, false, DType::UInt16);
     b = pipeline.constant(DType::UInt16, uint16_t{0x0101});
   }
-  const Loop loop = withElementType(a.dtype, []<class T>(T) -> Loop { return comparisonLoop<Wrapping<T>, std::equal_to<>>; });
+  const Loop loop =
+      withElementType(a.dtype, []<class T>(T) -> Loop { return comparisonLoop<Wrapping<T>, std::equal_to<>>; });
   return applyComparison(pipeline, loop, a, b, negate);
 }
 

@@ -124,7 +124,8 @@ void transposeMatrix(T* out, const T* in, MatrixCopy m) {
   }
   copyElementwise(out + columns, in + columns * m.columnStride,
                   {rows, m.columns - columns, 1, m.columnStride, m.outRowStride});
-  copyElementwise(out + rows * m.outRowStride, in + rows, {m.rows - rows, m.columns, 1, m.columnStride, m.outRowStride});
+  copyElementwise(out + rows * m.outRowStride, in + rows,
+                  {m.rows - rows, m.columns, 1, m.columnStride, m.outRowStride});
 }
 
 }  // namespace

@@ -32,7 +32,8 @@ void refuseZeroDivisors(const Tile& tile) {
   v128_t zeros{};
   for (size_t i = 0; i < whole; i += kLanes<T>) zeros = wasm_v128_or(zeros, load(divisors + i) == 0);
   if (wasm_v128_any_true(zeros) || std::any_of(divisors + whole, divisors + tile.count, std::logical_not<>())) {
-    fail(ErrorCode::InvalidValue, "integer division by zero; divide gives an infinity instead, and divideNoNan gives 0");
+    fail(ErrorCode::InvalidValue,
+         "integer division by zero; divide gives an infinity instead, and divideNoNan gives 0");
   }
 }
 

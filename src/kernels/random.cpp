@@ -23,7 +23,8 @@ template <class Float, int kBits = FloatTraits<Float>::kMantissaBits>
 struct LowBitsFraction {
   TC_INLINE Vec<Float> operator()(Vec<Bits<Float>> bits) const {
     if constexpr (sizeof(Float) == 8) bits = wasm_i32x4_shuffle(bits, bits, 1, 0, 3, 2);
-    return fractionFrom<Float>((bits << (FloatTraits<Float>::kMantissaBits - kBits)) & FloatTraits<Float>::kMantissaMask);
+    return fractionFrom<Float>((bits << (FloatTraits<Float>::kMantissaBits - kBits)) &
+                               FloatTraits<Float>::kMantissaMask);
   }
 };
 

@@ -116,7 +116,7 @@ void cumulativeSum(const Tensor& result, const Tensor& x, AxisSpan span, bool ex
   }
   if (kComplex.has(compute)) span.inner *= 2;
   withElementType(realType(compute), []<class T>(T) { return &scan<Wrapping<T>>; })(result.data(), x.data(), span,
-                                                                                   exclusive, reverse);
+                                                                                    exclusive, reverse);
 }
 
 }  // namespace tensorcast

@@ -66,8 +66,8 @@ void StridedView::readAll(std::byte* out) const {
   int paired = 1;
   for (int index = 2; index < rank_; ++index) {
     const Axis candidate = axes_[index];
-    const bool better = inner.stride > 1 ? candidate.stride == 1
-                                         : axes_[paired].size < 16 && candidate.size > axes_[paired].size;
+    const bool better =
+        inner.stride > 1 ? candidate.stride == 1 : axes_[paired].size < 16 && candidate.size > axes_[paired].size;
     if (better) paired = index;
   }
   size_t outStrides[kMaxRank + 1] = {1, inner.size};

@@ -88,7 +88,8 @@ Value roundHalfToEven(Pipeline& pipeline, Value x) {
 }
 
 Value sqrt(Pipeline& pipeline, Value x) {
-  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_sqrt(v); }, complexLoop<complex::sqrt>);
+  return floatFunction<2>(
+      pipeline, x, [](auto v) { return __builtin_elementwise_sqrt(v); }, complexLoop<complex::sqrt>);
 }
 
 Value exp(Pipeline& pipeline, Value x) {

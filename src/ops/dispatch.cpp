@@ -10,12 +10,13 @@ DType operandType(const OpDef& op, const Call& call) {
 
 [[noreturn]] void refuseOperand(const OpDef& op, DType dtype) {
   Message message;
-  message.append(kStorage.has(dtype) ? "{} is a storage type, which is only created, cast and moved"
-                                     : "{} is not supported",
-                 {dtype});
+  message.append(
+      kStorage.has(dtype) ? "{} is a storage type, which is only created, cast and moved" : "{} is not supported",
+      {dtype});
   message.append("; it takes {}", {op.accepts});
   if (kNumeric.has(dtype)) {
-    message.append(". Cast first, as in cast(x, '{}')", {op.accepts.has(DType::Float32) ? DType::Float32 : DType::Bool});
+    message.append(". Cast first, as in cast(x, '{}')",
+                   {op.accepts.has(DType::Float32) ? DType::Float32 : DType::Bool});
   }
   fail(ErrorCode::InvalidDType, message);
 }
@@ -25,8 +26,9 @@ DType operandType(const OpDef& op, const Call& call) {
   message.append("the operands are {} and {}, and dtypes are never promoted; cast one to the other's dtype",
                  {first, second});
   if ((first == DType::Int32 && kFloats.has(second)) || (second == DType::Int32 && kFloats.has(first))) {
-    message.append(". JavaScript cannot tell 2.0 from 2, so constant([1.0, 2.0]) is int32; write constant([1, 2], '{}')",
-                   {first == DType::Int32 ? second : first});
+    message.append(
+        ". JavaScript cannot tell 2.0 from 2, so constant([1.0, 2.0]) is int32; write constant([1, 2], '{}')",
+        {first == DType::Int32 ? second : first});
   }
   fail(ErrorCode::InvalidDType, message);
 }
@@ -79,7 +81,8 @@ DType inferDType(const OpDef& op, const Call& call) {
   if (op.targets.mask() != 0 && !op.targets.has(wanted)) {
     if (wanted == DType::Invalid) fail(ErrorCode::InvalidDType, "a target dtype is needed: one of {}", {op.targets});
     Message message;
-    if (!kNumeric.has(wanted)) message.append("dtype {} is {}, which holds no numbers, so it ", {static_cast<int>(wanted), wanted});
+    if (!kNumeric.has(wanted))
+      message.append("dtype {} is {}, which holds no numbers, so it ", {static_cast<int>(wanted), wanted});
     fail(ErrorCode::InvalidDType, message.append("cannot give {}; use one of {}", {wanted, op.targets}));
   }
   return result;

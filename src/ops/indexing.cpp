@@ -60,7 +60,8 @@ Shape mergedShape(const Call& call, bool joined) {
     if (joined) shape.set(normalizeAxis(call.attributes[0], shape.rank()), kUnknown);
     if (!shape.isCompatibleWith(merged)) {
       const Shape& earlier = shape.isCompatibleWith(call[0].shape) ? merged : call[0].shape;
-      fail(ErrorCode::InvalidShape, joined ? "shapes {} and {} must be alike but for axis {}" : "shapes {} and {} differ",
+      fail(ErrorCode::InvalidShape,
+           joined ? "shapes {} and {} must be alike but for axis {}" : "shapes {} and {} differ",
            {earlier, input->shape, call.attributes[0]});
     }
     for (int axis = 0; axis < shape.rank(); ++axis) shape.set(axis, std::max(shape[axis], merged[axis]));

@@ -234,10 +234,9 @@ constexpr OpDef kOps[] = {
                    parameterKernel<&GroupParameters::zeroPoint>),
     quantizationOp("quantize", kFloats, kTargets, kTargetType, scaledShape, quantizeKernel),
     quantizationOp("dequantize", kTargets, kFloats, kRestoredType, scaledShape, dequantizeKernel),
-    quantizationOp("compare", kComparable, {}, kAlways<Float64>, compareShape,
-                   [](const Call& call, const Tensor& result) {
-                     *result.data<ErrorSums>() = measureError(call[0], call[1]);
-                   }),
+    quantizationOp(
+        "compare", kComparable, {}, kAlways<Float64>, compareShape,
+        [](const Call& call, const Tensor& result) { *result.data<ErrorSums>() = measureError(call[0], call[1]); }),
 };
 
 }  // namespace

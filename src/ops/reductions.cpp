@@ -102,7 +102,8 @@ Shape argExtremeShape(const Call& call) {
   Shape shape = call[0].shape;
   if (!shape.hasRank()) return shape;
   const int axis = axisOf(call);
-  if (shape[axis] == 0) fail(ErrorCode::InvalidShape, "axis {} of shape {} is empty, so it has no index", {axis, shape});
+  if (shape[axis] == 0)
+    fail(ErrorCode::InvalidShape, "axis {} of shape {} is empty, so it has no index", {axis, shape});
   shape.erase(axis);
   return shape;
 }
@@ -118,7 +119,8 @@ constexpr OpDef argExtremeOp(const char* name) {
           .kernel = [](const Call& call, const Tensor& result) {
             const AxisSpan span = AxisSpan::of(call[0].shape, axisOf(call));
             if (span.length - 1 > integerMax(result.dtype)) {
-              fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32", {result.dtype, span.length});
+              fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32",
+                   {result.dtype, span.length});
             }
             const Tensor indices = result.dtype == DType::Int32 ? result : Tensor::allocate(DType::Int32, result.shape);
             argExtreme(indices.data<int32_t>(), call[0], span, kSmallest);
@@ -156,7 +158,8 @@ void softmaxKernel(const Call& call, const Tensor& result) {
 }
 
 constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
-  return {.name = name, .operands = 1, .accepts = accepts, .type = &kSameType, .shape = shapeWithAxis, .kernel = kernel};
+  return {
+      .name = name, .operands = 1, .accepts = accepts, .type = &kSameType, .shape = shapeWithAxis, .kernel = kernel};
 }
 
 constexpr OpDef kOps[] = {

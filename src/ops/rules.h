@@ -20,7 +20,8 @@ Shape broadcastInputShapes(const Call& call);
 /// An op that only moves elements, and so takes every numeric dtype.
 constexpr OpDef movingOp(const char* name, uint8_t operands, Shape (*shape)(const Call&),
                          void (*kernel)(const Call&, const Tensor&)) {
-  return {.name = name, .operands = operands, .accepts = kNumeric, .type = &kSameType, .shape = shape, .kernel = kernel};
+  return {
+      .name = name, .operands = operands, .accepts = kNumeric, .type = &kSameType, .shape = shape, .kernel = kernel};
 }
 
 /// Refuses an input, called `name`, that cannot be a scalar.

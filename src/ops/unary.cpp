@@ -30,7 +30,9 @@ constexpr OpDef unary(const char* name, DTypeSet accepts, const TypeRule& type =
 
 Value square(Pipeline& pipeline, Value x) { return multiply(pipeline, x, x); }
 Value relu(Pipeline& pipeline, Value x) { return maximum(pipeline, pipeline.zero(x.dtype), x); }
-Value logicalNot(Pipeline& pipeline, Value x) { return compare(pipeline, Comparison::Equal, x, pipeline.zero(x.dtype)); }
+Value logicalNot(Pipeline& pipeline, Value x) {
+  return compare(pipeline, Comparison::Equal, x, pipeline.zero(x.dtype));
+}
 
 Value isNan(Pipeline& pipeline, Value x) {
   x = cast(pipeline, x, computeType(x.dtype));

@@ -1,0 +1,52 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { announce, root, runTool, stop } from './shell.mjs';
+
+/** Declares `Symbol.dispose` for projects whose own `lib` does not. */
+const PREAMBLE = '/// <reference lib="esnext.disposable" />\n';
+
+/**
+ * Runs API Extractor over tsc's output. With a `report` mode it also checks or rewrites the committed API report.
+ * @param {'check' | 'update'} [report]
+ */
+export async function extractApi(report) {
+  const { Extractor, ExtractorConfig } = await import('@microsoft/api-extractor');
+  const silent = { logLevel: /** @type {import('@microsoft/api-extractor').ExtractorLogLevel} */ ('none') };
+  const config = ExtractorConfig.prepare({
+    configObject: {
+      projectFolder: root,
+      mainEntryPointFilePath: 'build/types/index.d.ts',
+      compiler: { tsconfigFilePath: 'tsconfig.json' },
+      newlineKind: 'lf',
+      dtsRollup: { enabled: true, untrimmedFilePath: 'build/rollup.d.ts' },
+      apiReport: {
+        enabled: Boolean(report),
+        reportFolder: 'tests/package',
+        reportTempFolder: 'build',
+        reportFileName: 'tensorcast',
+      },
+      messages: { extractorMessageReporting: { default: silent }, tsdocMessageReporting: { default: silent } },
+    },
+    configObjectFullPath: undefined,
+    packageJsonFullPath: join(root, 'package.json'),
+  });
+  const { succeeded, apiReportChanged } = Extractor.invoke(config, {
+    localBuild: report !== 'check',
+    messageCallback: (message) => {
+      message.handled = message.logLevel !== 'error' && message.logLevel !== 'warning';
+    },
+  });
+  if (report === 'check' && apiReportChanged) {
+    stop('The public API has changed. If that is meant, run `npm run lint -- --fix` and commit the new report.');
+  }
+  if (!succeeded) stop('API Extractor failed.');
+}
+
+/** Checks the types, and writes the package's declarations as one file for each module system. */
+export async function writeDeclarations() {
+  announce('Checking types');
+  runTool('tsc', [], { stdio: ['ignore', 2, 2] });
+  await extractApi();
+  const declarations = PREAMBLE + readFileSync(join(root, 'build/rollup.d.ts'), 'utf8');
+  for (const name of ['index.d.ts', 'index.d.cts']) writeFileSync(join(root, 'dist', name), declarations);
+}

@@ -1,0 +1,121 @@
+import type { DType, TypeRecord } from '../dtypes.js';
+import { formatShape, refuse } from '../errors.js';
+import { Typed } from '../values/literal.js';
+import type { Graph } from './graph.js';
+
+/** A shape with `null` for each unknown size, or `null` itself for an unknown rank. */
+export type PartialShape = readonly (number | null)[] | null;
+
+/** What the core has inferred for a node that it added. */
+export interface NodeRecord {
+  readonly graph: Graph;
+  readonly id: number;
+  readonly name: string;
+  readonly op: string;
+  readonly inputs: readonly AnyNode[];
+  readonly type: TypeRecord;
+  readonly shape: PartialShape;
+}
+
+/** A step of a graph. Ops take it as they take a tensor, and a {@link Session} computes its value. */
+export class GraphNode<Type extends DType | null = DType> extends Typed {
+  readonly #record: NodeRecord;
+
+  /** @internal */
+  constructor(record: NodeRecord) {
+    super();
+    if (!record?.graph) refuse('INVALID_ARGUMENT', 'GraphNode', 'make nodes with placeholder() and ops, not new');
+    this.#record = record;
+  }
+
+  /** @internal */
+  get id(): number {
+    return this.#record.id;
+  }
+
+  /** @internal */
+  get type(): TypeRecord {
+    return this.#record.type;
+  }
+
+  /** The graph that it belongs to. */
+  get graph(): Graph {
+    return this.#record.graph;
+  }
+
+  /** Unique in its graph. */
+  get name(): string {
+    return this.#record.name;
+  }
+
+  /** What it does, such as `'divide'` or `'placeholder'`. */
+  get op(): string {
+    return this.#record.op;
+  }
+
+  /** The nodes that it reads. */
+  get inputs(): readonly AnyNode[] {
+    return this.#record.inputs;
+  }
+
+  /** The inferred dtype, or `null` for a node that is only run, such as an initializer. */
+  get dtype(): Type {
+    return (this.type.number === 0 ? null : this.type.name) as Type;
+  }
+
+  /** The inferred shape. */
+  get shape(): PartialShape {
+    return this.#record.shape;
+  }
+
+  /** The name, dtype and shape. */
+  override toString(): string {
+    const type = this.dtype === null ? '' : `, dtype=${this.dtype}, shape=${formatShape(this.shape)}`;
+    return `GraphNode('${this.name}'${type})`;
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}
+
+/** A node with a value or without one. */
+export type AnyNode = GraphNode<DType | null>;
+
+/** A sparse input: three nodes that are fed and fetched together. See {@link sparsePlaceholder}. */
+export class SparseNode {
+  /** @internal */
+  constructor(
+    /** Unique in its graph. */
+    readonly name: string,
+    /** The declared shape of the dense tensor. */
+    readonly shape: PartialShape,
+    /** int64, with one row of indices per value. */
+    readonly indices: GraphNode,
+    /** The values that are present. */
+    readonly values: GraphNode,
+    /** int64: the shape of the dense tensor. */
+    readonly denseShape: GraphNode,
+  ) {}
+
+  /** The dtype of the values. */
+  get dtype(): DType {
+    return this.values.dtype;
+  }
+
+  /** The graph that it belongs to. */
+  get graph(): Graph {
+    return this.values.graph;
+  }
+
+  /** The name, dtype and shape. */
+  toString(): string {
+    return `SparseNode('${this.name}', dtype=${this.dtype}, shape=${formatShape(this.shape)})`;
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+}

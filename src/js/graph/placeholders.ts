@@ -1,0 +1,68 @@
+import { checkInteger } from '../arguments.js';
+import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
+import { refuse } from '../errors.js';
+import { builderFor, type Input, toNodes, withInputs } from '../ops/apply.js';
+import { checkSize, itemsOf } from '../ops/integers.js';
+import type { Operand } from '../ops/types.js';
+import type { Builder } from './builder.js';
+import { checkName } from './names.js';
+import { type GraphNode, type PartialShape, SparseNode } from './node.js';
+
+/** The graph for a function that has no eager form. */
+export function requireBuilder(caller: string, inputs: readonly Input[] = []): Builder {
+  return (
+    builderFor(inputs) ?? refuse('INVALID_GRAPH', caller, 'there is no graph; call it inside graph.asDefault(() => …)')
+  );
+}
+
+/** As in TensorFlow, a bare number is a vector's size. */
+function declaredShape(caller: string, shape: unknown): PartialShape {
+  if (shape === undefined || shape === null) return null;
+  const sizeOrNull = (size: unknown): number | null =>
+    size === null || size === -1 ? null : checkSize(caller, checkInteger(caller, 'a size that is not null', size));
+  return Object.freeze(itemsOf(caller, 'the shape', shape).map(sizeOrNull));
+}
+
+/**
+ * An input that each run feeds. A scalar's shape is `[]`, and `null` stands for any size. With no shape, it takes any,
+ * and little can be inferred from it.
+ */
+export function placeholder(dtype: DTypeLike, shape?: PartialShape | number, name?: string): GraphNode {
+  const caller = 'placeholder';
+  const builder = requireBuilder(caller);
+  const declared = { type: resolveType(caller, dtype), shape: declaredShape(caller, shape) };
+  const node = builder.add({ kind: 'placeholder', caller, name: checkName(caller, name, caller), ...declared });
+  builder.inputs.add(node);
+  return node;
+}
+
+/** An input that is `value` when it is not fed. With no shape, it has that of `value`; with `null`, any. */
+export function placeholderWithDefault(value: Operand, shape?: PartialShape | number, name?: string): GraphNode {
+  const caller = 'placeholderWithDefault';
+  const given = { name: checkName(caller, name, caller), shape: declaredShape(caller, shape) };
+  return withInputs(caller, [value], (values) => {
+    const builder = requireBuilder(caller, values);
+    const inputs = toNodes(caller, builder, values);
+    if (shape === undefined) given.shape = inputs[0].shape;
+    const node = builder.add({ kind: 'placeholder', caller, inputs, ...given });
+    builder.inputs.add(node);
+    return node;
+  });
+}
+
+/** An input that is fed with `{ indices, values, denseShape }`. Use it through {@link sparseToDense}. */
+export function sparsePlaceholder(dtype: DTypeLike, shape?: PartialShape | number, name?: string): SparseNode {
+  const caller = 'sparsePlaceholder';
+  const builder = requireBuilder(caller);
+  const dense = declaredShape(caller, shape);
+  const rank = dense?.length ?? null;
+  const base = builder.names.unique(checkName(caller, name, caller), ['/values', '/indices', '/denseShape']);
+  const part = (ending: string, type: TypeRecord, sizes: PartialShape): GraphNode =>
+    builder.add({ kind: 'placeholder', caller, name: base + ending, type, shape: sizes });
+  const values = part('/values', resolveType(caller, dtype), [null]);
+  const indices = part('/indices', typeNamed('int64'), [null, rank]);
+  const node = new SparseNode(base, dense, indices, values, part('/denseShape', typeNamed('int64'), [rank]));
+  builder.names.all.set(base, node);
+  builder.inputs.add(node);
+  return node;
+}

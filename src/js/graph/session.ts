@@ -1,0 +1,77 @@
+import { describe, refuse } from '../errors.js';
+import { request } from '../runtime/cells.js';
+import { OUT_OF_MEMORY, reserveWords, TENSOR_WORDS, words, writeList } from '../runtime/channel.js';
+import { core } from '../runtime/core.js';
+import { beginCallWith, readStored, writeStored } from '../runtime/stored.js';
+import { publish, tidy } from '../scope.js';
+import type { Tensor } from '../tensor.js';
+import { defaultGraph } from './context.js';
+import { type Feed, type Feeds, readFeeds } from './feeds.js';
+import { type Fetched, type Fetches, readFetches } from './fetches.js';
+import { Graph } from './graph.js';
+import { Handle } from './handle.js';
+import { RUN } from './lookup.js';
+import type { AnyNode } from './node.js';
+
+function runInCore(session: number, fetches: AnyNode[], feeds: Feed[]): (Tensor | undefined)[] {
+  const values = feeds.map(({ tensor }) => tensor.storedFor(RUN));
+  const [fetchIds, fedIds] = [fetches.map(({ id }) => id), feeds.map(({ node }) => node.id)];
+  beginCallWith(RUN, values);
+  request(RUN, () => {
+    if (!reserveWords(2 + (TENSOR_WORDS + 1) * (fetches.length + feeds.length))) return OUT_OF_MEMORY;
+    const to = words();
+    let at = writeList(to, writeList(to, 0, fetchIds), fedIds);
+    for (const value of values) at = writeStored(to, at, value);
+    return core.runSession(session);
+  });
+  const reply = words();
+  let at = 0;
+  return fetches.map(() => {
+    const result = reply[at] === 0 ? undefined : publish(readStored(reply, at, undefined));
+    at += 4 + reply[at + 3];
+    return result;
+  });
+}
+
+/** Runs a graph, and holds the state of its variables and random ops. */
+export class Session {
+  /** The graph that it runs. Nodes may be added to it between runs. */
+  readonly graph: Graph;
+  readonly #handle: Handle;
+
+  /** Inside `asDefault`, the graph may be left out. */
+  constructor(graph?: Graph) {
+    const chosen = graph ?? defaultGraph();
+    if (!(chosen instanceof Graph)) refuse('INVALID_ARGUMENT', 'Session', `expected a Graph, not ${describe(graph)}`);
+    const address = chosen.builder.handle.addressFor('Session');
+    const [low, high] = crypto.getRandomValues(new Uint32Array(2));
+    this.graph = chosen;
+    this.#handle = new Handle('Session', () => core.createSession(address, low, high), core.destroySession);
+  }
+
+  /**
+   * Computes the fetches, and only what they need. Any node may be fed; what lies behind it is then not run. Plain
+   * values and typed arrays take the dtype of their node. A run that fails changes no variable.
+   */
+  run<const F extends Fetches>(fetches: F, feeds?: Feeds): Fetched<F> {
+    const { builder } = this.graph;
+    const nodes: AnyNode[] = [];
+    const assemble = readFetches(builder, fetches, nodes);
+    const results = tidy(() => {
+      const fed = readFeeds(builder, feeds);
+      builder.handle.addressFor(RUN);
+      return runInCore(this.#handle.addressFor(RUN), nodes, fed);
+    });
+    return assemble(results) as Fetched<F>;
+  }
+
+  /** Frees the variables and cached plans now. Tensors that it gave stay usable. */
+  dispose(): void {
+    this.#handle.dispose();
+  }
+
+  /** The same as {@link Session.dispose}, for `using`. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

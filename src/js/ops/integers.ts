@@ -1,0 +1,74 @@
+// Arguments that are lists of integers: shapes, seeds and axes.
+import { checkInteger } from '../arguments.js';
+import { typeNamed } from '../dtypes.js';
+import { describe, type ErrorCode, refuse } from '../errors.js';
+import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
+import { Tensor } from '../tensor.js';
+import { typeOfArray } from '../values/arrays.js';
+import { Literal, Typed } from '../values/literal.js';
+import { type Input, readInput, type Stack } from './apply.js';
+
+const isWhole = (value: unknown): boolean => Number.isInteger(value) || typeof value === 'bigint';
+
+/** The items of a short array or typed array. Anything else is a list of one. */
+export function itemsOf(caller: string, name: string, value: unknown): unknown[] {
+  if (!Array.isArray(value) && typeOfArray(value) === undefined) return [value];
+  const { length } = value as unknown[];
+  if (length > MAX_RANK) {
+    refuse('LIMIT_EXCEEDED', caller, `${name} has ${length} entries, but a tensor's rank is at most ${MAX_RANK}`);
+  }
+  return Array.from(value as unknown[]);
+}
+
+/** Integers that an op takes as an input, so that a graph may compute them. */
+export function integersInput(caller: string, name: string, value: unknown, code: ErrorCode): Input | Stack {
+  if (value instanceof Typed) return value as Input;
+  const items = itemsOf(caller, name, value);
+  if (!items.every((item) => isWhole(item) || item instanceof Typed)) {
+    refuse(code, caller, `${name} must be a list of whole numbers, not ${describe(value)}`);
+  }
+  if (!items.every(isWhole)) return readInput(caller, items);
+  const literal = typeof value === 'object' ? new Literal(items, [items.length]) : new Literal(value, []);
+  // JavaScript writes int32 much faster than int64, and ops take either.
+  const isSmall = items.every((item) => Math.abs(Number(item)) <= MAX_ELEMENTS);
+  literal.type = typeNamed(
+    isSmall ? 'int32' : items.some((item) => (item as bigint) >= 2n ** 63n) ? 'uint64' : 'int64',
+  );
+  return literal;
+}
+
+export function shapeInput(caller: string, shape: unknown): Input | Stack {
+  return integersInput(caller, 'the shape', shape, 'INVALID_SHAPE');
+}
+
+export function seedInput(caller: string, seed: unknown): Input | Stack {
+  return integersInput(caller, 'the seed', seed, 'INVALID_ARGUMENT');
+}
+
+/** Integers that must be known at once. An eager tensor's are. */
+export function knownIntegers(caller: string, name: string, value: unknown): number[] {
+  const known = value instanceof Tensor ? value.toArray() : value;
+  return itemsOf(caller, name, known).map((item) => checkInteger(caller, name, item));
+}
+
+export function knownAxis(caller: string, axis: unknown): number {
+  return checkInteger(caller, 'axis', axis instanceof Tensor && axis.size === 1 ? axis.item() : axis);
+}
+
+export function checkSize(caller: string, size: number): number {
+  if (size < 0) refuse('INVALID_SHAPE', caller, `the shape has a negative size, ${size}`);
+  if (size > MAX_ELEMENTS)
+    refuse('LIMIT_EXCEEDED', caller, `an axis of size ${size} is past the limit of ${MAX_ELEMENTS}`);
+  return size + 0;
+}
+
+export function knownShape(caller: string, shape: unknown): number[] {
+  return knownIntegers(caller, 'each size of the shape', shape).map((size) => checkSize(caller, size));
+}
+
+/** Indices of their own dtype, except that an empty list is not float32. */
+export function indicesInput(caller: string, indices: unknown): Input | Stack {
+  const input = readInput(caller, indices);
+  if (input instanceof Literal && input.sorts === 0) input.type ??= typeNamed('int32');
+  return input;
+}

@@ -1,0 +1,123 @@
+import { checkFlag, checkInteger, checkOptions } from '../arguments.js';
+import { type DTypeLike, optionalType, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
+import { describe, refuse, tagOf } from '../errors.js';
+import type { GraphNode } from '../graph/node.js';
+import { opNamed } from '../runtime/op-table.js';
+import { tidy } from '../scope.js';
+import type { Tensor } from '../tensor.js';
+import { Typed } from '../values/literal.js';
+import { apply, plainAs, readInput } from './apply.js';
+import { constant } from './creation.js';
+import { seedInput } from './integers.js';
+import { checkOffset } from './stochastic.js';
+import type { Integers, Operand, Result } from './types.js';
+
+/** Values that stand for `(values - zeroPoint) * scale`, laid out as in ONNX's QuantizeLinear. */
+export interface Quantized<T = Tensor> {
+  values: T;
+  /** float32: a scalar, a vector along `axis`, or the shape of `values` with one entry per block along `axis`. */
+  scale: T;
+  /** Like `scale`, but in the dtype of `values`. It is absent when symmetric. */
+  zeroPoint?: T;
+  axis?: number;
+  blockSize?: number;
+}
+
+/** Options of {@link quantize}. */
+export interface QuantizeOptions {
+  /** Gives each index along this axis its own scale. Without it, the whole tensor has one. */
+  axis?: number;
+  /** Gives each run of this many elements along `axis`, the last by default, its own scale. The last run may be short. */
+  blockSize?: number;
+  /** Whether zero maps to zero, with no zero point. It is true by default, except for unsigned targets. */
+  symmetric?: boolean;
+  /** `'nearest'` by default. */
+  rounding?: 'nearest' | 'stochastic';
+  /** Stochastic rounding needs one: a pair of integers, or one integer. */
+  seed?: Integers;
+  /** The position of the first element in a larger tensor, as in {@link stochasticCast}. */
+  offset?: number | bigint;
+  /** Scales to use in place of measured ones, such as those of a calibration. */
+  scale?: Operand;
+  /** The zero points that go with a given `scale`. */
+  zeroPoint?: Operand;
+}
+
+const OPTIONS = ['axis', 'blockSize', 'symmetric', 'rounding', 'seed', 'offset', 'scale', 'zeroPoint'] as const;
+
+type Layout = Pick<Quantized, 'axis' | 'blockSize'>;
+
+function checkLayout(caller: string, { axis, blockSize }: Layout): Layout {
+  if (blockSize === undefined) return axis === undefined ? {} : { axis: checkInteger(caller, 'axis', axis) };
+  const length = checkInteger(caller, 'blockSize', blockSize);
+  if (length < 1) refuse('INVALID_ARGUMENT', caller, `blockSize must be 1 or more, not ${length}`);
+  return { axis: checkInteger(caller, 'axis', axis ?? -1), blockSize: length };
+}
+
+const attributesOf = ({ axis, blockSize }: Layout): number[] => [Number(axis !== undefined), axis ?? 0, blockSize ?? 0];
+
+function seedInputs({ rounding = 'nearest', seed }: QuantizeOptions): unknown[] {
+  if (rounding === 'nearest') return [];
+  if (rounding !== 'stochastic') {
+    refuse('INVALID_ARGUMENT', 'quantize', `rounding must be 'nearest' or 'stochastic', not ${describe(rounding)}`);
+  }
+  if (seed === undefined) refuse('INVALID_ARGUMENT', 'quantize', 'stochastic rounding needs a seed, as in { seed: 1 }');
+  return [seedInput('quantize', seed)];
+}
+
+/** The scale, and then any zero point. */
+function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, attributes: number[]): Tensor[] {
+  const { scale, zeroPoint, symmetric = type.info.kind !== 'uint' } = options;
+  const flag = [Number(checkFlag('quantize', 'symmetric', symmetric))];
+  if (scale !== undefined) {
+    const given = [plainAs('quantize', scale, typeNamed('float32'))];
+    if (zeroPoint !== undefined) given.push(plainAs('quantize', zeroPoint, type));
+    return given.map((parameter) => constant(parameter as Tensor));
+  }
+  if (zeroPoint !== undefined) refuse('INVALID_ARGUMENT', 'quantize', 'a zeroPoint needs the scale that goes with it');
+  const range = apply<Tensor>(opNamed('quantize.range'), [x], type, attributes);
+  const names = symmetric ? ['quantize.scale'] : ['quantize.scale', 'quantize.zeroPoint'];
+  return names.map((name) => apply<Tensor>(opNamed(name), [range], type, flag));
+}
+
+/**
+ * Scales floats to fill the range of int8, uint8, int16, uint16, int4, uint4, a float8 type or float4_e2m1fn, and rounds
+ * them to it. A symmetric scale is the largest magnitude over the target's largest value. NaN and infinities are refused.
+ */
+export function quantize<X extends Operand>(x: X, dtype: DTypeLike, options?: QuantizeOptions): Quantized<Result<X>> {
+  const type = resolveType('quantize', dtype);
+  const given = checkOptions('quantize', options, OPTIONS);
+  const layout = checkLayout('quantize', given);
+  const attributes = [...attributesOf(layout), checkOffset('quantize', given.offset)];
+  const seed = seedInputs(given);
+  return tidy(() => {
+    const input = x instanceof Typed ? x : constant(plainAs('quantize', x, typeNamed('float32')) as Tensor);
+    const parameters = parametersFor(input, type, given, attributes);
+    const flags = [parameters.length - 1, Number(given.scale !== undefined)];
+    const values = apply<X>(opNamed('quantize'), [input, ...parameters, ...seed], type, [...attributes, ...flags]);
+    const rank = (values as Tensor | GraphNode).shape?.length;
+    if (layout.axis !== undefined && layout.axis < 0 && rank !== undefined) layout.axis += rank;
+    const [scale, zeroPoint] = parameters as Result<X>[];
+    return { values, scale, ...(zeroPoint && { zeroPoint }), ...layout };
+  });
+}
+
+/** The floats that quantized values stand for, computed in float32, and float32 unless another dtype is given. */
+export function dequantize<X extends Operand>(quantized: Quantized<X>, dtype?: DTypeLike): Result<X> {
+  if (tagOf(quantized) !== 'Object' || quantized.values === undefined || quantized.scale === undefined) {
+    const given = quantized instanceof Typed ? 'a tensor alone' : describe(quantized);
+    refuse('INVALID_ARGUMENT', 'dequantize', `expected { values, scale }, as quantize gives, not ${given}`);
+  }
+  const { scale, zeroPoint } = checkOptions('dequantize', quantized, [
+    'values',
+    'scale',
+    'zeroPoint',
+    'axis',
+    'blockSize',
+  ]);
+  const values = readInput('dequantize', quantized.values);
+  const inputs = [values, plainAs('dequantize', scale, typeNamed('float32'))];
+  if (zeroPoint !== undefined) inputs.push(plainAs('dequantize', zeroPoint, values.type));
+  const attributes = [...attributesOf(checkLayout('dequantize', quantized)), 0, inputs.length - 2, 0];
+  return apply(opNamed('dequantize'), inputs, optionalType('dequantize', dtype), attributes);
+}

@@ -1,0 +1,77 @@
+import { checkInteger, checkOptions } from '../arguments.js';
+import { type DTypeLike, resolveType, typeNamed } from '../dtypes.js';
+import { describe, refuse } from '../errors.js';
+import { opNamed } from '../runtime/op-table.js';
+import { apply, plainAs } from './apply.js';
+import { seedInput } from './integers.js';
+import type { Integers, Operand, Result } from './types.js';
+
+/** A random number generator, by TensorFlow's number or by name. `'auto'` (3) means Philox. */
+export type Algorithm = 1 | 2 | 3 | 'philox' | 'threefry' | 'auto';
+
+/** Options of {@link stochasticCast}. Give `seed`, or else `key` and `counter`. */
+export interface StochasticCastOptions<Source extends Integers = Integers> {
+  /** A pair of integers. One integer `s` means `[s, 0]`. */
+  seed?: Source;
+  /** One uint64. */
+  key?: Source;
+  /** Two uint64 for Philox, and one for ThreeFry. */
+  counter?: Source;
+  /** Philox by default. */
+  alg?: Algorithm;
+  /** The position of the first element in a larger tensor, so that pieces give what the whole would. */
+  offset?: number | bigint;
+}
+
+const ALGORITHMS = ['philox', 'threefry', 'auto'];
+const OPTIONS = ['seed', 'key', 'counter', 'alg', 'offset'] as const;
+const general = opNamed('stochasticCast');
+const raw = opNamed('stochasticCastToInt');
+
+function algorithmNumber(caller: string, alg: unknown): number {
+  if (typeof alg !== 'string') return checkInteger(caller, 'alg', alg);
+  if (ALGORITHMS.includes(alg)) return ALGORITHMS.indexOf(alg) + 1;
+  return refuse('INVALID_ARGUMENT', caller, `alg ${describe(alg)} is unknown; use ${describe(ALGORITHMS)}`);
+}
+
+export function checkOffset(caller: string, offset: unknown = 0): number {
+  const position = checkInteger(caller, 'offset', offset);
+  return position >= 0 ? position : refuse('INVALID_ARGUMENT', caller, `offset must be 0 or more, not ${position}`);
+}
+
+const wordsInput = (caller: string, value: unknown): unknown => plainAs(caller, value, typeNamed('uint64'));
+
+/**
+ * Casts floats to any integer or float dtype without bias: each value goes to one of its two neighbours in the target,
+ * the nearer being the likelier. Values out of range saturate. An element's draw depends only on the seed and its position.
+ */
+export function stochasticCast<X extends Operand, Source extends Integers = number>(
+  x: X,
+  dtype: DTypeLike,
+  options: StochasticCastOptions<Source>,
+): Result<X | Source> {
+  const { caller } = general;
+  const type = resolveType(caller, dtype);
+  const { seed, key, counter, alg = 1, offset } = checkOptions(caller, options, OPTIONS);
+  const attributes = [algorithmNumber(caller, alg), checkOffset(caller, offset)];
+  if (seed !== undefined && key === undefined && counter === undefined) {
+    return apply(general, [x, seedInput(caller, seed)], type, attributes);
+  }
+  if (seed !== undefined || key === undefined || counter === undefined) {
+    refuse('INVALID_ARGUMENT', caller, 'give either a seed, as in { seed: [1, 2] }, or both a key and a counter');
+  }
+  return apply(general, [x, wordsInput(caller, key), wordsInput(caller, counter)], type, attributes);
+}
+
+/** TensorFlow's raw op: {@link stochasticCast} to int8, int16 or int32, from a uint64 key and counter. */
+export function stochasticCastToInt<X extends Operand, K extends Integers, C extends Integers>(
+  input: X,
+  key: K,
+  counter: C,
+  alg: Algorithm,
+  Tout: DTypeLike,
+): Result<X | K | C> {
+  const { caller } = raw;
+  const inputs = [input, wordsInput(caller, key), wordsInput(caller, counter)];
+  return apply(raw, inputs, resolveType(caller, Tout), [algorithmNumber(caller, alg), 0]);
+}

@@ -1,0 +1,36 @@
+import createCore, { type MainModule } from '#core';
+import wasmText from '#wasm-text';
+import { refuse } from '../errors.js';
+
+type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
+
+/** A module whose only content is the type of a function that takes a v128. */
+const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 123, 0];
+
+/** Undoes the shift of scripts/lib/package.mjs. */
+function wasmBytes(): Uint8Array {
+  const bytes = new Uint8Array(wasmText.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = wasmText.charCodeAt(i) - 48;
+  return bytes;
+}
+
+function load(): Core {
+  const unsupported = (problem: string): never => refuse('UNSUPPORTED_ENGINE', 'tensorcast', problem);
+  if (typeof WebAssembly !== 'object' || !WebAssembly.validate(Uint8Array.from(SIMD_PROBE))) {
+    unsupported(
+      'this engine lacks WebAssembly SIMD; use Node 20, Chrome 115, Firefox 100, Safari 16.4 or later, on a processor ' +
+        'with SSE4.1 or NEON',
+    );
+  }
+  // The factory has filled in its argument by the time that it returns.
+  const module = { wasmBinary: wasmBytes(), locateFile: (name: string): string => name };
+  try {
+    createCore(module);
+  } catch (error) {
+    unsupported(`WebAssembly did not start (a Content-Security-Policy must allow 'wasm-unsafe-eval'): ${error}`);
+  }
+  return module as unknown as Core;
+}
+
+/** The C++ core's Embind functions and its heap. Growth detaches views of the heap, so none may be kept. */
+export const core: Core = load();

@@ -1,0 +1,132 @@
+import type { DType, TypeRecord } from './dtypes.js';
+import { formatShape, refuse } from './errors.js';
+import { bytesOf, release } from './runtime/cells.js';
+import { type Stored, sizeOf } from './runtime/stored.js';
+import type { Scalar, TypedArray } from './values/arrays.js';
+import { type NestedArray, readData, readNested } from './values/decode.js';
+import { formatTensor } from './values/format.js';
+import { Typed } from './values/literal.js';
+
+/** An immutable array of one dtype. Make one with {@link constant} or {@link fromBytes}. */
+export class Tensor extends Typed {
+  readonly #stored: Stored;
+  #shape: readonly number[] | undefined;
+  #disposed = false;
+  #kept = false;
+
+  /** @internal */
+  constructor(stored: Stored) {
+    super();
+    if (stored?.cell === undefined) refuse('INVALID_ARGUMENT', 'Tensor', 'make tensors with constant(values), not new');
+    this.#stored = stored;
+  }
+
+  /** @internal */
+  get type(): TypeRecord {
+    return this.#stored.type;
+  }
+
+  /** The dtype's name, such as `'float32'`. */
+  get dtype(): DType {
+    return this.#stored.type.name;
+  }
+
+  /** The size of each axis. A scalar's shape is `[]`. */
+  get shape(): readonly number[] {
+    this.#shape ??= Object.freeze([...this.#stored.shape]);
+    return this.#shape;
+  }
+
+  /** The number of axes. */
+  get rank(): number {
+    return this.#stored.shape.length;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return sizeOf(this.#stored.shape);
+  }
+
+  /** Whether it has been freed. */
+  get isDisposed(): boolean {
+    return this.#disposed;
+  }
+
+  /** @internal */
+  storedFor(caller: string): Stored {
+    if (!this.#disposed) return this.#stored;
+    return refuse(
+      'DISPOSED',
+      caller,
+      `the ${this.dtype} ${formatShape(this.shape)} tensor was disposed, by dispose() or at the end of a tidy; ` +
+        'return it from tidy, or keep() it',
+    );
+  }
+
+  /** Whether `tidy` would free it. @internal */
+  get isScoped(): boolean {
+    return !this.#disposed && !this.#kept;
+  }
+
+  /** @internal */
+  exempt(): void {
+    this.#kept = true;
+  }
+
+  /**
+   * The values in a new typed array, in row-major order. 64-bit integers use BigInt arrays, floats narrower than 32
+   * bits widen to `Float32Array`, and complex values interleave. A string tensor gives a plain array of strings.
+   */
+  data<Data extends TypedArray | string[] = TypedArray>(): Data {
+    return readData('data', this.storedFor('data')) as Data;
+  }
+
+  /** The little-endian storage in a new array. 4-bit types take a byte each, in the low nibble. */
+  bytes(): Uint8Array<ArrayBuffer> {
+    return heapBytes(this).slice();
+  }
+
+  /** The values as nested arrays; a scalar gives its one value. */
+  toArray<Values extends NestedArray = NestedArray>(): Values {
+    const stored = this.storedFor('toArray');
+    return readNested('toArray', stored, stored.shape) as Values;
+  }
+
+  /** The value of a tensor with one element. */
+  item<Value extends Scalar = Scalar>(): Value {
+    const stored = this.storedFor('item');
+    if (this.size !== 1) {
+      const problem = `shape ${formatShape(this.shape)} has ${this.size} elements, not 1`;
+      refuse('INVALID_SHAPE', 'item', `${problem}; use toArray() or data()`);
+    }
+    return readNested('item', stored, []) as Value;
+  }
+
+  /** The values as NumPy prints them, abridged, with the dtype and shape. */
+  override toString(): string {
+    return formatTensor(this.#stored, this.#disposed);
+  }
+
+  /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
+  }
+
+  /** Frees the values now. Doing so twice is harmless; any later use of them throws. */
+  dispose(): void {
+    if (this.#disposed) return;
+    this.#disposed = true;
+    release(this.#stored.cell);
+  }
+
+  /** The same as {@link Tensor.dispose}, for `using`. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+/** A tensor's storage without a copy. The view lasts until the next call into the core. */
+export function heapBytes(tensor: Tensor): Uint8Array {
+  if (tensor.dtype === 'string') refuse('INVALID_DTYPE', 'bytes', 'strings have no fixed storage; use toArray()');
+  return bytesOf(tensor.storedFor('bytes').cell);
+}
