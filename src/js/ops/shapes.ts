@@ -46,8 +46,7 @@ function join<X>(name: string, xs: readonly X[], axis: unknown): Result<X> {
   if (!Array.isArray(xs) || xs.length === 0) {
     refuse('INVALID_ARGUMENT', name, `expected an array of one or more tensors, not ${describe(xs)}`);
   }
-  const hole = xs.findIndex((x) => x === undefined);
-  if (hole >= 0) refuse('INVALID_ARGUMENT', name, `item ${hole} is undefined, or a hole in a sparse array`);
+  if (xs.includes(undefined)) refuse('INVALID_ARGUMENT', name, 'an item is undefined, or a hole in a sparse array');
   return apply(opNamed(name), xs, undefined, [knownAxis(name, axis)]);
 }
 

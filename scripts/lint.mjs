@@ -1,0 +1,30 @@
+// Runs the formatters, linters and type checks. --fix rewrites what they can mend, and updates the API report.
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { lintCpp, lintTools } from './lib/cpp-lint.mjs';
+import { extractApi } from './lib/declarations.mjs';
+import { installDependencies } from './lib/dependencies.mjs';
+import { buildPackage } from './lib/package.mjs';
+import { announce, root, run, runTool } from './lib/shell.mjs';
+
+const { fix = false } = parseArgs({ options: { fix: { type: 'boolean' } } }).values;
+
+// The build checks the types of src/js, and writes the declarations that the other projects import.
+await buildPackage();
+
+announce('Biome');
+runTool('biome', ['check', '--error-on-warnings', ...(fix ? ['--write'] : [])]);
+
+announce('Ruff');
+const ruff = join(lintTools(), 'ruff');
+run(ruff, ['check', ...(fix ? ['--fix'] : [])]);
+run(ruff, ['format', ...(fix ? [] : ['--check'])]);
+
+announce('Types of the playground, scripts, examples and benchmarks');
+installDependencies(join(root, 'bench/peers'));
+for (const project of ['web', 'scripts', 'bench']) runTool('tsc', ['--project', project]);
+
+announce('API report');
+await extractApi(fix ? 'update' : 'check');
+
+await lintCpp({ fix });
