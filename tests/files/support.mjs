@@ -38,7 +38,7 @@ export const entry = (dtype, shape, start, end) => ({ dtype, shape, data_offsets
 
 /** Expects a refusal that leaves no tensor behind. */
 export function expectRefusal(call, message, code = 'INVALID_FILE') {
-  const before = tf.memory();
+  const { numTensors, numBytes } = tf.memory();
   expect(call).toThrow(expect.objectContaining({ code, message: expect.stringMatching(message) }));
-  expect(tf.memory()).toEqual(before);
+  expect(tf.memory()).toMatchObject({ numTensors, numBytes });
 }

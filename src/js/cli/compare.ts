@@ -1,3 +1,4 @@
+import { formatShape } from '../errors.js';
 import { type DType, dtypeInfo, fromBytes, tidy } from '../index.js';
 import { quote } from '../io/failure.js';
 import { errorSums, summarizeError } from '../ops/compare.js';
@@ -7,7 +8,7 @@ import { withProgress } from './progress.js';
 import { reject } from './refusal.js';
 import { type Selection, select } from './selection.js';
 import { readableCount, type StoredTensor, storedBytes, typeName } from './stored-tensor.js';
-import { formatBytes, formatShape, formatTable, plural, print, printJson, warn } from './terminal.js';
+import { formatBytes, formatTable, plural, print, printJson, warn } from './terminal.js';
 import { valueDType, valuePieces } from './values.js';
 
 type CompareOptions = ReadOptions & Selection & { json?: boolean };

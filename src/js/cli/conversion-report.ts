@@ -1,9 +1,10 @@
+import { formatShape } from '../errors.js';
 import { quote } from '../io/failure.js';
 import { summarizeError } from '../ops/compare.js';
 import { addErrors, ERROR_HEADINGS, type ErrorSums, errorCells, errorNote, NO_ERROR } from './error-report.js';
 import type { PlannedTensor } from './scheme.js';
 import { type StoredTensor, storedBytes, typeName } from './stored-tensor.js';
-import { formatBytes, formatShape, formatTable, plural, print, printJson, warn } from './terminal.js';
+import { formatBytes, formatTable, plural, print, printJson, warn } from './terminal.js';
 
 /** How one tensor fared. */
 export interface Outcome {

@@ -3,7 +3,7 @@ import type { ByteSource } from '../io/bytes.js';
 import type { Fail } from '../io/failure.js';
 import { decodeNpyData } from '../io/npy.js';
 import type { NpyHeader } from '../io/npy-header.js';
-import { elementCount } from '../io/tensors.js';
+import { sizeOf } from '../runtime/stored.js';
 import { tidy } from '../scope.js';
 import { indicesOf, type Range } from './pieces.js';
 import type { ReadElements } from './stored-tensor.js';
@@ -21,10 +21,10 @@ export function fortranReader(source: ByteSource, header: NpyHeader, pieceSize: 
   const { shape, dtype, dataStart } = header;
   const width = dtypeInfo(dtype).bytes;
   const windowSize = PIECES_PER_WINDOW * pieceSize;
-  const axis = shape.findIndex((_, i) => elementCount(shape.slice(i + 1)) <= windowSize);
+  const axis = shape.findIndex((_, i) => sizeOf(shape.slice(i + 1)) <= windowSize);
   const later = shape.slice(axis + 1);
-  const rowSize = elementCount(later);
-  const strides = shape.map((_, i) => elementCount(shape.slice(0, i)) * width);
+  const rowSize = sizeOf(later);
+  const strides = shape.map((_, i) => sizeOf(shape.slice(0, i)) * width);
   const step = strides[axis];
 
   /** The window's elements in the file's order: `rows` of them, `step` apart, for each index of the later axes. */
@@ -67,7 +67,7 @@ export function fortranReader(source: ByteSource, header: NpyHeader, pieceSize: 
       bytes.set(window.bytes.subarray((at - window.start) * width, (end - window.start) * width), (at - start) * width);
       at = end;
     }
-    if (window && start + count === elementCount(shape)) window = undefined;
+    if (window && start + count === sizeOf(shape)) window = undefined;
     return bytes;
   };
 }

@@ -1,8 +1,9 @@
-import { elementCount } from '../io/tensors.js';
+import { formatShape } from '../errors.js';
+import { sizeOf } from '../runtime/stored.js';
 import { type ReadOptions, withCheckpoint } from './checkpoint.js';
 import { type Selection, select } from './selection.js';
 import { type StoredTensor, storedBytes, typeName } from './stored-tensor.js';
-import { formatBytes, formatShape, formatTable, plural, print, printJson } from './terminal.js';
+import { formatBytes, formatTable, plural, print, printJson } from './terminal.js';
 
 /** Some tools keep whole configurations and thumbnails in the metadata. */
 const LONGEST_METADATA = 200;
@@ -54,7 +55,7 @@ export function inspectCommand(path: string, options: ReadOptions & Selection & 
       formatBytes(row.bytes),
       quantizationNote(row),
     ]);
-    const values = tensors.reduce((sum, { shape }) => sum + elementCount(shape), 0);
+    const values = tensors.reduce((sum, { shape }) => sum + sizeOf(shape), 0);
     const bytes = tensors.reduce((sum, tensor) => sum + tensor.bytes, 0);
     const notes = Object.entries(metadata).map(metadataLine);
     print([

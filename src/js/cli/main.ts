@@ -1,9 +1,12 @@
+#!/usr/bin/env node
+import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { TensorcastError } from '../errors.js';
 import { buildProgram } from './program.js';
 import { printable } from './terminal.js';
 
-const { version } = createRequire(import.meta.url)('../package.json');
+// The bundle has no import.meta.url, and npm starts it through a link.
+const { version } = createRequire(realpathSync(process.argv[1]))('../package.json');
 
 function report(error: Error): void {
   process.stderr.write(`error: ${printable(error.message)}\n`);

@@ -5,9 +5,9 @@ import { type Fail, failFor, quote } from '../io/failure.js';
 import type { Format } from '../io/identify.js';
 import { formatNpyHeader } from '../io/npy-header.js';
 import { declareTensor, dtypeOfCode, type Extent, layOutSafetensors } from '../io/safetensors-header.js';
-import { elementCount } from '../io/tensors.js';
 import { STORED, type ZipMember } from '../io/zip-format.js';
 import { formatZipDirectory, formatZipHeader } from '../io/zip-writer.js';
+import { sizeOf } from '../runtime/stored.js';
 import { readAhead } from './background.js';
 import type { OutputFile } from './output-file.js';
 import { ranges } from './pieces.js';
@@ -51,7 +51,7 @@ function npyArray({ name, dtype, shape, declared, quantization }: PlannedTensor,
   if (quantization || (declared && !dtypeOfCode(declared.code))) {
     fail(`${quote(name)} is ${quantization ? 'quantized' : declared?.code}, so the output must be a .safetensors file`);
   }
-  return { header: formatNpyHeader(dtype, shape), byteLength: elementCount(shape) * dtypeInfo(dtype).bytes };
+  return { header: formatNpyHeader(dtype, shape), byteLength: sizeOf(shape) * dtypeInfo(dtype).bytes };
 }
 
 function npyLayout(tensors: PlannedTensor[], fail: Fail): OutputLayout {

@@ -1,4 +1,4 @@
-import { elementCount } from '../io/tensors.js';
+import { sizeOf } from '../runtime/stored.js';
 
 /** Consecutive elements, in row-major order. */
 export interface Range {
@@ -42,12 +42,10 @@ function* rowRanges(length: number, limit: number, blockSize = 1): Generator<Ran
  */
 export function* cutIntoPieces(shape: readonly number[], grouping: Grouping, pieceSize: number): Generator<Piece> {
   const { axis, blockSize } = grouping;
-  const size = elementCount(shape);
+  const size = sizeOf(shape);
   if (size === 0) return;
   const [outer, length, inner] =
-    axis === undefined
-      ? [1, 1, size]
-      : [elementCount(shape.slice(0, axis)), shape[axis], elementCount(shape.slice(axis + 1))];
+    axis === undefined ? [1, 1, size] : [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))];
   const fitting = (elements: number) => Math.max(1, Math.floor(pieceSize / elements));
 
   for (const slabs of ranges(0, outer, fitting(length * inner))) {
@@ -60,9 +58,9 @@ export function* cutIntoPieces(shape: readonly number[], grouping: Grouping, pie
           : rows.start;
         yield {
           start: (slabs.start * length + rows.start) * inner + columns.start,
-          count: elementCount(box),
+          count: sizeOf(box),
           shape: box,
-          scales: { start: firstScale, count: elementCount(scales), shape: scales },
+          scales: { start: firstScale, count: sizeOf(scales), shape: scales },
         };
       }
     }
@@ -71,5 +69,5 @@ export function* cutIntoPieces(shape: readonly number[], grouping: Grouping, pie
 
 /** The indices of the element at a row-major position. */
 export function indicesOf(position: number, shape: readonly number[]): number[] {
-  return shape.map((size, axis) => Math.floor(position / elementCount(shape.slice(axis + 1))) % size);
+  return shape.map((size, axis) => Math.floor(position / sizeOf(shape.slice(axis + 1))) % size);
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { dtypeInfo, numericDTypes } from '../index.js';
+import { MAX_RANK } from '../runtime/channel.js';
 import { castCommand } from './cast.js';
 import { compareCommand } from './compare.js';
 import { dequantizeCommand } from './dequantize.js';
@@ -11,7 +12,6 @@ import { QUANTIZABLE_DTYPES, QUANTIZED_DTYPES } from './scheme.js';
 /** Large enough to hide the cost of a call, and small enough to stay in the processor's cache. */
 const DEFAULT_PIECE_SIZE = 2 ** 20;
 const MAX_PIECE_SIZE = 2 ** 24;
-const MAX_RANK = 32;
 const INT32_MAX = 2 ** 31 - 1;
 
 const EXAMPLES = `

@@ -1,3 +1,4 @@
+import { formatShape } from '../errors.js';
 import {
   cast,
   dequantize,
@@ -21,7 +22,6 @@ import { addErrors, NO_ERROR } from './error-report.js';
 import { cutIntoPieces, indicesOf, type Piece } from './pieces.js';
 import type { PlannedTensor } from './scheme.js';
 import type { Quantization, StoredTensor, TensorSpec } from './stored-tensor.js';
-import { formatShape } from './terminal.js';
 import { loadScales } from './values.js';
 
 interface Task {

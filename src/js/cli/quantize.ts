@@ -1,6 +1,7 @@
 import { type DType, dtypeInfo } from '../dtypes.js';
+import { formatShape } from '../errors.js';
 import { type Fail, failIn } from '../io/failure.js';
-import { elementCount } from '../io/tensors.js';
+import { sizeOf } from '../runtime/stored.js';
 import { reasonToKeep } from './cast.js';
 import { type ConversionOptions, convert, type Planner } from './conversion.js';
 import { outputFormat } from './output-layout.js';
@@ -10,7 +11,6 @@ import { reject } from './refusal.js';
 import { checkRounding, type RoundingOptions, tensorSeed } from './rounding.js';
 import { QUANTIZABLE_DTYPES, quantizedPart } from './scheme.js';
 import { partsOf, type StoredTensor } from './stored-tensor.js';
-import { formatShape } from './terminal.js';
 
 /** Biases and norms are a sliver of a model and sensitive to error, so by default only matrices are quantized. */
 const DEFAULT_MIN_RANK = 2;
@@ -23,7 +23,7 @@ export interface QuantizeOptions extends ConversionOptions, RoundingOptions, Gro
 
 function reasonNotToQuantize(tensor: StoredTensor): string | undefined {
   const narrow = QUANTIZABLE_DTYPES.includes(tensor.dtype) ? undefined : `already ${tensor.dtype}`;
-  return reasonToKeep(tensor) ?? narrow ?? (elementCount(tensor.shape) ? undefined : 'empty');
+  return reasonToKeep(tensor) ?? narrow ?? (sizeOf(tensor.shape) ? undefined : 'empty');
 }
 
 function groupingFor(shape: readonly number[], options: Grouping, fail: Fail): Grouping {

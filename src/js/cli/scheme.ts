@@ -1,9 +1,10 @@
 // How quantized tensors are stored in a safetensors file. docs/command-line.md documents it for other programs.
 import { type DType, dtypeInfo } from '../dtypes.js';
-import { describe } from '../errors.js';
+import { describe, formatShape } from '../errors.js';
 import { type Fail, failIn, quote } from '../io/failure.js';
 import { codeOfDType, type SafetensorsEntry } from '../io/safetensors-header.js';
-import { elementCount, isRecord, isSizeList } from '../io/tensors.js';
+import { isRecord, isSizeList } from '../io/tensors.js';
+import { sizeOf } from '../runtime/stored.js';
 import type { InputFile } from './input-file.js';
 import { scaleShape } from './pieces.js';
 import { packedReader, type Quantization, type StoredTensor, type TensorSpec } from './stored-tensor.js';
@@ -36,7 +37,7 @@ export interface PlannedTensor extends TensorSpec {
 export function quantizedPart(name: string, dtype: DType, shape: readonly number[]): Required<TensorSpec> {
   const declared =
     dtypeInfo(dtype).bits === 4
-      ? { code: 'U8', shape: [Math.ceil(elementCount(shape) / 2)] }
+      ? { code: 'U8', shape: [Math.ceil(sizeOf(shape) / 2)] }
       : { code: codeOfDType(dtype) ?? 'U8', shape };
   return { name, dtype, shape, declared };
 }
@@ -93,7 +94,7 @@ export function takeQuantized(
     const take = (partName: string, dtype: DType, shape: number[]): StoredTensor => {
       const entry = entries.get(partName) ?? damaged(`the tensor ${quote(partName)} is missing`);
       const part = quantizedPart(entry.name, dtype, shape);
-      const [found, wanted] = [entry, part.declared].map(({ code, shape }) => `${code} [${shape.join(', ')}]`);
+      const [found, wanted] = [entry, part.declared].map(({ code, shape }) => `${code} ${formatShape(shape)}`);
       if (found !== wanted) damaged(`${quote(entry.name)} should be ${wanted}, but is ${found}`);
       entries.delete(entry.name);
       return { ...part, byteLength: entry.byteLength, read: packedReader(file, entry, dtype) };

@@ -1,7 +1,7 @@
 import { type DType, dtypeInfo } from '../dtypes.js';
 import { unpackNibbles } from '../io/bytes.js';
 import type { Declaration, Extent } from '../io/safetensors-header.js';
-import { elementCount } from '../io/tensors.js';
+import { sizeOf } from '../runtime/stored.js';
 import type { InputFile } from './input-file.js';
 import type { Grouping, Range } from './pieces.js';
 
@@ -43,7 +43,7 @@ export function storedBytes(tensor: StoredTensor): number {
 
 /** How many elements `read` has to give. */
 export function readableCount(tensor: StoredTensor): number {
-  return tensor.opaque ? tensor.byteLength : elementCount(tensor.shape);
+  return tensor.opaque ? tensor.byteLength : sizeOf(tensor.shape);
 }
 
 /** The dtype to show. */

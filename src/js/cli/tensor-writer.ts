@@ -1,7 +1,7 @@
 import { dtypeInfo } from '../dtypes.js';
 import { packNibbles } from '../io/bytes.js';
 import type { Extent } from '../io/safetensors-header.js';
-import { elementCount } from '../io/tensors.js';
+import { sizeOf } from '../runtime/stored.js';
 import type { OutputFile } from './output-file.js';
 import { packedReader, type ReadElements, type TensorSpec } from './stored-tensor.js';
 
@@ -20,7 +20,7 @@ export class TensorWriter {
     packsNibbles: boolean,
   ) {
     this.position = extent.start;
-    this.nibblesLeft = packsNibbles && dtypeInfo(spec.dtype).bits === 4 ? elementCount(spec.shape) : 0;
+    this.nibblesLeft = packsNibbles && dtypeInfo(spec.dtype).bits === 4 ? sizeOf(spec.shape) : 0;
   }
 
   /** Takes elements as `Tensor.bytes` gives them. */

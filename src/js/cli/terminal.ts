@@ -46,10 +46,6 @@ export function formatBytes(bytes: number): string {
   return power ? `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B` : `${bytes} B`;
 }
 
-export function formatShape(shape: readonly number[]): string {
-  return `[${shape.join(', ')}]`;
-}
-
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }

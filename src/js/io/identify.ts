@@ -4,6 +4,8 @@ import type { Fail } from './failure.js';
 export type Format = 'npy' | 'npz' | 'safetensors';
 
 const SNIFFED_BYTES = 256;
+/** A safetensors file whose header is `{}`. */
+const SHORTEST_FILE = 10;
 
 export const PICKLE_ADVICE =
   'which only Python can run; load it there and save the arrays with numpy.savez or safetensors';
@@ -37,9 +39,10 @@ export function diagnose(source: ByteSource): string {
   const start = firstCharacters(source);
   const known = LOOKALIKES.find(([pattern]) => pattern.test(start));
   if (known) return known[1];
-  if (/^[\s -~]+$/.test(start))
-    return `text, perhaps a saved error page, that starts ${JSON.stringify(start.slice(0, 60))}`;
-  return source.size < 10 ? `truncated, with only ${source.size} bytes` : 'damaged at the start, or in another format';
+  const text = /^[\s -~]+$/.test(start) && JSON.stringify(start.slice(0, 60));
+  // The first few bytes of a real file may happen to be printable.
+  if (source.size < SHORTEST_FILE) return `truncated, with only ${source.size} bytes${text ? `: ${text}` : ''}`;
+  return text ? `text, perhaps a saved error page, that starts ${text}` : 'damaged at the start, or in another format';
 }
 
 const READERS = { npy: 'readNpy', npz: 'readNpz', safetensors: 'readSafetensors' };

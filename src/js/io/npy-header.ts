@@ -1,9 +1,10 @@
 import { type DType, dtypeInfo } from '../dtypes.js';
 import { describe } from '../errors.js';
+import { sizeOf } from '../runtime/stored.js';
 import { type ByteSource, decodeText, encodeText, readUnsigned, unsignedFields } from './bytes.js';
 import type { Fail } from './failure.js';
 import { expectFormat, PICKLE_ADVICE } from './identify.js';
-import { elementCount, isSizeList } from './tensors.js';
+import { isSizeList } from './tensors.js';
 
 const MAX_HEADER_BYTES = 1048576;
 /** The magic string, the version and the widest length field. */
@@ -127,7 +128,7 @@ export function readNpyHeader(source: ByteSource, hint: DTypeHint, fail: Fail): 
 
   const { descr, fortranOrder, shape } = parseFields(decodeText(source.read(textStart, length)), fail);
   const dtype = resolveDType(descr, hint, fail);
-  const byteLength = elementCount(shape) * dtypeInfo(dtype).bytes;
+  const byteLength = sizeOf(shape) * dtypeInfo(dtype).bytes;
   const available = source.size - dataStart;
   if (byteLength > available) {
     fail(

@@ -1,9 +1,10 @@
 import type { DType } from '../dtypes.js';
 import { describe } from '../errors.js';
+import { sizeOf } from '../runtime/stored.js';
 import { type ByteSource, concatenate, decodeText, encodeText, readUnsigned, unsignedFields } from './bytes.js';
 import { type Fail, failIn, quote } from './failure.js';
 import { expectFormat } from './identify.js';
-import { elementCount, isRecord, isSizeList } from './tensors.js';
+import { isRecord, isSizeList } from './tensors.js';
 
 /** The limit of the safetensors library. */
 const MAX_HEADER_BYTES = 100_000_000;
@@ -61,7 +62,7 @@ export function codeOfDType(dtype: DType): string | undefined {
 
 /** A fraction if the values do not fill their last byte, which the format forbids. */
 function byteLengthOf(code: string, shape: readonly number[]): number {
-  return (elementCount(shape) * CODES[code][0]) / 8;
+  return (sizeOf(shape) * CODES[code][0]) / 8;
 }
 
 function parseEntry(name: string, value: unknown, dataStart: number, fail: Fail): SafetensorsEntry {

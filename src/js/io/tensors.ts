@@ -9,11 +9,6 @@ import { type Fail, failFor, failIn, quote } from './failure.js';
 /** Tensors by name, as the writers take them. */
 export type NamedTensors = ReadonlyMap<string, TensorLike> | Readonly<Record<string, TensorLike>>;
 
-export function elementCount(shape: readonly number[]): number {
-  // Huge sizes beside a zero would multiply to NaN.
-  return shape.includes(0) ? 0 : shape.reduce((count, size) => count * size, 1);
-}
-
 export function isSizeList(value: unknown): value is number[] {
   return Array.isArray(value) && value.every((size) => Number.isSafeInteger(size) && size >= 0);
 }
