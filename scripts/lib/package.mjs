@@ -31,17 +31,17 @@ async function bundle() {
     absWorkingDir: root,
     bundle: true,
     target: 'es2022',
-    alias: { '#core': './build/wasm/core.js', '#wasm-text': './build/wasm/core.wasm' },
+    // fflate's entry for Node loads worker_threads, which its synchronous functions do not need.
+    alias: { '#core': './build/wasm/core.js', '#wasm-text': './build/wasm/core.wasm', fflate: 'fflate/browser' },
     plugins: [embedWasm],
-    // The wasm is inside the module, so nothing is ever looked up by URL.
-    define: { 'import.meta.url': '""' },
     // Names are kept, for stack traces and profiles.
     minifyWhitespace: true,
     minifySyntax: true,
   };
-  const library = { ...common, entryPoints: ['src/js/index.ts'] };
+  // The wasm is inside the module, so nothing is ever looked up by URL.
+  const library = { ...common, entryPoints: ['src/js/index.ts'], define: { 'import.meta.url': '""' } };
   await build({ ...library, format: 'esm', outfile: 'dist/index.js' });
-  await build({ ...library, format: 'cjs', platform: 'node', conditions: ['browser'], outfile: 'dist/index.cjs' });
+  await build({ ...library, format: 'cjs', platform: 'node', outfile: 'dist/index.cjs' });
   await build({
     ...common,
     entryPoints: ['src/js/cli/main.ts'],
