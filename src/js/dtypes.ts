@@ -7,11 +7,13 @@ export type { DType, DTypeLike };
 
 /** What {@link dtypeInfo} gives. For a complex dtype, the limits are those of each part. */
 export interface DTypeInfo {
+  /** Such as `'float32'`. */
   readonly name: DType;
   /** Its number in TensorFlow's enum; float4_e2m1fn has none. */
   readonly enumNumber: number | null;
   /** `'other'` is string, resource and variant, whose sizes and limits are 0. */
   readonly kind: 'bool' | 'int' | 'uint' | 'float' | 'complex' | 'other';
+  /** The width of a value; for a complex dtype, of both parts together. */
   readonly bits: number;
   /** What an element takes in a tensor. 4-bit types take a whole byte. */
   readonly bytes: number;
@@ -23,12 +25,17 @@ export interface DTypeInfo {
   readonly max: number | bigint;
   /** The gap between 1 and the next float. */
   readonly epsilon?: number;
+  /** The least positive float with full precision. */
   readonly smallestNormal?: number;
+  /** The least positive float. */
   readonly smallestSubnormal?: number;
+  /** The width of a float's exponent. */
   readonly exponentBits?: number;
   /** Without the implicit leading bit. */
   readonly mantissaBits?: number;
+  /** Whether overflow can give an infinity. */
   readonly hasInfinity: boolean;
+  /** Whether it has a code for NaN. */
   readonly hasNaN: boolean;
 }
 

@@ -15,6 +15,7 @@ export type ErrorCode =
 
 /** Every refusal. The message names the function, the cause and the remedy; programs should test `code`. */
 export class TensorcastError extends Error {
+  /** The name of the class. */
   override readonly name = 'TensorcastError';
   /** What kind of refusal this is. */
   readonly code: ErrorCode;

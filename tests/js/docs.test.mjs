@@ -1,6 +1,15 @@
 // Runs the manual's code samples and the examples, as a reader would.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as tf from 'tensorcast';
@@ -29,7 +38,12 @@ const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `do
   .map((name) => [name, readFileSync(join(root, name), 'utf8')]);
 
 const anchorsOf = (text) =>
-  [...text.matchAll(/^#+ (.+)$/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  [...text.matchAll(/^#+ (.+)$/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 
 describe.each(pages)('%s', (name, text) => {
   const samples = [...text.matchAll(/^```js\n(.*?)^```/gms)].map(([, code], i) => [i + 1, code]);
@@ -70,7 +84,13 @@ describe('examples', () => {
 
   test('stochastic rounding has none of the bias that cast has', () => {
     const rows = example('weights-to-int8.mjs').trim().split('\n');
-    const magnitudeBias = (label) => Number(rows.find((row) => row.startsWith(label)).split(' ').at(-1));
+    const magnitudeBias = (label) =>
+      Number(
+        rows
+          .find((row) => row.startsWith(label))
+          .split(' ')
+          .at(-1),
+      );
     expect(magnitudeBias('cast')).toBeLessThan(-0.4);
     expect(Math.abs(magnitudeBias('stochasticCast'))).toBeLessThan(0.02);
   });

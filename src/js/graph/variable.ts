@@ -11,6 +11,7 @@ import { requireBuilder } from './placeholders.js';
 export interface VariableOptions {
   /** The dtype for a plain initial value. */
   dtype?: DTypeLike;
+  /** Its name in feeds, fetches and messages. */
   name?: string;
   /** With `false`, the shape may be unknown, and assignments may change it. */
   validateShape?: boolean;

@@ -8,6 +8,7 @@ import { apply, readInput } from './apply.js';
 
 /** What {@link compare} gives. An error is `other - reference`. */
 export interface Comparison {
+  /** The largest magnitude of an error. */
   maxAbsError: number;
   /** The bias. */
   meanError: number;

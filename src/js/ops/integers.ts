@@ -1,5 +1,5 @@
 // Arguments that are lists of integers: shapes, seeds and axes.
-import { checkInteger } from '../arguments.js';
+import { checkBytes, checkInteger } from '../arguments.js';
 import { typeNamed } from '../dtypes.js';
 import { describe, type ErrorCode, refuse } from '../errors.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
@@ -14,6 +14,7 @@ const isWhole = (value: unknown): boolean => Number.isInteger(value) || typeof v
 export function itemsOf(caller: string, name: string, value: unknown): unknown[] {
   if (!Array.isArray(value) && typeOfArray(value) === undefined) return [value];
   const { length } = value as unknown[];
+  if (length === 0 && !Array.isArray(value)) checkBytes(caller, value);
   if (length > MAX_RANK) {
     refuse('LIMIT_EXCEEDED', caller, `${name} has ${length} entries, but a tensor's rank is at most ${MAX_RANK}`);
   }
@@ -28,6 +29,8 @@ export function integersInput(caller: string, name: string, value: unknown, code
     refuse(code, caller, `${name} must be a list of whole numbers, not ${describe(value)}`);
   }
   if (!items.every(isWhole)) return readInput(caller, items);
+  const huge = items.find((item) => (item as bigint) >= 2n ** 64n || (item as bigint) < -(2n ** 63n));
+  if (huge !== undefined) refuse('LIMIT_EXCEEDED', caller, `${name} has ${huge}, which is past the limit of 64 bits`);
   const literal = typeof value === 'object' ? new Literal(items, [items.length]) : new Literal(value, []);
   // JavaScript writes int32 much faster than int64, and ops take either.
   const isSmall = items.every((item) => Math.abs(Number(item)) <= MAX_ELEMENTS);

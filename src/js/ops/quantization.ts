@@ -14,12 +14,15 @@ import type { Integers, Operand, Result } from './types.js';
 
 /** Values that stand for `(values - zeroPoint) * scale`, laid out as in ONNX's QuantizeLinear. */
 export interface Quantized<T = Tensor> {
+  /** The rounded values, in the target dtype and the shape of the input. */
   values: T;
   /** float32: a scalar, a vector along `axis`, or the shape of `values` with one entry per block along `axis`. */
   scale: T;
   /** Like `scale`, but in the dtype of `values`. It is absent when symmetric. */
   zeroPoint?: T;
+  /** The axis that the scales run along. It is absent when there is one scale. */
   axis?: number;
+  /** How many elements along `axis` share a scale, when they are in blocks. */
   blockSize?: number;
 }
 

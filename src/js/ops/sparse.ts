@@ -9,8 +9,11 @@ import type { Operand, Result, TensorLike } from './types.js';
 
 /** A sparse tensor. `indices` has a row for each of `values`, which is its position in a tensor of `denseShape`. */
 export interface SparseValue<T = TensorLike> {
+  /** One row of indices for each value. */
   indices: T;
+  /** The values that are present. */
   values: T;
+  /** The shape of the dense tensor. */
   denseShape: T;
 }
 

@@ -19,7 +19,9 @@ export type TypedArray =
 
 /** A complex value. */
 export interface Complex {
+  /** The real part. */
   re: number;
+  /** The imaginary part. */
   im: number;
 }
 
