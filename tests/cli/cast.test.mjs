@@ -57,6 +57,17 @@ test('counts the values that overflow', () => {
   expect(run('cast x.npy e.npy --to bfloat16').stderr).toBe('');
 });
 
+test('does not call a tensor exact when all of it overflowed', () => {
+  const { run } = workspace({ 'x.npy': tf.writeNpy(Float32Array.of(7e4, 8e4)) });
+  expect(run('cast x.npy y.npy --to float16').stdout).toMatch(/^x .* - {2}2 not finite$/m);
+});
+
+test('says how to read a dtype that NumPy files cannot name', () => {
+  const { run } = workspace({ 'x.npy': tf.writeNpy([0.5]) });
+  expect(run('cast x.npy y.npz --to bfloat16').stdout).toContain('.view(ml_dtypes.bfloat16)');
+  expect(run('cast x.npy y.safetensors --to bfloat16').stdout).not.toContain('ml_dtypes');
+});
+
 test('rounds to the nearest integer', () => {
   const { run, read } = workspace({ 'x.npy': tf.writeNpy([0.5, 1.5, 1.7, -2.7]) });
   run('cast x.npy y.npy --to int16');

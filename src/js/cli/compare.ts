@@ -1,9 +1,9 @@
 import { formatShape } from '../errors.js';
 import { type DType, dtypeInfo, fromBytes, tidy } from '../index.js';
 import { quote } from '../io/failure.js';
-import { errorSums, summarizeError } from '../ops/compare.js';
+import { type ErrorSums, errorSums, summarizeError } from '../ops/compare.js';
 import { type Checkpoint, type ReadOptions, withCheckpoint } from './checkpoint.js';
-import { addErrors, ERROR_HEADINGS, type ErrorSums, errorCells, errorNote, NO_ERROR } from './error-report.js';
+import { addErrors, ERROR_HEADINGS, errorCells, errorNote, NO_ERROR } from './error-report.js';
 import { withProgress } from './progress.js';
 import { reject } from './refusal.js';
 import { type Selection, select } from './selection.js';

@@ -1,7 +1,9 @@
 import { formatShape } from '../errors.js';
 import { quote } from '../io/failure.js';
-import { summarizeError } from '../ops/compare.js';
-import { addErrors, ERROR_HEADINGS, type ErrorSums, errorCells, errorNote, NO_ERROR } from './error-report.js';
+import { isLostByNumPy } from '../io/npy-header.js';
+import { type ErrorSums, summarizeError } from '../ops/compare.js';
+import { addErrors, ERROR_HEADINGS, errorCells, errorNote, NO_ERROR } from './error-report.js';
+import { outputFormat } from './output-layout.js';
 import type { PlannedTensor } from './scheme.js';
 import { type StoredTensor, storedBytes, typeName } from './stored-tensor.js';
 import { formatBytes, formatTable, plural, print, printJson, warn } from './terminal.js';
@@ -28,6 +30,16 @@ interface Files {
   output: string;
   inputBytes: number;
   outputBytes: number;
+}
+
+/** How to open a NumPy file whose values were saved as raw bytes. */
+function readingAdvice(path: string, results: TensorResult[]): string[] {
+  if (outputFormat(path) === 'safetensors') return [];
+  return [...new Set(results.map(({ output }) => output.dtype))]
+    .filter(isLostByNumPy)
+    .map(
+      (dtype) => `NumPy files cannot name ${dtype}: read it with .view(ml_dtypes.${dtype}) or --input-dtype ${dtype}.`,
+    );
 }
 
 export function reportConversion(files: Files, results: TensorResult[], json = false): void {
@@ -65,6 +77,7 @@ export function reportConversion(files: Files, results: TensorResult[], json = f
       ]),
       '',
       `Wrote ${files.output}: ${converted.length} of ${plural(tensors.length, 'tensor')} converted, ${share}% of the size.`,
+      ...readingAdvice(files.output, results),
     ]);
   }
   for (const { tensor, warnings = [] } of results) {

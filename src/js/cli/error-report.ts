@@ -1,7 +1,4 @@
-import type { errorSums, summarizeError } from '../ops/compare.js';
-
-export type ErrorSums = ReturnType<typeof errorSums>;
-export type ErrorSummary = ReturnType<typeof summarizeError>;
+import type { Comparison, ErrorSums } from '../ops/compare.js';
 
 export const NO_ERROR: ErrorSums = {
   count: 0,
@@ -26,14 +23,16 @@ export function addErrors(a: ErrorSums, b: ErrorSums): ErrorSums {
 export const ERROR_HEADINGS = ['max error', 'bias', 'rmse', 'SNR dB'];
 
 /** The cells under `ERROR_HEADINGS`. */
-export function errorCells(error: ErrorSummary | undefined): string[] {
+export function errorCells(error: Comparison | undefined): string[] {
   if (!error) return ERROR_HEADINGS.map(() => '');
-  const { maxAbsError, meanError, rmse, snrDb } = error;
+  const { maxAbsError, meanError, rmse, snrDb, nonFinite } = error;
   const sizes = [maxAbsError, meanError, rmse].map((value) => (value === 0 ? '0' : value.toExponential(2)));
-  return [...sizes, maxAbsError === 0 ? 'exact' : snrDb.toFixed(1)];
+  if (maxAbsError > 0) return [...sizes, snrDb.toFixed(1)];
+  // The values that were left out may all have overflowed.
+  return [...sizes, nonFinite ? '-' : 'exact'];
 }
 
 /** Says what the figures leave out. */
-export function errorNote(error: ErrorSummary | undefined): string {
+export function errorNote(error: Comparison | undefined): string {
   return error?.nonFinite ? `${error.nonFinite} not finite` : '';
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { dtypeInfo, numericDTypes } from '../index.js';
+import { isLostByNumPy } from '../io/npy-header.js';
 import { MAX_RANK } from '../runtime/channel.js';
 import { castCommand } from './cast.js';
 import { compareCommand } from './compare.js';
@@ -23,14 +24,13 @@ Examples:
   tensorcast dequantize int4.safetensors restored.safetensors`;
 
 function readingOptions(command: Command): Command {
-  const rawDTypes = numericDTypes.filter((dtype) => /^(bfloat|float[48]|u?int4)/.test(dtype));
   return command
     .option('--include <pattern>', 'only the tensors whose names match, as in "*.weight"; repeatable', collect)
     .option('--exclude <pattern>', 'not the tensors whose names match; repeatable', collect)
     .option(
       '--input-dtype <dtype>',
       'the type of arrays that NumPy saved as raw bytes, such as bfloat16',
-      dtypeAmong(rawDTypes),
+      dtypeAmong(numericDTypes.filter(isLostByNumPy)),
     )
     .option('--piece-size <count>', 'values to work on at a time', integerIn(1, MAX_PIECE_SIZE), DEFAULT_PIECE_SIZE)
     .option('--json', 'print the report as JSON');

@@ -1,6 +1,6 @@
 import { type DType, dtypeInfo } from '../dtypes.js';
+import type { ErrorSums } from '../ops/compare.js';
 import type { Tensor } from '../tensor.js';
-import type { ErrorSums } from './error-report.js';
 import { plural } from './terminal.js';
 
 /** Counts the values that a cast's target cannot hold. */

@@ -63,6 +63,10 @@ function typeString(dtype: DType): string {
   return Object.keys(DTYPES).find((code) => DTYPES[code] === plain) ?? `V${dtypeInfo(dtype).bytes}`;
 }
 
+export function isLostByNumPy(dtype: DType): boolean {
+  return typeString(dtype).startsWith('V');
+}
+
 function resolveDType(descr: string, { dtype, strict }: DTypeHint, fail: Fail): DType {
   const code = descr.replace(/^[<>|=]/, '');
   if (Object.hasOwn(DTYPES, code)) {

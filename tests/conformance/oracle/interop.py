@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 from cases import COMPLEX, INTEGERS, TINY_FLOATS, sample
-from quantize import INTEGER_TARGETS, our_scales, quantize_linear, run_onnx
+from quantize import INTEGER_TARGETS, NOT_IN_ONNX, our_scales, quantize_linear, run_onnx
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -72,7 +72,7 @@ def check_quantized(weights: dict[str, np.ndarray], folder: Path) -> None:
             for name in ("dense", "conv"):
                 scales = our_scales(weights[name], dtype, layout, symmetric=not dtype.startswith("u"))
                 values = quantize_linear(weights[name], dtype, scales, layout)["values"]
-                want = run_onnx("DequantizeLinear", values.astype(np.float32), scales, layout)
+                want = run_onnx("DequantizeLinear", values.astype(np.float32) if dtype == NOT_IN_ONNX else values, scales, layout)
                 assert_same({"ours": ours[name], "manual": manual["decode"](quantized, name)}, {"ours": want, "manual": want})
 
 

@@ -31,7 +31,7 @@ export function shellTests(playground) {
     await page.evaluate(axe.source);
     for (const title of TITLES) {
       await visit(page, title);
-      const { violations } = await page.evaluate(() => axe.run());
+      const { violations } = await page.evaluate(() => window.axe.run());
       expect(violations.map(({ id, nodes }) => `${title}: ${id} at ${nodes[0].target}`)).toEqual([]);
       expect(await page.evaluate(() => document.documentElement.scrollWidth), title).toBeLessThanOrEqual(width);
     }

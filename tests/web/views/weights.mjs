@@ -108,15 +108,15 @@ export function weightsTests(playground) {
       [...readFileSync(sample('hidden-kernel.npy'))],
     );
     await page.dispatchEvent('.drop', 'drop', { dataTransfer });
-    await eventually(() => text(page, 'tbody tr')).toMatch(/^kernel float32 \[64, 128\] 32\.8 kB 8\.7 kB/);
+    await eventually(() => text(page, '.tensors tbody tr')).toMatch(/^kernel float32 \[64, 128\] 32\.8 kB 8\.7 kB/);
 
     await page.setInputFiles('input[type=file]', sample('digits-test.npz'));
     const names = ['pixels Kept: not a float', 'labels Kept: not a float', 'logits'];
-    await eventually(() => texts(page, 'tbody th')).toEqual(names);
+    await eventually(() => texts(page, '.tensors tbody th')).toEqual(names);
     await page.getByRole('link', { name: 'Dtypes' }).click();
     await page.locator('#answer').waitFor();
     await page.getByRole('link', { name: 'Weights' }).click();
-    await eventually(() => texts(page, 'tbody th')).toEqual(names);
+    await eventually(() => texts(page, '.tensors tbody th')).toEqual(names);
     expect(page.url()).not.toContain('digits');
   });
 
@@ -128,7 +128,7 @@ export function weightsTests(playground) {
     await finished(page);
     await page.getByText('Metadata').click();
     expect(await text(page, '#summary h2')).toBe(`${markup}.safetensors as int8`);
-    expect(await texts(page, 'tbody th')).toEqual([markup, '__proto__']);
+    expect(await texts(page, '.tensors tbody th')).toEqual([markup, '__proto__']);
     expect(await text(page, '.metadata')).toBe(`${markup}: ${markup}`);
     expect(await text(page, '.download .code-block')).toContain('quantize INPUT OUTPUT.safetensors');
     expect(await page.locator('main img').count()).toBe(0);
@@ -140,21 +140,24 @@ export function weightsTests(playground) {
     await eventually(() => text(page, '#job-status')).toMatch(/^model\.safetensors: .*Git LFS/);
 
     await choose(page, 'odd.npz', tf.writeNpz({ nan: tf.constant([[1, Number.NaN]]), big: tf.constant([[1e6, 0.5]]) }));
-    await eventually(() => texts(page, 'tbody th')).toEqual([expect.stringMatching(/^nan Kept: .*NaN/), 'big']);
+    await eventually(() => texts(page, '.tensors tbody th')).toEqual([
+      expect.stringMatching(/^nan Kept: the value at \[0, 1\].* is NaN$/),
+      'big',
+    ]);
     const quantized = await download(page);
     await page.selectOption('#format', 'float16');
-    await eventually(() => text(page, 'tbody th')).toContain('big Overflowed or not finite: 1');
+    await eventually(() => text(page, '.tensors tbody th')).toContain('big Overflowed or not finite: 1');
 
     await choose(page, 'again.safetensors', quantized);
     await eventually(() => text(page, '#summary')).toContain('No value was converted');
-    expect(await text(page, 'tbody th')).toContain('already quantized');
+    expect(await text(page, '.tensors tbody th')).toContain('already quantized');
   });
 
   test('a bfloat16 .npy, whose dtype NumPy loses, is read once it is named', async () => {
     const page = await open(FILE_LINK);
     await choose(page, 'brain.npy', tf.writeNpy(tf.constant([[1, 2.5]], 'bfloat16')));
     await page.selectOption('#storedAs', 'bfloat16');
-    await eventually(() => text(page, 'tbody tr')).toMatch(/^brain bfloat16 \[1, 2\]/);
+    await eventually(() => text(page, '.tensors tbody tr')).toMatch(/^brain bfloat16 \[1, 2\]/);
   });
 
   test('a job shows progress, and can be cancelled and started again', async () => {

@@ -42,7 +42,7 @@ function list<T>(open: string, items: ArrayLike<T>, show: (item: T) => string, c
 }
 
 /** One line for each node, with the dtype and shape that were inferred for it. */
-function graphTable(nodes: readonly tf.GraphNode[]): string {
+function graphTable(nodes: readonly tf.AnyNode[]): string {
   const rows = nodes
     .slice(0, MAX_NODES)
     .map(({ name, dtype, shape, op, inputs }) => [

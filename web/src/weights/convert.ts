@@ -89,7 +89,10 @@ export async function convert(
         };
       } catch (error) {
         // One tensor with a NaN, which no scale covers, should not hide the figures for the rest.
-        if (error instanceof tf.TensorcastError && error.code === 'INVALID_VALUE') return kept(error.message);
+        if (error instanceof tf.TensorcastError && error.code === 'INVALID_VALUE') {
+          // The rest of the message is advice for a program.
+          return kept(error.message.replace(/^quantize: |;.*/g, ''));
+        }
         throw error;
       }
     };

@@ -29,7 +29,7 @@ export class OutputFile {
     return storedBytes(tensor);
   }
 
-  addQuantized(name: string, originalDtype: tf.DType, quantized: ReturnType<typeof tf.quantize>): number {
+  addQuantized(name: string, originalDtype: tf.DType, quantized: tf.Quantized): number {
     const { values, scale, zeroPoint, axis, blockSize } = quantized;
     const names = { scale: this.unused(`${name}.scale`), zeroPoint: zeroPoint && this.unused(`${name}.zero_point`) };
     this.scheme.push([name, { dtype: values.dtype, shape: values.shape, originalDtype, axis, blockSize, ...names }]);
@@ -40,7 +40,7 @@ export class OutputFile {
   write(metadata: Record<string, string>): Blob {
     const tensors = Object.fromEntries(this.scheme.sort(([a], [b]) => (a < b ? -1 : 1)));
     const scheme = this.scheme.length > 0 && { [SCHEME_KEY]: JSON.stringify({ version: SCHEME_VERSION, tensors }) };
-    return new Blob([tf.writeSafetensors(this.tensors, { ...metadata, ...scheme }) as Uint8Array<ArrayBuffer>]);
+    return new Blob([tf.writeSafetensors(this.tensors, { ...metadata, ...scheme })]);
   }
 
   private unused(name: string): string {

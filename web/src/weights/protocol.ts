@@ -1,5 +1,5 @@
 // What the Weights view and its worker say to each other.
-import type { DType } from 'tensorcast';
+import type { Comparison, DType } from 'tensorcast';
 
 export interface Settings {
   format: DType;
@@ -18,13 +18,6 @@ export interface Job {
   testSet?: Blob;
 }
 
-export interface ErrorFigures {
-  maxAbsError: number;
-  meanError: number;
-  rmse: number;
-  snrDb: number;
-}
-
 export interface TensorRow {
   name: string;
   dtype: DType;
@@ -32,7 +25,7 @@ export interface TensorRow {
   bytesBefore: number;
   bytesAfter: number;
   /** Absent if the tensor was kept as it is. */
-  error?: ErrorFigures;
+  error?: Comparison;
   remark?: string;
 }
 
@@ -40,7 +33,7 @@ export interface Result {
   rows: TensorRow[];
   metadata: Record<string, string>;
   /** Over all converted tensors; absent if there are none. */
-  total?: ErrorFigures & { histogram: { centers: number[]; counts: number[] } };
+  total?: Comparison & { histogram: { centers: number[]; counts: number[] } };
   accuracy?: { before: number; after: number; images: number };
   /** The converted file, or why it cannot be written. */
   output: Blob | string;

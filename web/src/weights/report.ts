@@ -1,8 +1,9 @@
 // Shows what a conversion cost.
+import type { Comparison } from 'tensorcast';
 import { Chart } from '../ui/chart.js';
 import { type Child, figures, fill, h, scrollable } from '../ui/dom.js';
 import { formatBytes, formatCount, formatNumber, formatPercent, formatShape } from '../ui/format.js';
-import type { ErrorFigures, Job, Result, TensorRow } from './protocol.js';
+import type { Job, Result, TensorRow } from './protocol.js';
 import { SAMPLE_CREDIT } from './sample.js';
 import { commandLine } from './settings.js';
 
@@ -10,8 +11,12 @@ const MAX_ROWS = 2000;
 const HEADINGS = ['Tensor', 'Dtype', 'Shape', 'Size', 'New size', 'Max error', 'RMS error', 'Bias', 'SNR'];
 
 const small = (value: number) => formatNumber(value, 3);
-const signalToNoise = ({ maxAbsError, snrDb }: ErrorFigures) =>
-  maxAbsError === 0 ? 'exact' : `${snrDb.toFixed(1)} dB`;
+
+function signalToNoise({ maxAbsError, snrDb, nonFinite }: Comparison): string {
+  if (maxAbsError > 0) return `${snrDb.toFixed(1)} dB`;
+  // The values that were left out may all have overflowed.
+  return nonFinite ? '–' : 'exact';
+}
 
 function summary({ rows, total, accuracy }: Result): HTMLElement {
   const [before, after] = (['bytesBefore', 'bytesAfter'] as const).map((key) =>

@@ -4,11 +4,10 @@ import type { Result } from './protocol.js';
 const BINS = 128;
 const PIECE_SIZE = 2 ** 20;
 
-type Comparison = ReturnType<typeof tf.compare>;
-
 /** The error of a whole file, gathered tensor by tensor. */
 export class ErrorTally {
   private count = 0;
+  private nonFinite = 0;
   private maxAbsError = 0;
   private sumError = 0;
   private sumSquaredError = 0;
@@ -18,8 +17,14 @@ export class ErrorTally {
   private counts = new Float64Array(BINS);
 
   /** `onProgress` gets the fraction of this tensor that is done. */
-  add(reference: tf.Tensor, restored: tf.Tensor, comparison: Comparison, onProgress: (fraction: number) => void): void {
+  add(
+    reference: tf.Tensor,
+    restored: tf.Tensor,
+    comparison: tf.Comparison,
+    onProgress: (fraction: number) => void,
+  ): void {
     const count = reference.size - comparison.nonFinite;
+    this.nonFinite += comparison.nonFinite;
     if (count === 0) return;
     this.count += count;
     this.maxAbsError = Math.max(this.maxAbsError, comparison.maxAbsError);
@@ -47,6 +52,7 @@ export class ErrorTally {
       meanError: this.sumError / count,
       rmse: Math.sqrt(sumSquaredError / count),
       snrDb: 10 * Math.log10(this.sumSquaredReference / sumSquaredError),
+      nonFinite: this.nonFinite,
       histogram: { centers: centers.filter(inUse), counts: [...counts].filter(inUse) },
     };
   }
