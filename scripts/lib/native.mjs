@@ -13,7 +13,7 @@ import { toolchain } from './toolchain.mjs';
  * @returns {string} the build folder
  */
 export function buildNative(name, target, definitions = []) {
-  const env = toolchain();
+  const env = toolchain({ catch2: target !== 'core' });
   const folder = join(root, 'build', name);
   /** @type {import('node:child_process').SpawnSyncOptions} */
   const options = { env, stdio: ['ignore', 2, 2] };

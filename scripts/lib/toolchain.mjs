@@ -5,6 +5,7 @@ import { cache, condaEnvironment } from './conda.mjs';
 import { announce, findProgram, run, stop } from './shell.mjs';
 
 const VERSION = '4.0.9';
+const CATCH2 = 'catch2=2.13';
 const EMSDK_URL = 'https://github.com/emscripten-core/emsdk.git';
 
 const ADVICE = `tensorcast needs Emscripten 4 or later, CMake 3.20 or later, and Ninja or Make.
@@ -33,7 +34,7 @@ function fromPath() {
 }
 
 function fromConda() {
-  const prefix = condaEnvironment(`emscripten-${VERSION}`, [`emscripten=${VERSION}`, 'cmake', 'ninja', 'catch2=2.13']);
+  const prefix = condaEnvironment(`emscripten-${VERSION}`, [`emscripten=${VERSION}`, 'cmake', 'ninja', CATCH2]);
   return prefix ? { ...withPath(join(prefix, 'bin')), CATCH2_ROOT: prefix } : undefined;
 }
 
@@ -52,7 +53,12 @@ function fromEmsdk() {
   return withPath(join(sdk, 'upstream/emscripten'));
 }
 
-/** An environment with `emcmake` and `cmake` on its PATH, installing them if need be. @returns {NodeJS.ProcessEnv} */
-export function toolchain() {
-  return fromPath() ?? fromConda() ?? fromEmsdk() ?? stop(ADVICE);
+/**
+ * An environment with `emcmake` and `cmake` on its PATH, installing them if need be.
+ * @param {{ catch2?: boolean }} [needs] with `catch2`, CATCH2_ROOT is set too, if conda can provide it
+ * @returns {NodeJS.ProcessEnv}
+ */
+export function toolchain({ catch2 = false } = {}) {
+  const env = fromPath() ?? fromConda() ?? fromEmsdk() ?? stop(ADVICE);
+  return catch2 && !env.CATCH2_ROOT ? { ...env, CATCH2_ROOT: condaEnvironment('catch2-2.13', [CATCH2]) } : env;
 }
