@@ -11,7 +11,7 @@ export function dtypesTests({ open }) {
     const { y, height } = await page.locator('#answer').boundingBox();
     expect(y + height).toBeLessThan(700);
     expect(await text(page, '#result .caption')).toBe('Result: float64, shape [3]');
-    expect(await text(page, '.values')).toMatch(/0\.5,? +1\.?0?,? +1\.5/);
+    expect(await text(page, '.values')).toBe('[0.5, 1, 1.5]');
     expect(await text(page, '.code-block')).toBe(
       "const x = tf.constant([1, 2, 3], 'int32'); const y = tf.constant(2, 'int32'); tf.divide(x, y);",
     );

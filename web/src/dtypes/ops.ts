@@ -68,11 +68,6 @@ export function callOp(op: string, ...operands: unknown[]): tf.Tensor {
   return (tf as unknown as Record<string, (...operands: unknown[]) => tf.Tensor>)[op](...operands);
 }
 
-/** `explain`'s answer in one shape: `dtype` is absent when the op refuses. */
-export function verdictOf(op: string, ...dtypes: tf.DTypeLike[]): { dtype?: string; error?: string; reason: string } {
-  return tf.explain(op, ...dtypes);
-}
-
 /** The enum's numbers in order, without the `_REF` forms that start at 101. */
 export const ENUM_NUMBERS = Object.values<number>(tf.DataType)
   .filter((number) => number > 0 && number < 100)

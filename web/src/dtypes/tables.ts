@@ -2,7 +2,7 @@
 import * as tf from 'tensorcast';
 import type { Fields } from '../link.js';
 import { button, h } from '../ui/dom.js';
-import { ENUM_NUMBERS, verdictOf } from './ops.js';
+import { ENUM_NUMBERS } from './ops.js';
 
 interface Tile {
   question: string;
@@ -18,7 +18,7 @@ interface Tile {
 function divisionTiles(): Tile[] {
   const pairs = [...tf.numericDTypes.map((dtype) => [dtype, dtype]), ['int32', 'float32'], ['int32', 'int64']];
   const tiles = (pairs as tf.DType[][]).map(([xDtype, yDtype]) => {
-    const verdict = verdictOf('divide', xDtype, yDtype);
+    const verdict = tf.explain('divide', xDtype, yDtype);
     return {
       ...verdict,
       question: xDtype === yDtype ? xDtype : `${xDtype} ÷ ${yDtype}`,
@@ -33,7 +33,7 @@ function divisionTiles(): Tile[] {
 
 function onesLikeTiles(): Tile[] {
   return ENUM_NUMBERS.map((number) => {
-    const verdict = verdictOf('onesLike', 'int32', number);
+    const verdict = tf.explain('onesLike', 'int32', number);
     return {
       ...verdict,
       question: verdict.dtype ? String(number) : `${number} (${tf.asDType(number)})`,
@@ -52,13 +52,7 @@ export function createTables(pick: (fields: Fields) => void): Tables {
   const buttons = new Map<HTMLElement, Fields>();
 
   function tileButton({ question, dtype, reason, surprising, fields }: Tile): HTMLElement {
-    const label = h(
-      'span',
-      {},
-      h('span', { class: 'question' }, question),
-      ' ',
-      h('b', {}, dtype ? `→ ${dtype}` : 'refused'),
-    );
+    const label = h('span', {}, h('span', {}, dtype ? `${question} →` : question), ' ', h('b', {}, dtype ?? 'refused'));
     const tone = surprising ? 'surprising' : dtype ? 'plain' : 'refused';
     const element = button(label, () => pick(fields), { class: `tile ${tone}`, title: reason });
     buttons.set(element, fields);

@@ -6,7 +6,7 @@ import { formatShape } from '../ui/format.js';
 import { snippet } from '../ui/snippet.js';
 import type { CreateView } from '../view.js';
 import { Operand } from './operand.js';
-import { callOp, ENUM_NUMBERS, OP_GROUPS, secondArgumentOf, verdictOf } from './ops.js';
+import { callOp, ENUM_NUMBERS, OP_GROUPS, secondArgumentOf } from './ops.js';
 import { createTables } from './tables.js';
 
 export const createView: CreateView = (changed) => {
@@ -37,7 +37,7 @@ export const createView: CreateView = (changed) => {
       fill(answer, h('p', { class: 'muted' }, 'The dtype cannot be inferred until the values can be read.'));
       return;
     }
-    const { dtype, reason } = verdictOf(op.value, ...dtypes);
+    const { dtype, reason } = tf.explain(op.value, ...dtypes);
     answer.classList.toggle('refused', !dtype);
     fill(
       answer,
@@ -105,6 +105,11 @@ export const createView: CreateView = (changed) => {
   };
 };
 
+/** The printout without its wrapper, since the caption gives the dtype and shape. */
+function valuesText(tensor: tf.Tensor): string {
+  return tensor.toString().replace(/^Tensor\(|^ {7}|,\s+dtype=[\s\S]*$/gm, '');
+}
+
 function outcome(run: () => tf.Tensor): HTMLElement {
   try {
     const tensor = run();
@@ -119,7 +124,7 @@ function outcome(run: () => tf.Tensor): HTMLElement {
         ', shape ',
         h('b', {}, formatShape(tensor.shape)),
       ),
-      scrollable('Values', { class: 'values' }, tensor.toString()),
+      scrollable('Values', { class: 'values' }, valuesText(tensor)),
     );
   } catch (error) {
     return h('p', { class: 'error' }, messageOf(error));

@@ -34,7 +34,7 @@ export const nearestValue = ({ value, source, target }: Setup): number =>
 export function bitsOf(value: number, dtype: tf.DType): string {
   const bytes = tf.tidy(() => scalar(value, dtype).bytes()).reverse();
   const bits = Array.from(bytes, (byte) => byte.toString(2).padStart(8, '0')).join('');
-  return bits.slice(-Number(tf.dtypeInfo(dtype).bits));
+  return bits.slice(-tf.dtypeInfo(dtype).bits);
 }
 
 export function inRange(value: number, dtype: tf.DType): boolean {
@@ -49,7 +49,7 @@ function neighbours(value: number, target: tf.DType): number[] {
   const magnitude = Math.abs(value);
   const nearest = numberIn(scalar(magnitude, target));
   const code = Number.parseInt(bitsOf(nearest, target), 2) + (nearest < magnitude ? 1 : -1);
-  const bytes = new Uint8Array(Uint32Array.of(code).buffer, 0, Number(tf.dtypeInfo(target).bytes));
+  const bytes = new Uint8Array(Uint32Array.of(code).buffer, 0, tf.dtypeInfo(target).bytes);
   const other = numberIn(tf.fromBytes(bytes, target, []));
   return [nearest, other].map((one) => numberIn(scalar(Math.sign(value) * one, target))).sort((a, b) => a - b);
 }

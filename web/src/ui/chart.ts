@@ -35,8 +35,8 @@ export class Chart {
         cursor: { drag: { x: false }, y: false },
         scales: { x: { time: false } },
         axes: [
-          { ...axis, label: xLabel, size: 30, labelSize: 20, space: 70 },
-          { ...axis, size: 62 },
+          { ...axis, label: xLabel, size: 30, labelSize: 20, space: 52 },
+          { ...axis, size: 52 },
         ],
         series: [{ label: xLabel, value }, ...series.map((one) => ({ value, ...appearance(one) }))],
       },

@@ -5,7 +5,7 @@ import * as tf from 'tensorcast';
 export const SCHEME_KEY = 'tensorcast.quantization';
 const SCHEME_VERSION = 1;
 
-export const storedBytes = (x: tf.Tensor): number => Math.ceil((x.size * Number(tf.dtypeInfo(x.dtype).bits)) / 8);
+export const storedBytes = (x: tf.Tensor): number => Math.ceil((x.size * tf.dtypeInfo(x.dtype).bits) / 8);
 
 /** 4-bit values go two to a byte, the first in the low nibble. A dtype that safetensors lacks is stored as bytes. */
 function storable(x: tf.Tensor): tf.Tensor {

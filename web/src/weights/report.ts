@@ -39,7 +39,7 @@ function summary({ rows, total, accuracy }: Result): HTMLElement {
   if (total) {
     entries.push(
       { label: 'Signal to noise', value: signalToNoise(total), detail: 'higher is better' },
-      { label: 'RMS error', value: small(total.rmse), detail: `at most ${small(total.maxAbsError)}` },
+      { label: 'RMS error', value: small(total.rmse), detail: `max error ${small(total.maxAbsError)}` },
       { label: 'Bias', value: small(total.meanError), detail: 'the mean error' },
     );
   }
@@ -84,7 +84,7 @@ function contents({ rows, metadata }: Result): Child[] {
 
 export class Report {
   private readonly heading = h('div', { id: 'summary' });
-  private readonly chart = new Chart('Error', [{ label: 'Values', color: '--accent', style: 'bars' }]);
+  private readonly chart = new Chart('Error', [{ label: 'Number of values', color: '--accent', style: 'bars' }]);
   private readonly download = h('div', { class: 'download' });
   private readonly contents = h('section', { id: 'tensors', class: 'card' });
   private downloadUrl = '';
