@@ -32,6 +32,11 @@ TC_INLINE V series(V x) {
   return even + odd * x;
 }
 
+// libc++'s long double constants have only the digits of a double, which would leave a split nothing to add.
+inline constexpr long double kPreciseLn2 =
+    0.693147180559945309417232121458176568L;  // NOLINT(modernize-use-std-numbers)
+inline constexpr long double kPreciseHalfPi = 1.570796326794896619231321691639751442L;
+
 /// A constant in two parts. The first has so few bits that its small integer multiples are exact.
 template <class Float>
 struct Split {
@@ -52,7 +57,7 @@ struct Exponential {
 template <class V, class Float = Lane<V>>
 TC_INLINE Exponential<V> reduceExponential(V x) {
   using Traits = FloatTraits<Float>;
-  constexpr Split<Float> kLn2(std::numbers::ln2_v<long double>);
+  constexpr Split<Float> kLn2(kPreciseLn2);
   constexpr Float kRounder = Traits::kRounder + Traits::kBias;
   const V biased = x * std::numbers::log2e_v<Float> + kRounder;
   const V n = biased - kRounder;
@@ -94,7 +99,7 @@ TC_INLINE V sigmoid(V x) {
 template <class V, class Float = Lane<V>>
 TC_INLINE V logOfNormal(V x, V shift = V{}) {
   using Traits = FloatTraits<Float>;
-  constexpr detail::Split<Float> kLn2(std::numbers::ln2_v<long double>);
+  constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
   constexpr auto kRootHalf = std::bit_cast<Bits<Float>>(std::numbers::sqrt2_v<Float> / 2);
   // x = 2^n * (1 + f), with 1 + f between the roots of 1/2 and 2.
   const auto shifted = bitsOf(x) + (Traits::kOne - kRootHalf);
@@ -127,7 +132,7 @@ struct SineCosine {
 template <class V, class Float = Lane<V>>
 TC_INLINE SineCosine<V> sineCosine(V angle) {
   using Traits = FloatTraits<Float>;
-  constexpr detail::Split<Float> kQuarterTurn(std::numbers::pi_v<long double> / 2);
+  constexpr detail::Split<Float> kQuarterTurn(detail::kPreciseHalfPi);
   const V rounded = angle * (2 * std::numbers::inv_pi_v<Float>)+Traits::kRounder;
   const V turns = rounded - Traits::kRounder;
   const V r = (angle - turns * kQuarterTurn.high) - turns * kQuarterTurn.low;
