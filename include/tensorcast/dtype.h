@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -72,6 +73,7 @@ class DTypeSet {
   constexpr explicit DTypeSet(uint32_t mask) : mask_(mask) {}
 
   constexpr bool has(DType dtype) const { return ((mask_ >> static_cast<int>(dtype)) & 1U) != 0; }
+  constexpr int size() const { return std::popcount(mask_); }
   constexpr uint32_t mask() const { return mask_; }
   constexpr DTypeSet operator|(DTypeSet other) const { return DTypeSet(mask_ | other.mask_); }
   constexpr DTypeSet operator-(DTypeSet other) const { return DTypeSet(mask_ & ~other.mask_); }

@@ -59,6 +59,8 @@ class Message {
   void put(char character);
   void put(const Piece& piece);
   void putInteger(int64_t number);
+  /// A list by kind and width, or for nearly every dtype, what is left out.
+  void putDTypes(DTypeSet set);
 
   size_t length_;
   char text_[kCapacity];

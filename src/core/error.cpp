@@ -36,6 +36,26 @@ void Message::putInteger(int64_t number) {
   put(static_cast<char>('0' + magnitude % 10));
 }
 
+void Message::putDTypes(DTypeSet set) {
+  constexpr int kMostExceptions = 5;
+  if (const DTypeSet missing = kNumeric - set; missing.size() <= kMostExceptions) {
+    append(set.has(DType::String) ? "string or any numeric dtype" : "any numeric dtype");
+    if (missing.size() > 0) append(" except ");
+    set = missing;
+  }
+  int left = set.size();
+  for (const Kind kind : {Kind::Bool, Kind::Int, Kind::UInt, Kind::Float, Kind::Complex, Kind::Other}) {
+    for (int bits = 0; bits <= 128; bits += 4) {
+      for (int index = 0; index < kDTypeCount; ++index) {
+        const DTypeInfo& type = kDTypeTable[index];
+        if (!set.has(static_cast<DType>(index)) || type.kind != kind || type.bits != bits) continue;
+        append(type.name);
+        if (--left > 0) append(left == 1 ? " or " : ", ");
+      }
+    }
+  }
+}
+
 void Message::put(const Piece& piece) {
   const char* separator = "";
   const auto item = [&](const Piece& member) {
@@ -50,14 +70,7 @@ void Message::put(const Piece& piece) {
       append(kDTypeTable[piece.number_].name);
       return;
     case Piece::Type::DTypeSet:
-      for (const Kind kind : {Kind::Bool, Kind::Int, Kind::UInt, Kind::Float, Kind::Complex, Kind::Other}) {
-        for (int bits = 0; bits <= 128; bits += 4) {
-          for (int index = 0; index < kDTypeCount; ++index) {
-            const DTypeInfo& type = kDTypeTable[index];
-            if (((piece.number_ >> index) & 1) != 0 && type.kind == kind && type.bits == bits) item(type.name);
-          }
-        }
-      }
+      putDTypes(DTypeSet(static_cast<uint32_t>(piece.number_)));
       return;
     case Piece::Type::Text:
       append(static_cast<const char*>(piece.pointer_));

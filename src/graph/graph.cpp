@@ -52,7 +52,7 @@ NodeId Graph::addConstant(std::string name, const Tensor& value) {
 
 NodeId Graph::addPlaceholder(std::string name, DType dtype, const Shape& shape) {
   if (!kNumericOrString.has(dtype)) {
-    fail(ErrorCode::InvalidDType, "{} cannot be fed; use one of {}", {dtype, kNumericOrString});
+    fail(ErrorCode::InvalidDType, "{} cannot be fed; use {}", {dtype, kNumericOrString});
   }
   return add({NodeKind::Placeholder, std::move(name), {dtype, shape, {}}});
 }

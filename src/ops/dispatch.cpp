@@ -21,6 +21,20 @@ DType operandType(const OpDef& op, const Call& call) {
   fail(ErrorCode::InvalidDType, message);
 }
 
+[[noreturn]] void refuseTarget(const OpDef& op, DType wanted) {
+  Message message;
+  if (wanted == DType::Invalid) {
+    message.append("a target dtype is needed");
+  } else if (kNumeric.has(wanted)) {
+    message.append("cannot give {}", {wanted});
+  } else {
+    message.append("dtype {} is {}, which is not numeric", {static_cast<int>(wanted), wanted});
+  }
+  message.append("; use {}", {op.targets});
+  if ((kNumeric - op.targets).size() == 0) message.append(", such as 'float32' (1), 'int32' (3) or 'bool' (10)");
+  fail(ErrorCode::InvalidDType, message);
+}
+
 [[noreturn]] void refuseMixture(DType first, DType second) {
   Message message;
   message.append("the operands are {} and {}, and dtypes are never promoted; cast one to the other's dtype",
@@ -78,13 +92,7 @@ DType inferDType(const OpDef& op, const Call& call) {
   }
   const DType result = op.type->result(operands, call.target);
   const DType wanted = call.target == DType::Invalid ? result : call.target;
-  if (op.targets.mask() != 0 && !op.targets.has(wanted)) {
-    if (wanted == DType::Invalid) fail(ErrorCode::InvalidDType, "a target dtype is needed: one of {}", {op.targets});
-    Message message;
-    if (!kNumeric.has(wanted))
-      message.append("dtype {} is {}, which holds no numbers, so it ", {static_cast<int>(wanted), wanted});
-    fail(ErrorCode::InvalidDType, message.append("cannot give {}; use one of {}", {wanted, op.targets}));
-  }
+  if (op.targets.mask() != 0 && !op.targets.has(wanted)) refuseTarget(op, wanted);
   return result;
 }
 
@@ -94,7 +102,7 @@ void explain(Message& reason, const OpDef& op, const Call& call, bool refused) {
     return;
   }
   if (op.operands > 0) {
-    reason.append("{} takes {}{}. ", {op.name, op.operands > 1 ? "operands of one dtype, out of " : "", op.accepts});
+    reason.append("{} takes {}{}. ", {op.name, op.operands > 1 ? "operands of one dtype: " : "", op.accepts});
   }
   if (op.targets.mask() != 0) reason.append("{} gives {}. ", {op.name, op.targets});
   reason.append("Nothing is converted implicitly.");
