@@ -38,15 +38,17 @@ TEST_CASE("float32 rounds to the nearest code on each side of every tie", "[cast
 }
 
 TEST_CASE("a NaN stays one whichever bits it has", "[cast]") {
-  const Tensor bits = listOf({0x7f800001, 0x7f800fff, 0x7f808000, 0x7fbfffff, 0x7fc00000, 0x7fffffff, 0xff800001, 0xffff8000, 0xffffffff}, UInt32);
+  const Tensor bits = listOf(
+      {0x7f800001, 0x7f800fff, 0x7f808000, 0x7fbfffff, 0x7fc00000, 0x7fffffff, 0xff800001, 0xffff8000, 0xffffffff},
+      UInt32);
   const Tensor nans = run("bitcast", {bits}, {}, Float32);
   for (const DType to : each(kNumeric)) requireAtEveryLength("cast", {nans}, castByRule(nans, to));
 }
 
 TEST_CASE("the narrow floats have their published limits", "[cast]") {
   const std::tuple<DType, double, double> limits[] = {
-      {Float16, 0x1p-24, 65504},       {BFloat16, 0x1p-133, 0x1.fep127}, {Float8E5M2, 0x1p-16, 57344},
-      {Float8E4M3FN, 0x1p-9, 448},     {Float8E4M3FNUZ, 0x1p-10, 240},   {Float8E4M3B11FNUZ, 0x1p-13, 30},
+      {Float16, 0x1p-24, 65504},        {BFloat16, 0x1p-133, 0x1.fep127}, {Float8E5M2, 0x1p-16, 57344},
+      {Float8E4M3FN, 0x1p-9, 448},      {Float8E4M3FNUZ, 0x1p-10, 240},   {Float8E4M3B11FNUZ, 0x1p-13, 30},
       {Float8E5M2FNUZ, 0x1p-17, 57344}, {Float4E2M1FN, 0.5, 6},
   };
   for (const auto& [dtype, least, most] : limits) {
@@ -63,8 +65,8 @@ TEST_CASE("saturateCast clamps integers to the target's range", "[cast]") {
     const Tensor x = hardSamples(from);
     for (const DType to : each(kIntegers | kNibbles)) {
       requireAtEveryLength("saturateCast", {x}, tabulate(to, x.shape, [&](size_t i) {
-        return whole(std::clamp(read(x, i).whole, lowest(to), highest(to)));
-      }));
+                             return whole(std::clamp(read(x, i).whole, lowest(to), highest(to)));
+                           }));
     }
   }
 }
@@ -74,8 +76,8 @@ TEST_CASE("saturateCast clamps floats to the target's largest value", "[cast]") 
     const Tensor x = hardSamples(from);
     for (const DType to : each(kNarrowFloats | DTypeSet{Float32})) {
       requireAtEveryLength("saturateCast", {x}, tabulate(to, x.shape, [&](size_t i) {
-        return real(std::clamp(read(x, i).real, -largest(to), largest(to)));
-      }));
+                             return real(std::clamp(read(x, i).real, -largest(to), largest(to)));
+                           }));
     }
   }
 }

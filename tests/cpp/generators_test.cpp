@@ -23,7 +23,8 @@ TEST_CASE("the generators give Random123's known answers", "[random]") {
   const std::pair<RandomStream, Words> answers[] = {
       {{Philox, 0, 0, 0}, {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}},
       {{Philox, UINT64_MAX, UINT64_MAX, UINT64_MAX}, {0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}},
-      {{Philox, 0x299f31d0a4093822, 0x85a308d3243f6a88, 0x0370734413198a2e}, {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}},
+      {{Philox, 0x299f31d0a4093822, 0x85a308d3243f6a88, 0x0370734413198a2e},
+       {0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}},
       {{ThreeFry, 0, 0}, {0x6b200159, 0x99ba4efe}},
       {{ThreeFry, UINT64_MAX, UINT64_MAX}, {0x1cb996fc, 0xbb002be7}},
       {{ThreeFry, 0x0370734413198a2e, 0x85a308d3243f6a88}, {0xc4923a9c, 0x483df7a0}},
@@ -41,7 +42,8 @@ TEST_CASE("any run of words equals the scalar rule, also where the counter carri
       for (const uint64_t first : {0ULL, 1ULL, 2ULL, 3ULL, 4ULL, (1ULL << 34) - 70, (1ULL << 53) + 1}) {
         for (const int64_t count : awkwardLengths()) {
           if (generated(stream, first, count) != byRule(stream, first, count)) {
-            FAIL("algorithm " << static_cast<int>(algorithm) << ", counter " << counter << ", " << count << " words from " << first);
+            FAIL("algorithm " << static_cast<int>(algorithm) << ", counter " << counter << ", " << count
+                              << " words from " << first);
           }
         }
         SUCCEED();
@@ -68,10 +70,12 @@ TEST_CASE("uniform draws take the low bits of each word", "[random]") {
       const uint64_t second = wordOf(stream, uint64_t{2} * i + 1);
       if (isInteger(dtype)) return whole(low + Integer{dtype == Int64 ? first + (second << 32) : bits} % (high - low));
       const uint64_t unit = uint64_t{1} << info(dtype).format->mantissaBits;
-      return real(static_cast<double>((dtype == Float64 ? (first << 32) + second : bits) % unit) / static_cast<double>(unit));
+      return real(static_cast<double>((dtype == Float64 ? (first << 32) + second : bits) % unit) /
+                  static_cast<double>(unit));
     });
     for (const int64_t length : awkwardLengths()) {
-      const Tensors inputs{scalarOf(dtype, static_cast<double>(low)), scalarOf(dtype, static_cast<double>(high)), listOf({length}), listOf({11, 12})};
+      const Tensors inputs{scalarOf(dtype, static_cast<double>(low)), scalarOf(dtype, static_cast<double>(high)),
+                           listOf({length}), listOf({11, 12})};
       requireEqual(run("random.statelessUniform", inputs), window(expected, 0, length));
     }
   }

@@ -9,9 +9,11 @@ namespace {
 constexpr RandomStream kPhilox{Algorithm::Philox, 0x0123456789abcdef, UINT32_MAX - 100, 5};
 constexpr RandomStream kThreeFry{Algorithm::ThreeFry, 0xfedcba9876543210, UINT64_MAX - 100};
 
-Tensor castStochastically(const Tensor& x, DType to, const RandomStream& stream, int64_t offset = 0, const char* name = "stochasticCast") {
+Tensor castStochastically(const Tensor& x, DType to, const RandomStream& stream, int64_t offset = 0,
+                          const char* name = "stochasticCast") {
   const Tensor key = listOf({static_cast<int64_t>(stream.key)}, UInt64);
-  const Tensor counter = listOf({static_cast<int64_t>(stream.counterLow), static_cast<int64_t>(stream.counterHigh)}, UInt64);
+  const Tensor counter =
+      listOf({static_cast<int64_t>(stream.counterLow), static_cast<int64_t>(stream.counterHigh)}, UInt64);
   return run(name, {x, key, counter}, {static_cast<int64_t>(stream.algorithm), offset}, to);
 }
 
@@ -66,7 +68,8 @@ TEST_CASE("the comparison with the random number is exact", "[stochastic]") {
         const auto [low, high] = neighboursOf(sizes[i % 5], to);
         const double tie = low + (high - low) * thresholdOf(kPhilox, i, from == Float64);
         const double towards = std::array{0.0, tie, HUGE_VAL}[i % 3];
-        const double near = from == Float64 ? std::nextafter(tie, towards) : std::nextafterf(static_cast<float>(tie), static_cast<float>(towards));
+        const double near = from == Float64 ? std::nextafter(tie, towards)
+                                            : std::nextafterf(static_cast<float>(tie), static_cast<float>(towards));
         return real(i % 2 == 0 ? near : -near);
       });
       requireRule(x, to, kPhilox);
@@ -78,7 +81,8 @@ TEST_CASE("the raw op and the seeded form share the rule", "[stochastic]") {
   const Tensor x = hardSamples(Float32);
   for (const DType to : each(op("stochasticCastToInt").targets)) {
     requireEqual(castStochastically(x, to, kPhilox, 0, "stochasticCastToInt"), byRule(x, to, kPhilox));
-    requireEqual(run("stochasticCast", {x, listOf({4, 2})}, {3, 0}, to), byRule(x, to, RandomStream::fromSeed(Algorithm::Philox, 4, 2)));
+    requireEqual(run("stochasticCast", {x, listOf({4, 2})}, {3, 0}, to),
+                 byRule(x, to, RandomStream::fromSeed(Algorithm::Philox, 4, 2)));
   }
 }
 

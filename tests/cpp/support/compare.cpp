@@ -28,7 +28,8 @@ std::string elementText(const Tensor& tensor, size_t index) {
   if (number.whole < 0) return std::to_string(static_cast<int64_t>(number.whole));
   if (number.isWhole) return std::to_string(static_cast<uint64_t>(number.whole));
   char digits[64];
-  std::snprintf(digits, sizeof digits, kComplex.has(tensor.dtype) ? "%.17g%+.17gi" : "%.17g", number.real, number.imaginary);
+  std::snprintf(digits, sizeof digits, kComplex.has(tensor.dtype) ? "%.17g%+.17gi" : "%.17g", number.real,
+                number.imaginary);
   return digits;
 }
 

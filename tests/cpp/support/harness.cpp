@@ -3,7 +3,8 @@
 namespace tensorcast::test {
 namespace {
 
-Tensor call(decltype(execute) action, const char* name, const Tensors& inputs, const Attributes& attributes, DType target) {
+Tensor call(decltype(execute) action, const char* name, const Tensors& inputs, const Attributes& attributes,
+            DType target) {
   std::vector<const Tensor*> pointers;
   for (const Tensor& input : inputs) pointers.push_back(&input);
   return action(op(name), {pointers, target, attributes});

@@ -22,7 +22,8 @@ Tensor rearranged(const Tensor& source, const Shape& shape, const std::function<
   Tensor result = Tensor::allocate(source.dtype, shape);
   const size_t width = widthOf(source.dtype);
   for (size_t i = 0, size = result.size(); i < size; ++i) {
-    std::memcpy(result.data() + i * width, source.data() + indexOf(origin(positionOf(i, shape)), source.shape) * width, width);
+    std::memcpy(result.data() + i * width, source.data() + indexOf(origin(positionOf(i, shape)), source.shape) * width,
+                width);
   }
   return result;
 }

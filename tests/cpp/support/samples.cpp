@@ -15,7 +15,8 @@ std::vector<Number> awkwardValues(DType dtype) {
   for (const int sign : {1, -1}) {
     if (isInteger(dtype)) {
       const Integer top = highest(dtype);
-      for (const Integer size : {Integer{0}, {1}, {2}, {3}, {7}, top / 2, top / 2 + 1, top - 1, top, top + 1}) {
+      for (const Integer size :
+           std::initializer_list<Integer>{0, 1, 2, 3, 7, top / 2, top / 2 + 1, top - 1, top, top + 1}) {
         values.push_back(whole(sign * size));
       }
     } else {
@@ -73,7 +74,8 @@ Tensor wildSamples(DType dtype, const Shape& shape, uint64_t seed) {
   if (info(dtype).format == nullptr) {
     return tabulate(dtype, shape, [=](size_t i) {
       const uint64_t bits = noise(seed, i);
-      return whole(dtype == DType::Bool ? Integer{bits % 2} : Integer{static_cast<int64_t>(bits)} >> (bits % 3 * (bits % 31)));
+      return whole(dtype == DType::Bool ? Integer{bits % 2}
+                                        : Integer{static_cast<int64_t>(bits)} >> (bits % 3 * (bits % 31)));
     });
   }
   Tensor tensor = tabulate(dtype, shape, [=](size_t i) {
@@ -103,7 +105,8 @@ Tensor hardSamples(DType dtype) {
       }
     }
     for (const DType narrow : each(kNarrowFloats)) {
-      for (const double factor : {1.0, 1.0002, 1.003, 1.03, 1.07, 1.2}) values.push_back(real(sign * factor * largest(narrow)));
+      for (const double factor : {1.0, 1.0002, 1.003, 1.03, 1.07, 1.2})
+        values.push_back(real(sign * factor * largest(narrow)));
     }
   }
   Tensor tensor = wildSamples(dtype, {1009});
