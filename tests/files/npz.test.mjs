@@ -49,6 +49,15 @@ test.each([
   expectRefusal(() => tf.readNpz(withField(offset, width, value)), message);
 });
 
+test.each([
+  ['plain', zipSync({ 'a.npy': npy }), 'PK\x05\x06', 10, 6],
+  ['ZIP64', tf.writeNpz({ a: 1 }), 'PK\x06\x06', 32, 16],
+])('does not read a %s archive whose count and size were zeroed as empty', (_, bytes, record, offset, width) => {
+  const file = Buffer.from(bytes);
+  const at = file.indexOf(record) + offset;
+  expectRefusal(() => tf.readNpz(file.fill(0, at, at + width)), /directory is damaged/);
+});
+
 test('bounds what an archive expands to', () => {
   const file = tf.writeNpz({ zeros: tf.zeros([1e6]) }, { compress: true });
   expect(tf.readNpz(file).get('zeros').size).toBe(1e6);

@@ -24,7 +24,8 @@ const LONGEST_COMMENT = 65535;
 const BEST_DEFLATE_RATIO = 1032;
 const DAMAGED_DIRECTORY = 'the zip directory is damaged';
 
-function locateDirectory(source: ByteSource, fail: Fail): { count: number; size: number; start: number } {
+/** What the end record says of the directory, and `recordStart`, where that record is. */
+function locateDirectory(source: ByteSource, fail: Fail): Record<'count' | 'size' | 'start' | 'recordStart', number> {
   const tailLength = Math.min(source.size, LOCATOR_BYTES + END_BYTES + LONGEST_COMMENT);
   const tail = source.read(source.size - tailLength, tailLength);
   let end = tail.length - END_BYTES;
@@ -34,11 +35,18 @@ function locateDirectory(source: ByteSource, fail: Fail): { count: number; size:
   const locator = end - LOCATOR_BYTES;
   if (readUnsigned(tail, locator, 4) !== ZIP64_LOCATOR) {
     const field = (at: number, width: number) => readUnsigned(tail, end + at, width);
-    return { count: field(10, 2), size: field(12, 4), start: field(16, 4) };
+    return {
+      count: field(10, 2),
+      size: field(12, 4),
+      start: field(16, 4),
+      recordStart: source.size - tailLength + end,
+    };
   }
-  const record = source.read(readUnsigned(tail, locator + 8, 8), 56);
+  const recordStart = readUnsigned(tail, locator + 8, 8);
+  const record = source.read(recordStart, 56);
   if (readUnsigned(record, 0, 4) !== ZIP64_DIRECTORY_END) fail(DAMAGED_DIRECTORY);
-  return { count: readUnsigned(record, 32, 8), size: readUnsigned(record, 40, 8), start: readUnsigned(record, 48, 8) };
+  const [count, size, start] = [32, 40, 48].map((at) => readUnsigned(record, at, 8));
+  return { count, size, start, recordStart };
 }
 
 /** Replaces the fields that overflowed 32 bits with their values from the ZIP64 extra field. */
@@ -52,9 +60,9 @@ function widen(fields: number[], extra: Uint8Array): number[] {
 
 /** Lists the members. Their sizes come from the directory, so data descriptors need no reading. */
 export function readZipDirectory(source: ByteSource, fail: Fail): ZipMember[] {
-  const { count, size, start } = locateDirectory(source, fail);
-  // Comparisons are negated throughout, since a field past the end of its record reads as NaN.
-  if (!(start + size <= source.size)) fail(DAMAGED_DIRECTORY);
+  const { count, size, start, recordStart } = locateDirectory(source, fail);
+  // A directory that stops short of its end record would silently lose members.
+  if (start + size !== recordStart) fail(DAMAGED_DIRECTORY);
   const directory = source.read(start, size);
   const members: ZipMember[] = [];
   let storedTotal = 0;
@@ -62,6 +70,7 @@ export function readZipDirectory(source: ByteSource, fail: Fail): ZipMember[] {
     const field = (offset: number, width: number) => readUnsigned(directory, at + offset, width);
     const extraStart = at + ENTRY_BYTES + field(28, 2);
     const extraEnd = extraStart + field(30, 2);
+    // Comparisons are negated throughout, since a field past the end of its record reads as NaN.
     if (field(0, 4) !== DIRECTORY_ENTRY || !(extraEnd <= size)) fail(DAMAGED_DIRECTORY);
     const name = decodeText(directory.subarray(at + ENTRY_BYTES, extraStart));
     if (field(8, 2) & 1) fail(`${quote(name)} is encrypted; unzip it with its password first`);
