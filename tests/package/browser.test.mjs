@@ -75,7 +75,7 @@ describe.skipIf(!chromiumPath)('in Chromium, the job runs from', () => {
       // Its advice on bundle sizes starts at 244 kB before compression.
       performance: false,
     });
-    expect(stats.toString('errors-warnings')).toBe('');
+    expect(stats.toJson('errors-warnings')).toMatchObject({ errors: [], warnings: [] });
     writePage('by-webpack/index.html', 'main.js');
     await expectOutcome(await serve('by-webpack'), 2);
   });

@@ -1,6 +1,7 @@
-// Loaded first, this makes the engine refuse every module with the SIMD prefix byte, as one without SIMD would.
+// Loaded first, this makes the engine refuse every module with a SIMD opcode or type, as one without SIMD would.
 const { CompileError, Module, validate } = WebAssembly;
-const hasSimd = (bytes) => new Uint8Array(bytes).includes(0xfd);
+const [SIMD_PREFIX, V128] = [0xfd, 0x7b];
+const hasSimd = (bytes) => new Uint8Array(bytes).some((byte) => byte === SIMD_PREFIX || byte === V128);
 
 WebAssembly.validate = (bytes) => !hasSimd(bytes) && validate(bytes);
 WebAssembly.Module = new Proxy(Module, {
