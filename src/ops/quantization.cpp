@@ -81,7 +81,7 @@ class Calibration {
     // Zero is always in range, so that it stays exact.
     const float low = std::min(lows_[group], 0.0F);
     const float high = std::max(highs_[group], 0.0F);
-    if (low == high) return {1, 0};
+    if (low == high) return {1, symmetric_ ? 0 : least_};
     if (symmetric_ && low < 0 && info(target_).kind == Kind::UInt) {
       fail(ErrorCode::InvalidValue, "symmetric {} cannot hold negative values; use symmetric: false or a signed dtype",
            {target_});

@@ -86,7 +86,7 @@ Tensors parametersByRule(const Tensor& x, DType to, const Layout& layout, bool s
   });
   if (symmetric) return {scale};
   return {scale, tabulate(to, scale.shape, [&](size_t i) {
-            return real(lows[i] == highs[i] ? 0 : std::nearbyint(least - lows[i] / singleAt(scale, i)));
+            return real(std::nearbyint(least - lows[i] / singleAt(scale, i)));
           })};
 }
 

@@ -43,7 +43,7 @@ Number plus(const Number& a, const Number& b) {
 
 Number sumOf(const Line& line) { return std::accumulate(line.begin(), line.end(), whole(0), plus); }
 
-/// The first of the greatest, or of the least. NaN is passed over.
+/// The first of the greatest, or of the least.
 size_t extremeOf(const Line& line, bool least) {
   size_t best = 0;
   for (size_t i = 1; i < line.size(); ++i) {

@@ -14,9 +14,15 @@ NOT_IN_ONNX = "float8_e4m3b11fnuz"
 
 # Every layout, with short last blocks, a block longer than its axis, and sizes around the vector width.
 LAYOUTS: list[tuple[list[int], dict[str, int]]] = [
-    ([], {}), ([67], {}), ([5, 19], {"axis": 0}), ([5, 19], {"axis": -1}), ([3, 4, 17], {"axis": 1}),
-    ([3, 70], {"blockSize": 32}), ([7, 18], {"axis": 0, "blockSize": 3}),
-    ([2, 5, 3], {"axis": 1, "blockSize": 2}), ([3, 5], {"blockSize": 8}),
+    ([], {}),
+    ([67], {}),
+    ([5, 19], {"axis": 0}),
+    ([5, 19], {"axis": -1}),
+    ([3, 4, 17], {"axis": 1}),
+    ([3, 70], {"blockSize": 32}),
+    ([7, 18], {"axis": 0, "blockSize": 3}),
+    ([2, 5, 3], {"axis": 1, "blockSize": 2}),
+    ([3, 5], {"blockSize": 8}),
 ]
 
 Layout = dict[str, int]
