@@ -21,7 +21,9 @@ class MaximumFinder {
         searchNarrow(out, in, span.length, span.inner);
         continue;
       }
-      for (size_t column = 0; column < span.inner; column += kBand) {
+      for (size_t next = 0; next < span.inner; next += kBand) {
+        // A last band narrower than a vector reaches back into the one before.
+        const size_t column = std::min(next, span.inner - kLanes<T>);
         const size_t width = std::min(kBand, span.inner - column);
         searchColumns(in + column, span.length, span.inner, width);
         for (size_t i = 0; i < width; ++i) out[column + i] = static_cast<int32_t>(rows_[i]);
