@@ -25,7 +25,7 @@ add_compile_options(
 add_link_options(-fwasm-exceptions -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=2MB)
 if(TENSORCAST_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=address,undefined -sMAXIMUM_MEMORY=2GB)
+  add_link_options(-fsanitize=address,undefined --profiling-funcs -sMAXIMUM_MEMORY=2GB)
 endif()
 
 file(GLOB FAST_SOURCES CONFIGURE_DEPENDS src/numeric/*.cpp src/kernels/*.cpp)

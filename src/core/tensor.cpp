@@ -1,5 +1,7 @@
 #include "tensorcast/tensor.h"
 
+#include <sanitizer/asan_interface.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <new>
@@ -45,6 +47,8 @@ Buffer::Buffer(int64_t bytes) {
   }
   data_ = __builtin_align_up(allocation + sizeof(Header), kAlignment);
   new (&headerOf(data_)) Header{allocation, size, 1};
+  // Without this, the slack left by aligning would hide a vector's worth of overrun from AddressSanitizer.
+  ASAN_POISON_MEMORY_REGION(data_ + size, allocation + kOverhead - data_);
   currentUse.liveBytes += size;
   currentUse.peakBytes = std::max(currentUse.peakBytes, currentUse.liveBytes);
 }
