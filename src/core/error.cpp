@@ -45,7 +45,7 @@ void Message::putDTypes(DTypeSet set) {
   }
   int left = set.size();
   for (const Kind kind : {Kind::Bool, Kind::Int, Kind::UInt, Kind::Float, Kind::Complex, Kind::Other}) {
-    for (int bits = 0; bits <= 128; bits += 4) {
+    for (unsigned bits = 0; bits <= 128; bits += 4) {
       for (int index = 0; index < kDTypeCount; ++index) {
         const DTypeInfo& type = kDTypeTable[index];
         if (!set.has(static_cast<DType>(index)) || type.kind != kind || type.bits != bits) continue;

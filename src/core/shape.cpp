@@ -25,7 +25,7 @@ Shape Shape::unknown(int rank) {
   return shape;
 }
 
-bool Shape::isKnown() const { return hasRank() && std::find(begin(), end(), kUnknown) == end(); }
+bool Shape::isKnown() const { return hasRank() && std::ranges::find(*this, kUnknown) == end(); }
 
 void Shape::insert(int axis, int64_t size) {
   if (rank_ == kMaxRank) fail(ErrorCode::LimitExceeded, "a tensor has at most {} axes", {kMaxRank});

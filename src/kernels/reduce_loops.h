@@ -38,7 +38,7 @@ template <class T, class Op>
 Vec<T> reduceVectors(const T* in, size_t vectors) {
   constexpr size_t kStep = kLanes<T>;
   constexpr bool kRounds = std::is_floating_point_v<T> && std::is_same_v<Op, lane_ops::Sum>;
-  constexpr Op op;
+  const Op op{};
   if (kRounds && vectors > 8 * kMostInSequence) {
     const size_t half = roundUp(vectors / 2, 8);
     return op(reduceVectors<T, Op>(in, half), reduceVectors<T, Op>(in + half * kStep, vectors - half));

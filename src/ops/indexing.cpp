@@ -1,5 +1,7 @@
 // Ops that pick, join or scatter elements.
 
+#include <utility>
+
 #include "kernels/axis_span.h"
 #include "kernels/copy.h"
 #include "ops/families.h"
@@ -120,7 +122,7 @@ void gatherKernel(const Call& call, const Tensor& result) {
   const Tensor wide = converted(call[1], DType::Int64);
   const std::span indices(wide.data<const int64_t>(), wide.size());
   for (const int64_t& index : indices) {
-    if (static_cast<uint64_t>(index) >= length) {
+    if (index < 0 || std::cmp_greater_equal(index, length)) {
       fail(ErrorCode::InvalidValue, "index {}, at position {}, is outside [0, {}), the range of axis {}",
            {index, indicesOf(&index - indices.data(), wide.shape), length, axis});
     }

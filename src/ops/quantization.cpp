@@ -54,7 +54,10 @@ Shape rangeShape(const Call& call) {
 
 void rangeKernel(const Call& call, const Tensor& result) {
   const std::span bounds(result.data<float>(), result.size());
-  if (call[0].size() == 0) return std::fill(bounds.begin(), bounds.end(), 0);
+  if (call[0].size() == 0) {
+    std::ranges::fill(bounds, 0);
+    return;
+  }
   const ScaleLayout layout(call);
   layout.reduce(Reduction::Minimum, bounds.data(), call[0]);
   layout.reduce(Reduction::Maximum, bounds.data() + bounds.size() / 2, call[0]);

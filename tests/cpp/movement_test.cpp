@@ -29,7 +29,7 @@ TEST_CASE("matrices transpose at every size around the tiles", "[movement]") {
     for (const int64_t rows : {0, 1, 2, 3, 4, 5, 8, 9, 15, 16, 17, 33, 64, 67}) {
       for (const int64_t columns : {1, 2, 3, 4, 7, 8, 16, 17, 31, 32, 65, 256, 259}) {
         require(rows, columns);
-        require(columns, rows);
+        require(columns, rows);  // NOLINT(readability-suspicious-call-argument)
       }
     }
     require(531, 277);

@@ -85,9 +85,8 @@ Tensors parametersByRule(const Tensor& x, DType to, const Layout& layout, bool s
     return real(symmetric ? std::max(highs[i], -lows[i]) / most : (highs[i] - lows[i]) / (most - least));
   });
   if (symmetric) return {scale};
-  return {scale, tabulate(to, scale.shape, [&](size_t i) {
-            return real(std::nearbyint(least - lows[i] / singleAt(scale, i)));
-          })};
+  return {scale, tabulate(to, scale.shape,
+                          [&](size_t i) { return real(std::nearbyint(least - lows[i] / singleAt(scale, i))); })};
 }
 
 void requireRoundTrip(const Tensor& x, DType to, const Layout& layout, bool symmetric) {

@@ -110,7 +110,7 @@ TEST_CASE("one odd element is noticed wherever it is", "[reduce]") {
       for (const int64_t length : {3, 19, 67, 211}) {
         // Row and column i have it at position i, and the last of each has none.
         const auto element = [&](size_t row, size_t column) {
-          return real(row == column && row < length ? needle.odd : needle.rest);
+          return real(row == column && std::cmp_less(row, length) ? needle.odd : needle.rest);
         };
         const Tensor x = tabulate(dtype, {length + 1, length + 1},
                                   [&](size_t i) { return element(i / (length + 1), i % (length + 1)); });
