@@ -10,7 +10,7 @@
 /// src/js/runtime/channel.ts is its other end.
 namespace tensorcast::channel {
 
-/// Makes room for `words` doubles and gives their address, or 0 if there is no room.
+/// Makes room for `count` doubles and gives their address, or 0 if there is no room.
 uint32_t reserveWords(uint32_t count);
 
 /// Holds one NUL-terminated UTF-8 text of up to Message::kCapacity bytes, in either direction.
