@@ -37,6 +37,12 @@ class Shape {
   void insert(int axis, int64_t size);
   void set(int axis, int64_t size);
   void erase(int axis);
+  /// Takes a rank, and a size from each call of `next`, which are all within the limits or unknown.
+  template <class Next>
+  void reset(int rank, Next next) {
+    rank_ = rank;
+    for (int axis = 0; axis < rank; ++axis) sizes_[axis] = next();
+  }
 
   /// The number of elements, which saturates instead of overflowing, or unknown.
   int64_t elements() const;

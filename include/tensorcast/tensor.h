@@ -26,10 +26,11 @@ class Buffer {
   /// For owners outside C++, which hold a reference as the bare address of the data.
   static Buffer share(std::byte* data);
   static void release(std::byte* data) noexcept;
+  static size_t sizeAt(std::byte* data);
   std::byte* detach() noexcept { return std::exchange(data_, nullptr); }
 
   std::byte* data() const { return data_; }
-  size_t size() const;
+  size_t size() const { return sizeAt(data_); }
 
  private:
   std::byte* data_ = nullptr;

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "kernels/cast.h"
+
 namespace tensorcast::channel {
 namespace {
 
@@ -11,6 +13,7 @@ constexpr uint32_t kStaticWords = 1024;
 double staticWords[kStaticWords];
 double* words = staticWords;
 uint32_t capacity = kStaticWords;
+constexpr uint32_t kValuesFollow = 1;
 char textBuffer[Message::kCapacity];
 
 }  // namespace
@@ -38,15 +41,26 @@ int report(ErrorCode code, const char* message) noexcept {
 Reader::Reader() : next_(words) {}
 
 void Reader::shape(Shape& shape) {
-  const int64_t rank = integer();
-  shape = rank == kUnknown ? Shape::unknown() : Shape{};
-  for (int64_t axis = 0; axis < rank; ++axis) shape.append(integer());
+  shape.reset(static_cast<int32_t>(index()), [this] { return static_cast<int32_t>(index()); });
 }
 
 void Reader::tensor(Tensor& tensor) {
-  tensor.buffer = Buffer::share(fromAddress<std::byte>(index()));
+  const uint32_t address = index();
   tensor.dtype = dtype();
   shape(tensor.shape);
+  if (address != kValuesFollow) {
+    tensor.buffer = Buffer::share(fromAddress<std::byte>(address));
+    return;
+  }
+  const size_t count = tensor.size();
+  tensor.buffer = Buffer(static_cast<int64_t>(uint64_t{count} * widthOf(tensor.dtype)));
+  if (tensor.dtype == DType::Int32) {
+    for (size_t i = 0; i < count; ++i) tensor.data<uint32_t>()[i] = index();
+  } else if (tensor.dtype == DType::Float32) {
+    for (size_t i = 0; i < count; ++i) tensor.data<float>()[i] = static_cast<float>(number());
+  } else {
+    convert(tensor.data(), tensor.dtype, std::exchange(next_, next_ + count), DType::Float64, count);
+  }
 }
 
 std::vector<uint32_t> Reader::indices() {

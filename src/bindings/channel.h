@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,11 +26,12 @@ class Reader {
 
   double number() { return *next_++; }
   int64_t integer() { return static_cast<int64_t>(number()); }
-  uint32_t index() { return static_cast<uint32_t>(number()); }
+  /// The low 32 bits of a whole number. The addition puts them in place faster than wasm's conversion does.
+  uint32_t index() { return static_cast<uint32_t>(std::bit_cast<uint64_t>(number() + 0x1.8p52)); }
   DType dtype() { return static_cast<DType>(index()); }
   /// The rank, then the sizes.
   void shape(Shape& shape);
-  /// The buffer's address or 0, the dtype, then the shape.
+  /// The buffer's address or 0, the dtype, then the shape. With the address 1, the values follow.
   void tensor(Tensor& tensor);
 
   /// Each is a count, then the items.

@@ -1,6 +1,7 @@
 // Entry points for dtypes, buffers and eager ops. Each comment gives the request's words, then the reply's.
 
 #include <emscripten/bind.h>
+#include <emscripten/em_macros.h>
 
 #include "bindings/channel.h"
 
@@ -30,7 +31,7 @@ bool describeDType(int number) {
   return true;
 }
 
-/// -> address, operands, conditions, accepted dtypes, target dtypes. The name is the text.
+/// -> address, operands, conditions, accepted dtypes, target dtypes, whether it is elementwise. The name is the text.
 bool describeOp(uint32_t index) {
   const OpDef* op = opAt(index);
   if (op == nullptr) return false;
@@ -40,6 +41,7 @@ bool describeOp(uint32_t index) {
        {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}, op->accepts.mask(), op->targets.mask()}) {
     reply.number(word);
   }
+  reply.number(op->lower != nullptr ? 1 : 0);
   return true;
 }
 
@@ -53,22 +55,10 @@ int allocate(int dtype, double elements) {
   });
 }
 
-void release(uint32_t address) { Buffer::release(fromAddress<std::byte>(address)); }
-
 /// A call read from the request: inputs, target dtype, attributes. Its storage is reused from call to call.
 class RequestedCall {
  public:
-  RequestedCall() {
-    count_ = reader_.index();
-    if (count_ > tensors.size()) {
-      pointers = std::vector<const Tensor*>(count_);
-      tensors = std::vector<Tensor>(count_);
-    }
-    for (size_t i = 0; i < count_; ++i) {
-      reader_.tensor(tensors[i]);
-      pointers[i] = &tensors[i];
-    }
-  }
+  RequestedCall() = default;
   RequestedCall(const RequestedCall&) = delete;
   RequestedCall& operator=(const RequestedCall&) = delete;
   ~RequestedCall() {
@@ -76,17 +66,26 @@ class RequestedCall {
   }
 
   Call read() {
-    const DType target = reader_.dtype();
-    reader_.integers(attributes);
-    return {std::span(pointers).first(count_), target, attributes};
+    Reader request;
+    const size_t count = request.index();
+    if (count > tensors.size()) {
+      pointers = std::vector<const Tensor*>(count);
+      tensors = std::vector<Tensor>(count);
+    }
+    for (; count_ < count; ++count_) {
+      request.tensor(tensors[count_]);
+      pointers[count_] = &tensors[count_];
+    }
+    const DType target = request.dtype();
+    request.integers(attributes);
+    return {std::span(pointers).first(count), target, attributes};
   }
 
  private:
   static inline std::vector<Tensor> tensors;
   static inline std::vector<const Tensor*> pointers;
   static inline std::vector<int64_t> attributes;
-  Reader reader_;
-  size_t count_;
+  size_t count_ = 0;
 };
 
 /// call -> tensor.
@@ -136,6 +135,8 @@ void resetPeakBytes() { memoryUse().peakBytes = memoryUse().liveBytes; }
 
 }  // namespace
 
+extern "C" EMSCRIPTEN_KEEPALIVE void release(uint32_t address) { Buffer::release(fromAddress<std::byte>(address)); }
+
 EMSCRIPTEN_BINDINGS(eager) {
   using emscripten::function;
   function("reserveWords", reserveWords);
@@ -143,7 +144,6 @@ EMSCRIPTEN_BINDINGS(eager) {
   function("describeDType", describeDType);
   function("describeOp", describeOp);
   function("allocate", allocate);
-  function("release", release);
   function("runOp", runOp);
   function("runRandomOp", runRandomOp);
   function("inferOpDType", inferOpDType);

@@ -66,7 +66,7 @@ void Buffer::release(std::byte* data) noexcept {
   std::free(headerOf(data).allocation);
 }
 
-size_t Buffer::size() const { return data_ == nullptr ? 0 : headerOf(data_).size; }
+size_t Buffer::sizeAt(std::byte* data) { return data == nullptr ? 0 : headerOf(data).size; }
 
 Tensor Tensor::allocate(DType dtype, const Shape& shape) {
   return {dtype, shape, Buffer(checkedByteSize(dtype, shape.elements()))};

@@ -2,6 +2,7 @@
 
 #include "kernels/cast_loops.h"
 #include "kernels/comparison.h"
+#include "kernels/copy.h"
 
 namespace tensorcast {
 namespace {
@@ -97,6 +98,11 @@ Hop nextHop(DType from, DType to, bool saturate) {
   });
 }
 
+template <class Out, class In>
+void widenEach(void* out, const void* in, size_t count) {
+  for (size_t i = 0; i < count; ++i) static_cast<Out*>(out)[i] = static_cast<const In*>(in)[i];
+}
+
 }  // namespace
 
 Value realPart(Pipeline& pipeline, Value z) {
@@ -132,6 +138,10 @@ Value cast(Pipeline& pipeline, Value x, DType to) {
 }
 
 void convert(void* out, DType to, const void* in, DType from, size_t count) {
+  if (to == from) return copyBytes(out, in, count * widthOf(to));
+  // Shapes, seeds and bounds are read in these ways on most calls, where a pipeline would be much of the cost.
+  if (count < kGroup && from == Int32 && to == Int64) return widenEach<int64_t, int32_t>(out, in, count);
+  if (count < kGroup && from == Float32 && to == Float64) return widenEach<double, float>(out, in, count);
   Pipeline pipeline;
   pipeline.run(cast(pipeline, pipeline.input(from, in), to), out, count);
 }

@@ -54,7 +54,7 @@ TC_INLINE void fillBytes(std::byte* out, v128_t pattern, size_t bytes) {
   wasm_v128_store(last, pattern);
 }
 
-TC_INLINE void copyBytes(std::byte* out, const std::byte* in, size_t bytes) {
+TC_INLINE void copyVectors(std::byte* out, const std::byte* in, size_t bytes) {
   if (bytes >= kBulkBytes) {
     std::memcpy(out, in, bytes);
     return;
@@ -130,8 +130,20 @@ void transposeMatrix(T* out, const T* in, MatrixCopy m) {
 
 }  // namespace
 
+void copyBytes(void* out, const void* in, size_t bytes) {
+  auto* to = static_cast<std::byte*>(out);
+  const auto* from = static_cast<const std::byte*>(in);
+  if (bytes >= 16) return copyVectors(to, from, bytes);
+  TC_UNROLL for (size_t piece = 8; piece > 0; piece /= 2) {
+    if ((bytes & piece) != 0) std::memcpy(std::exchange(to, to + piece), std::exchange(from, from + piece), piece);
+  }
+}
+
 void fillElements(void* out, const void* element, size_t width, size_t count) {
-  copyMatrix(out, element, width, {1, count, 0, 0, count});
+  if (count * width < 16) return copyMatrix(out, element, width, {1, count, 0, 0, count});
+  v128_t pattern;
+  withElementOfWidth(width, [&]<class T>(T) { pattern = loadRepeated(static_cast<const T*>(element)); });
+  fillBytes(static_cast<std::byte*>(out), pattern, count * width);
 }
 
 void copyMatrix(void* out, const void* in, size_t width, const MatrixCopy& layout) {
@@ -139,7 +151,7 @@ void copyMatrix(void* out, const void* in, size_t width, const MatrixCopy& layou
   if (m.rows == 0 || m.columns == 0) return;
   if (m.columnStride == 1 && m.columns * width >= 16) {
     for (size_t row = 0; row < m.rows; ++row) {
-      copyBytes(static_cast<std::byte*>(out) + row * m.outRowStride * width,
+      copyVectors(static_cast<std::byte*>(out) + row * m.outRowStride * width,
                 static_cast<const std::byte*>(in) + row * m.rowStride * width, m.columns * width);
     }
     return;
@@ -156,7 +168,7 @@ void copyMatrix(void* out, const void* in, size_t width, const MatrixCopy& layou
 void gatherRows(std::byte* out, const std::byte* in, size_t rowBytes, const int64_t* indices, size_t count) {
   if (rowBytes >= 16) {
     for (size_t i = 0; i < count; ++i) {
-      copyBytes(out + i * rowBytes, in + static_cast<size_t>(indices[i]) * rowBytes, rowBytes);
+      copyVectors(out + i * rowBytes, in + static_cast<size_t>(indices[i]) * rowBytes, rowBytes);
     }
     return;
   }

@@ -7,6 +7,9 @@
 /// Data movement, by element width and never by dtype. Strides count elements.
 namespace tensorcast {
 
+/// memcpy, but quick for a few bytes too.
+void copyBytes(void* out, const void* in, size_t bytes);
+
 /// Writes `count` copies of one element.
 void fillElements(void* out, const void* element, size_t width, size_t count);
 

@@ -13,13 +13,23 @@ constexpr size_t kWidestElement = 16;
 /// A periodic input takes up to two tiles.
 constexpr size_t kArenaBytes = 2 * Pipeline::kMaxSteps * kSmallestTile * kWidestElement;
 
-void copyLoop(const Tile& tile) { std::memcpy(tile.out, tile.in[0], tile.count * tile.with<uint8_t>()); }
-
-void copyShort(std::byte* out, const std::byte* in, size_t width, size_t count) {
-  copyMatrix(out, in, width, {1, count, 0, 1, count});
-}
+void copyLoop(const Tile& tile) { copyBytes(tile.out, tile.in[0], tile.count * tile.with<uint8_t>()); }
 
 }  // namespace
+
+void SingleLoop::run(std::byte* out, size_t outWidth, std::byte* const (&in)[2], size_t inWidth, size_t count) const {
+  const std::byte* a = in[inputs[0]];
+  const std::byte* b = in[inputs[1]];
+  const size_t whole = count / kGroup * kGroup;
+  if (whole > 0) loop({out, {a, b}, whole, 0, context});
+  if (whole == count) return;
+  const size_t rest = count - whole;
+  alignas(16) std::byte padded[3][kGroup * kWidestElement];
+  copyBytes(padded[0], a + whole * inWidth, rest * inWidth);
+  copyBytes(padded[1], b + whole * inWidth, rest * inWidth);
+  loop({padded[2], {padded[0], padded[1]}, rest, whole, context});
+  copyBytes(out + whole * outWidth, padded[2], rest * outWidth);
+}
 
 Value Pipeline::add(Source source, DType dtype, const void* data) {
   if (size_ == kMaxSteps) fail(ErrorCode::LimitExceeded, "a fused chain has too many steps");
@@ -44,7 +54,7 @@ Value Pipeline::input(const Tensor& tensor, const Shape& outputShape) {
 Value Pipeline::repeated(DType dtype, const void* element) {
   const Value value = add(Source::Repeated, dtype, nullptr);
   Step& step = steps_[value.step];
-  for (size_t i = 0; i < step.width; ++i) step.element[i] = static_cast<const std::byte*>(element)[i];
+  copyBytes(step.element, element, step.width);
   return value;
 }
 
@@ -59,6 +69,14 @@ Value Pipeline::apply(Loop loop, DType result, std::initializer_list<Value> inpu
 
 const void* Pipeline::unchangedInput(Value value) const {
   return steps_[value.step].source == Source::Contiguous ? steps_[value.step].data : nullptr;
+}
+
+std::optional<SingleLoop> Pipeline::singleLoop(Value result) const {
+  const Step& step = steps_[2];
+  if (size_ != 3 || result.step != 2 || step.source != Source::Computed) return std::nullopt;
+  // An input that the loop lacks is numbered 2, and is not read.
+  const auto input = [&](size_t index) { return static_cast<uint8_t>(step.inputs[index] % 2); };
+  return SingleLoop{step.loop, step.data, {input(0), input(1)}};
 }
 
 void Pipeline::prepare(std::byte* arena, size_t tileSize, size_t count) {
@@ -85,7 +103,7 @@ void Pipeline::runTile(std::byte* out, size_t start, size_t count) {
       case Source::Contiguous:
         step->current = static_cast<const std::byte*>(step->data) + start * step->width;
         if (partialGroup) {
-          copyShort(step->scratch, step->current, step->width, count);
+          copyBytes(step->scratch, step->current, step->width * count);
           step->current = step->scratch;
         }
         break;
@@ -106,7 +124,7 @@ void Pipeline::runTile(std::byte* out, size_t start, size_t count) {
         std::byte* destination = step == last && out != nullptr ? out + start * step->width : nullptr;
         const bool direct = destination != nullptr && !partialGroup;
         step->loop({direct ? destination : step->scratch, {in(0), in(1), in(2)}, count, start, step->data});
-        if (destination != nullptr && partialGroup) copyShort(destination, step->scratch, step->width, count);
+        if (destination != nullptr && partialGroup) copyBytes(destination, step->scratch, step->width * count);
         break;
       }
     }

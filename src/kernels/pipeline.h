@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <initializer_list>
+#include <optional>
 
 #include "kernels/loop.h"
 #include "kernels/strided_view.h"
@@ -15,6 +16,15 @@ struct Value {
 
   /// The same bits, read as another dtype of the same width.
   Value as(DType other) const { return {step, other}; }
+};
+
+/// A pipeline that comes down to one loop over its first two inputs.
+struct SingleLoop {
+  Loop loop;
+  const void* context;
+  uint8_t inputs[2];
+
+  void run(std::byte* out, size_t outWidth, std::byte* const (&in)[2], size_t inWidth, size_t count) const;
 };
 
 /// A chain of flat loops, run tile by tile so that intermediate values stay in the cache. It broadcasts the inputs
@@ -44,6 +54,9 @@ class Pipeline {
 
   /// The data of a value that is an unchanged contiguous input, or null.
   const void* unchangedInput(Value value) const;
+
+  /// For a pipeline that began with two contiguous inputs.
+  std::optional<SingleLoop> singleLoop(Value result) const;
 
   /// Computes `count` elements of `result`. With a null `out`, the last loop is run for its effect alone.
   void run(Value result, void* out, size_t count);

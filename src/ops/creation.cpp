@@ -1,5 +1,6 @@
 // Ops that make a tensor from a shape, or describe one.
 
+#include <array>
 #include <cmath>
 
 #include "kernels/copy.h"
@@ -29,9 +30,11 @@ constexpr TypeRule kCountType{
 
 template <uint8_t kNumber>
 void fillWith(const Call& /*call*/, const Tensor& result) {
+  // Zero is all zero bits in every dtype. One is encoded at its first use.
+  static std::array<uint64_t, 2> elements[kDTypeCount];
+  uint64_t* element = elements[static_cast<int>(result.dtype)].data();
   const uint8_t number = kNumber;
-  std::byte element[16];
-  convert(element, result.dtype, &number, DType::UInt8, 1);
+  if (number != 0 && *element == 0) convert(element, result.dtype, &number, DType::UInt8, 1);
   fillElements(result.data(), element, widthOf(result.dtype), result.size());
 }
 

@@ -6,6 +6,7 @@ import { defaultGraph } from '../graph/context.js';
 import { GraphNode, SparseNode } from '../graph/node.js';
 import { release } from '../runtime/cells.js';
 import { MAX_RANK } from '../runtime/channel.js';
+import { runDirect } from '../runtime/direct.js';
 import { NO_ATTRIBUTES, runOp } from '../runtime/eager.js';
 import { accepts, type Op, opNamed } from '../runtime/op-table.js';
 import type { Stored } from '../runtime/stored.js';
@@ -13,6 +14,7 @@ import { publish, tidy } from '../scope.js';
 import { Tensor } from '../tensor.js';
 import { store } from '../values/encode.js';
 import { inferType, Literal, readLiteral, refuseNesting } from '../values/literal.js';
+import { quickInputs } from './quick-inputs.js';
 import type { Result, UnaryOp } from './types.js';
 
 export type Input = Tensor | GraphNode | Literal;
@@ -121,19 +123,26 @@ export function apply<T>(
   target?: TypeRecord,
   attributes = NO_ATTRIBUTES,
 ): Result<T> {
-  // Eager calls on tensors alone are the common case, and need no conversion.
-  const stored: Stored[] = new Array(values.length);
-  let direct = defaultGraph() === undefined;
-  for (let i = 0; direct && i < values.length; i++) {
-    const value = values[i];
-    if (value instanceof Tensor) stored[i] = value.storedFor(op.caller);
-    else direct = false;
+  const inputs = quickInputs(op, values);
+  if (inputs === undefined) return applyToAny(op, values, target, attributes) as Result<T>;
+  return publish(runOp(op, inputs, target === undefined ? 0 : target.number, attributes)) as Result<T>;
+}
+
+/** As {@link apply}, for an elementwise op. One with a single input is given it twice. */
+export function applyElementwise<T>(op: Op, x: unknown, y: unknown, target?: TypeRecord): Result<T> {
+  if (x instanceof Tensor && y instanceof Tensor && defaultGraph() === undefined) {
+    const result = runDirect(
+      op,
+      x.storedFor(op.caller),
+      y.storedFor(op.caller),
+      target === undefined ? 0 : target.number,
+    );
+    if (result !== undefined) return publish(result) as Result<T>;
   }
-  if (!direct) return applyToAny(op, values, target, attributes) as Result<T>;
-  return publish(runOp(op, stored, target === undefined ? 0 : target.number, attributes)) as Result<T>;
+  return apply(op, op.operands === 1 ? [x] : [x, y], target);
 }
 
 export function unary(name: string): UnaryOp {
   const op = opNamed(name);
-  return (x) => apply(op, [x]);
+  return (x) => applyElementwise(op, x, x);
 }

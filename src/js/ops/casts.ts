@@ -1,6 +1,6 @@
 import { type DTypeLike, resolveType } from '../dtypes.js';
 import { opNamed } from '../runtime/op-table.js';
-import { apply } from './apply.js';
+import { applyElementwise } from './apply.js';
 import type { Operand, Result } from './types.js';
 
 /** An op that gives a tensor in another dtype. */
@@ -8,7 +8,7 @@ export type CastOp = <X extends Operand>(x: X, dtype: DTypeLike) => Result<X>;
 
 function castOp(name: string): CastOp {
   const op = opNamed(name);
-  return (x, dtype) => apply(op, [x], resolveType(name, dtype));
+  return (x, dtype) => applyElementwise(op, x, x, resolveType(name, dtype));
 }
 
 /**

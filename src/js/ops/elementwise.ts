@@ -1,10 +1,10 @@
 import { opNamed } from '../runtime/op-table.js';
-import { apply, unary } from './apply.js';
+import { apply, applyElementwise, unary } from './apply.js';
 import type { BinaryOp, Operand, Result, UnaryOp } from './types.js';
 
 function binary(name: string): BinaryOp {
   const op = opNamed(name);
-  return (x, y) => apply(op, [x, y]);
+  return (x, y) => applyElementwise(op, x, y);
 }
 
 /** True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own. */

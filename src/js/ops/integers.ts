@@ -1,6 +1,6 @@
 // Arguments that are lists of integers: shapes, seeds and axes.
 import { checkBytes, checkInteger } from '../arguments.js';
-import { typeNamed } from '../dtypes.js';
+import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, type ErrorCode, refuse } from '../errors.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
 import { Tensor } from '../tensor.js';
@@ -8,6 +8,8 @@ import { typeOfArray } from '../values/arrays.js';
 import { Literal, Typed } from '../values/literal.js';
 import { type Input, readInput, type Stack } from './apply.js';
 
+const INT32 = typeNamed('int32');
+const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
 const isWhole = (value: unknown): boolean => Number.isInteger(value) || typeof value === 'bigint';
 
 /** The items of a short array or typed array. Anything else is a list of one. */
@@ -18,25 +20,36 @@ export function itemsOf(caller: string, name: string, value: unknown): unknown[]
   if (length > MAX_RANK) {
     refuse('LIMIT_EXCEEDED', caller, `${name} has ${length} entries, but a tensor's rank is at most ${MAX_RANK}`);
   }
-  return Array.from(value as unknown[]);
+  const items: unknown[] = [];
+  for (let i = 0; i < length; i++) items.push((value as unknown[])[i]);
+  return items;
+}
+
+/** The 64-bit dtype that holds the items, or undefined if tensors or nodes are among them. */
+function wideTypeOf(
+  caller: string,
+  name: string,
+  value: unknown,
+  items: unknown[],
+  code: ErrorCode,
+): TypeRecord | undefined {
+  if (!items.every((item) => isWhole(item) || item instanceof Typed)) {
+    refuse(code, caller, `${name} must be a list of whole numbers, not ${describe(value)}`);
+  }
+  if (!items.every(isWhole)) return undefined;
+  const huge = items.find((item) => (item as bigint) >= 2n ** 64n || (item as bigint) < -(2n ** 63n));
+  if (huge !== undefined) refuse('LIMIT_EXCEEDED', caller, `${name} has ${huge}, which is past the limit of 64 bits`);
+  return typeNamed(items.some((item) => (item as bigint) >= 2n ** 63n) ? 'uint64' : 'int64');
 }
 
 /** Integers that an op takes as an input, so that a graph may compute them. */
 export function integersInput(caller: string, name: string, value: unknown, code: ErrorCode): Input | Stack {
   if (value instanceof Typed) return value as Input;
   const items = itemsOf(caller, name, value);
-  if (!items.every((item) => isWhole(item) || item instanceof Typed)) {
-    refuse(code, caller, `${name} must be a list of whole numbers, not ${describe(value)}`);
-  }
-  if (!items.every(isWhole)) return readInput(caller, items);
-  const huge = items.find((item) => (item as bigint) >= 2n ** 64n || (item as bigint) < -(2n ** 63n));
-  if (huge !== undefined) refuse('LIMIT_EXCEEDED', caller, `${name} has ${huge}, which is past the limit of 64 bits`);
+  const type = items.every(isInt32) ? INT32 : wideTypeOf(caller, name, value, items, code);
+  if (type === undefined) return readInput(caller, items);
   const literal = typeof value === 'object' ? new Literal(items, [items.length]) : new Literal(value, []);
-  // JavaScript writes int32 much faster than int64, and ops take either.
-  const isSmall = items.every((item) => Math.abs(Number(item)) <= MAX_ELEMENTS);
-  literal.type = typeNamed(
-    isSmall ? 'int32' : items.some((item) => (item as bigint) >= 2n ** 63n) ? 'uint64' : 'int64',
-  );
+  literal.type = type;
   return literal;
 }
 
@@ -72,6 +85,6 @@ export function knownShape(caller: string, shape: unknown): number[] {
 /** Indices of their own dtype, except that an empty list is not float32. */
 export function indicesInput(caller: string, indices: unknown): Input | Stack {
   const input = readInput(caller, indices);
-  if (input instanceof Literal && input.sorts === 0) input.type ??= typeNamed('int32');
+  if (input instanceof Literal && input.sorts === 0) input.type ??= INT32;
   return input;
 }

@@ -1,12 +1,14 @@
-import { type DTypeLike, resolveType, typeNamed } from '../dtypes.js';
+import { type DTypeLike, numericDTypes, resolveType, typeNamed } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import { explain } from '../explain.js';
 import { apply, builderFor, readInput, toNodes, withInputs, withStored } from '../ops/apply.js';
 import { seedInput, shapeInput } from '../ops/integers.js';
+import { quickInputs } from '../ops/quick-inputs.js';
 import type { Integers, Operand, Result } from '../ops/types.js';
 import { runRandomOp } from '../runtime/eager.js';
 import { accepts, type Op, opNamed } from '../runtime/op-table.js';
+import type { Stored } from '../runtime/stored.js';
 import { publish } from '../scope.js';
+import type { Tensor } from '../tensor.js';
 import { checkSeed, eagerState, graphAttributes } from './seeds.js';
 
 /** Draws from the global seed's stream. `a` and `b` are the distribution's parameters, 0 and 1 by default. */
@@ -37,7 +39,11 @@ function inputsFor(op: Op, shape: unknown, a: unknown, b: unknown, dtype: DTypeL
   const { caller } = op;
   const type = dtype === undefined ? typeNamed('float32') : resolveType(caller, dtype);
   if (!accepts(op, type))
-    refuse('INVALID_DTYPE', caller, `cannot draw ${type.name}. ${explain(op.name, type.name).reason}`);
+    refuse(
+      'INVALID_DTYPE',
+      caller,
+      `cannot draw ${type.name}; use one of ${numericDTypes.filter((name) => accepts(op, typeNamed(name))).join(', ')}`,
+    );
   if ((b === undefined || b === null) && type.info.kind === 'int') {
     refuse('INVALID_ARGUMENT', caller, `${type.name} needs a maxval, which is never drawn itself`);
   }
@@ -48,15 +54,17 @@ function stateful(caller: string): RandomOp {
   const op = opNamed(caller);
   return (shape, a, b, dtype, seed) => {
     const opSeed = checkSeed(caller, seed);
-    return withInputs(caller, inputsFor(op, shape, a, b, dtype), (inputs) => {
+    const values = inputsFor(op, shape, a, b, dtype);
+    const draw = (stored: Stored[]): Tensor => publish(runRandomOp(op, stored, eagerState(op, stored[0].type, opSeed)));
+    const quick = quickInputs(op, values);
+    if (quick !== undefined) return draw(quick) as never;
+    return withInputs(caller, values, (inputs) => {
       const builder = builderFor(inputs);
       if (builder) {
         const attributes = graphAttributes(builder, opSeed);
         return builder.add({ kind: 'randomOp', caller, op, attributes, inputs: toNodes(caller, builder, inputs) });
       }
-      return withStored(caller, inputs, (stored) =>
-        publish(runRandomOp(op, stored, eagerState(`${caller} ${stored[0].type.name}`, opSeed))),
-      );
+      return withStored(caller, inputs, draw);
     }) as never;
   };
 }

@@ -1,8 +1,10 @@
 // TensorFlow's rules for combining the global seed with an op's own.
+import type { TypeRecord } from '../dtypes.js';
 import { describe, refuse } from '../errors.js';
 import type { Builder } from '../graph/builder.js';
 import { defaultGraph } from '../graph/context.js';
 import type { RandomState } from '../runtime/eager.js';
+import type { Op } from '../runtime/op-table.js';
 import { PythonRandom } from './python-random.js';
 
 const MODULUS = 2n ** 31n - 1n;
@@ -26,15 +28,15 @@ function combine(globalSeed: bigint | undefined, opSeed: bigint): [number, numbe
   return key === 0 && stream === 0 ? [0, Number(MODULUS)] : [key, stream];
 }
 
-/** Where an eager call draws from. `kernel` tells its op and dtype from others. */
-export function eagerState(kernel: string, opSeed: bigint | undefined): RandomState {
+/** Where an eager call draws from. */
+export function eagerState(op: Op, type: TypeRecord, opSeed: bigint | undefined): RandomState {
   const seed = opSeed ?? (global && BigInt(global.opSeeds.int31()));
   if (seed === undefined) {
     unseeded ??= { key: crypto.getRandomValues(new Uint32Array(2)), calls: 0 };
     return { keyLow: unseeded.key[0], keyHigh: unseeded.key[1], stream: unseeded.calls++, blocksUsed: 0 };
   }
   const [keyLow, stream] = combine(global?.seed, seed);
-  const name = `${kernel} ${keyLow} ${stream}`;
+  const name = `${op.name} ${type.name} ${keyLow} ${stream}`;
   const state = streams.get(name) ?? { keyLow, keyHigh: 0, stream, blocksUsed: 0 };
   // A drawn op seed is not expected again, and keeping each would leak.
   if (opSeed !== undefined) streams.set(name, state);

@@ -42,7 +42,7 @@ function leave(cell: Cell): void {
   }
   ledger.load -= weightOf(cell);
   ledger.tensors -= cell.users;
-  core.release(cell.address);
+  core._release(cell.address);
   cell.address = 0;
 }
 

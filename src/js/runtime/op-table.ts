@@ -2,6 +2,14 @@ import type { TypeRecord } from '../dtypes.js';
 import { text, words } from './channel.js';
 import { core } from './core.js';
 
+/** A loop that serves one op for one dtype. */
+export interface DirectCall {
+  readonly address: number;
+  /** The result's dtype, and its width over that of the operands. */
+  readonly type: TypeRecord;
+  readonly growth: number;
+}
+
 /** A row of the core's op table. See OpDef in include/tensorcast/ops.h. */
 export interface Op {
   readonly name: string;
@@ -14,6 +22,8 @@ export interface Op {
   /** A bit for each dtype number. */
   readonly accepted: number;
   readonly takesTarget: boolean;
+  /** For an elementwise op of one or two inputs: its direct calls by dtype and target, or null where it has none. */
+  readonly direct: (DirectCall | null | undefined)[] | undefined;
 }
 
 const ALL_INPUTS = 255;
@@ -31,6 +41,7 @@ function readTable(): Map<string, Op> {
       conditions: reply[2] | 0,
       accepted: reply[3] | 0,
       takesTarget: reply[4] !== 0,
+      direct: reply[5] !== 0 && reply[1] <= 2 ? [] : undefined,
     });
   }
   return table;

@@ -9,6 +9,23 @@ export interface Stored {
   readonly type: TypeRecord;
   /** Shared between tensors, and never handed out. */
   readonly shape: readonly number[];
+  /** The values of an input that has no buffer. */
+  readonly numbers?: readonly number[];
+}
+
+/** Its address tells the core that the values follow in the request. */
+const NO_BUFFER: Cell = { address: 1, bytes: 0, spilled: undefined, users: 0, stamp: 0, index: 0 };
+
+/** An op's input of up to MAX_RANK numbers that fit `type`. It holds nothing, so it is not released. */
+export function inline(numbers: readonly number[], type: TypeRecord, shape: readonly number[]): Stored {
+  return { cell: NO_BUFFER, type, shape, numbers };
+}
+
+export function isSameShape(a: readonly number[], b: readonly number[]): boolean {
+  if (a === b) return true;
+  let same = a.length === b.length;
+  for (let axis = 0; same && axis < a.length; axis++) same = a[axis] === b[axis];
+  return same;
 }
 
 export function sizeOf(shape: readonly number[]): number {
@@ -38,10 +55,12 @@ export function beginCallWith(caller: string, inputs: readonly Stored[]): void {
 }
 
 /** Writes a tensor into a request at word `at`, and gives the next free word. */
-export function writeStored(request: Float64Array, at: number, { cell, type, shape }: Stored): number {
+export function writeStored(request: Float64Array, at: number, { cell, type, shape, numbers }: Stored): number {
   request[at] = cell.address;
   request[at + 1] = type.number;
-  return writeList(request, at + 2, shape);
+  let next = writeList(request, at + 2, shape);
+  if (numbers !== undefined) for (let i = 0; i < numbers.length; i++) request[next++] = numbers[i];
+  return next;
 }
 
 /** Results mostly have the shape of the one before, which saves making an array. */
@@ -62,7 +81,7 @@ function readShape(reply: Float64Array, at: number): readonly number[] {
 export function readStored(reply: Float64Array, at: number, source: Stored | undefined): Stored {
   const address = reply[at];
   const isView = source !== undefined && source.cell.address === address;
-  if (isView) core.release(address);
+  if (isView) core._release(address);
   const cell = isView ? share(source.cell) : adopt(address, reply[at + 1]);
   return { cell, type: typeByNumber(reply[at + 2] | 0), shape: readShape(reply, at + 3) };
 }
