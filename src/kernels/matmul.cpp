@@ -20,7 +20,6 @@ constexpr size_t kTileColumns = kTileVectors * kLanes<T>;
 constexpr size_t kBlockDepth = 256;
 constexpr size_t kBlockRows = 64;
 constexpr size_t kBlockColumns = 512;
-constexpr size_t kDepthUnroll = 4;
 /// Padded so that the rows of a tile fall in different cache sets.
 constexpr size_t kPackedStride = kBlockDepth + 16;
 
@@ -41,9 +40,13 @@ template <class T>
       TC_UNROLL for (size_t j = 0; j < kTileVectors; ++j) sums[i][j] += left * right[j];
     }
   };
-  constexpr size_t kUnroll = std::is_integral_v<T> ? 1 : kDepthUnroll;
-  for (const T* end = a + depth; a < end; a += kUnroll, b += kUnroll * kTileColumns<T>) {
-    TC_UNROLL for (size_t k = 0; k < kUnroll; ++k) accumulate(k);
+  for (const T* const last = a + depth - 1; a <= last; a += 2, b += 2 * kTileColumns<T>) {
+    accumulate(0);
+    // Without a branch between the steps, Node 20 does the loads of both first, and runs out of registers.
+    if (a == last) break;
+    accumulate(1);
+    // Keeps LLVM from deriving `b` from a counter, which costs more than stepping it.
+    asm("" : "+r"(b));
   }
   TC_UNROLL for (size_t i = 0; i < kTileRows; ++i) {
     TC_UNROLL for (size_t j = 0; j < kTileVectors; ++j) {
@@ -115,8 +118,7 @@ void MatrixMultiplier::multiplyPacked(T* out, MatrixView a, MatrixView b) {
   constexpr size_t kColumns = kTileColumns<T>;
   const size_t aElements = std::min(kBlockRows, roundUp(rows_, kTileRows)) * kPackedStride;
   if (packed_.data() == nullptr) {
-    const size_t bElements =
-        std::min(kBlockDepth, roundUp(depth_, kDepthUnroll)) * std::min(kBlockColumns, roundUp(columns_, kColumns));
+    const size_t bElements = std::min(kBlockDepth, depth_) * std::min(kBlockColumns, roundUp(columns_, kColumns));
     packed_ = Buffer(static_cast<int64_t>((aElements + bElements) * sizeof(T)));
     std::memset(packed_.data(), 0, packed_.size());
   }
@@ -126,28 +128,22 @@ void MatrixMultiplier::multiplyPacked(T* out, MatrixView a, MatrixView b) {
     const size_t columns = std::min(kBlockColumns, columns_ - left);
     for (size_t front = 0; front < depth_; front += kBlockDepth) {
       const size_t depth = std::min(kBlockDepth, depth_ - front);
-      // Both blocks are padded along the depth with zeros. Other padding only reaches results that are dropped.
-      const size_t padded = roundUp(depth, kDepthUnroll);
+      // What pads the blocks to whole tiles only reaches results that are dropped.
       for (size_t j = 0; j < columns; j += kColumns) {
-        T* sliver = packedB + j * padded;
-        copyMatrix(sliver, elementAt<T>(b, front, left + j), sizeof(T),
+        copyMatrix(packedB + j * depth, elementAt<T>(b, front, left + j), sizeof(T),
                    {depth, std::min(kColumns, columns - j), b.rowStride, b.columnStride, kColumns});
-        for (size_t i = depth * kColumns; i < padded * kColumns; ++i) sliver[i] = 0;
       }
       for (size_t top = 0; top < rows_; top += kBlockRows) {
         const size_t rows = std::min(kBlockRows, rows_ - top);
         copyMatrix(packedA, elementAt<T>(a, top, front), sizeof(T),
                    {rows, depth, a.rowStride, a.columnStride, kPackedStride});
-        for (size_t k = depth; k < padded; ++k) {
-          for (size_t i = 0; i < rows; ++i) packedA[i * kPackedStride + k] = 0;
-        }
         for (size_t j = 0; j < columns; j += kColumns) {
           for (size_t i = 0; i < rows; i += kTileRows) {
             T* tile = out + (top + i) * columns_ + left + j;
             if (i + kTileRows <= rows && j + kColumns <= columns) {
-              multiplyTile(tile, columns_, packedA + i * kPackedStride, packedB + j * padded, padded);
+              multiplyTile(tile, columns_, packedA + i * kPackedStride, packedB + j * depth, depth);
             } else {
-              multiplyPartOfTile(tile, columns_, packedA + i * kPackedStride, packedB + j * padded, padded,
+              multiplyPartOfTile(tile, columns_, packedA + i * kPackedStride, packedB + j * depth, depth,
                                  std::min(kTileRows, rows - i), std::min(kColumns, columns - j));
             }
           }

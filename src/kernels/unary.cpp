@@ -20,11 +20,24 @@ Value applyIn(Pipeline& pipeline, DType compute, Loop loop, Value x) {
   return cast(pipeline, pipeline.apply(loop, compute, {cast(pipeline, x, compute)}), x.dtype);
 }
 
+Value byPrecision(Pipeline& pipeline, Value x, Loop onFloat, Loop onDouble, Loop onComplex) {
+  if (kComplex.has(x.dtype)) return applyIn(pipeline, Complex128, onComplex, x);
+  return x.dtype == Float64 ? applyIn(pipeline, Float64, onDouble, x) : applyIn(pipeline, Float32, onFloat, x);
+}
+
 template <size_t kUnroll, class Function>
 Value floatFunction(Pipeline& pipeline, Value x, Function /*function*/, Loop onComplex = nullptr) {
-  if (kComplex.has(x.dtype)) return applyIn(pipeline, Complex128, onComplex, x);
-  if (x.dtype == Float64) return applyIn(pipeline, Float64, unaryLoop<double, Function, kUnroll>, x);
-  return applyIn(pipeline, Float32, unaryLoop<float, Function, kUnroll>, x);
+  return byPrecision(pipeline, x, unaryLoop<float, Function, kUnroll>, unaryLoop<double, Function, kUnroll>, onComplex);
+}
+
+template <class Function, class Float>
+void stagedLoop(const Tile& tile) {
+  simd::mapInStages<Function>(tile.output<Float>(), tile.input<Float>(0), tile.count);
+}
+
+template <class Function>
+Value stagedFunction(Pipeline& pipeline, Value x, Loop onComplex) {
+  return byPrecision(pipeline, x, stagedLoop<Function, float>, stagedLoop<Function, double>, onComplex);
 }
 
 struct Negate {
@@ -93,7 +106,7 @@ Value sqrt(Pipeline& pipeline, Value x) {
 }
 
 Value exp(Pipeline& pipeline, Value x) {
-  return floatFunction<1>(pipeline, x, [](auto v) { return simd::exp(v); }, complexLoop<complex::exp>);
+  return stagedFunction<simd::Exp>(pipeline, x, complexLoop<complex::exp>);
 }
 
 Value log(Pipeline& pipeline, Value x) {
@@ -101,11 +114,11 @@ Value log(Pipeline& pipeline, Value x) {
 }
 
 Value tanh(Pipeline& pipeline, Value x) {
-  return floatFunction<1>(pipeline, x, [](auto v) { return simd::tanh(v); }, complexLoop<complex::tanh>);
+  return stagedFunction<simd::Tanh>(pipeline, x, complexLoop<complex::tanh>);
 }
 
 Value sigmoid(Pipeline& pipeline, Value x) {
-  return floatFunction<1>(pipeline, x, [](auto v) { return simd::sigmoid(v); }, complexLoop<complex::sigmoid>);
+  return stagedFunction<simd::Sigmoid>(pipeline, x, complexLoop<complex::sigmoid>);
 }
 
 }  // namespace tensorcast

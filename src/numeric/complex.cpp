@@ -8,8 +8,13 @@
 namespace tensorcast::complex {
 namespace {
 
+template <class Function>
+[[gnu::noinline]] double onReal(double x) {
+  return Function::finish(simd::splat(x), Function::reduce(simd::splat(x)))[0];
+}
+
 // The C library's exp and log would add kilobytes of tables to the module.
-[[gnu::noinline]] double realExp(double x) { return simd::exp(simd::splat(x))[0]; }
+double realExp(double x) { return onReal<simd::Exp>(x); }
 double realLog(double x) { return simd::log(simd::splat(x))[0]; }
 
 Complex scaled(Complex z, double factor) { return {z.re * factor, z.im * factor}; }
@@ -67,7 +72,7 @@ Complex log(Complex z) {
 }
 
 Complex tanh(Complex z) {
-  const double hyperbolic = simd::tanh(simd::splat(z.re))[0];
+  const double hyperbolic = onReal<simd::Tanh>(z.re);
   if (z.im == 0) return {hyperbolic, z.im};
   const double sine = std::sin(z.im);
   const double cosine = std::cos(z.im);

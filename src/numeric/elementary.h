@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <numbers>
@@ -48,51 +49,93 @@ struct Split {
   }
 };
 
-/// e^x as 2^n * (1 + fraction). `biased` has n + bias in its low bits.
-template <class V>
-struct Exponential {
-  V n, biased, fraction;
-};
-
-template <class V, class Float = Lane<V>>
-TC_INLINE Exponential<V> reduceExponential(V x) {
-  using Traits = FloatTraits<Float>;
-  constexpr Split<Float> kLn2(kPreciseLn2);
-  constexpr Float kRounder = Traits::kRounder + Traits::kBias;
-  const V biased = x * std::numbers::log2e_v<Float> + kRounder;
-  const V n = biased - kRounder;
-  const V r = (x - n * kLn2.high) - n * kLn2.low;
-  constexpr size_t kTerms = Traits::kSingle ? 6 : 12;
-  return {n, biased, r + r * r * series<kTerms, [](size_t i) { return inverseFactorial(i + 2); }>(r)};
-}
-
 }  // namespace detail
 
+/// An exponent as n ln 2 + rest. `biased` has n plus twice the bias in its low bits.
 template <class V, class Float = Lane<V>>
-TC_INLINE V exp(V x) {
+struct ReducedExponent {
   using Traits = FloatTraits<Float>;
-  // Far enough out to overflow and to underflow to zero.
-  constexpr Float kReach = Traits::kSingle ? 150 : 1100;
-  const auto [n, biased, fraction] = detail::reduceExponential(min(max(x, splat(-kReach)), splat(kReach)));
-  // 2^n is applied as two factors, since it may be out of range when the result is not.
-  const auto half = bitsOf(n * Float{0.5} + (Traits::kRounder + Traits::kBias));
-  const auto rest = bitsOf(biased) - half + Traits::kBias;
-  return (fraction + 1) * as<Float>(half << Traits::kMantissaBits) * as<Float>(rest << Traits::kMantissaBits);
-}
+  V rest, biased;
 
-template <class V, class Float = Lane<V>>
-TC_INLINE V tanh(V x) {
-  const V magnitude = min(abs(x), splat<Float>(20));
-  const auto [n, biased, fraction] = detail::reduceExponential(magnitude + magnitude);
-  const V scale = as<Float>(bitsOf(biased) << FloatTraits<Float>::kMantissaBits);
-  const V expMinusOne = scale * fraction + (scale - 1);
-  return withSignOf(expMinusOne / (expMinusOne + 2), x);
-}
+  static TC_INLINE ReducedExponent of(V x) {
+    constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
+    constexpr Float kRounder = Traits::kRounder + 2 * Traits::kBias;
+    const V biased = x * std::numbers::log2e_v<Float> + kRounder;
+    const V n = biased - kRounder;
+    return {(x - n * kLn2.high) - n * kLn2.low, biased};
+  }
 
-template <class V, class Float = Lane<V>>
-TC_INLINE V sigmoid(V x) {
-  const V small = exp(-abs(x));
-  return select(x < 0, small, splat<Float>(1)) / (small + 1);
+  /// e^rest - 1.
+  TC_INLINE V fraction() const {
+    constexpr size_t kTerms = Traits::kSingle ? 6 : 12;
+    return rest + rest * rest * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(i + 2); }>(rest);
+  }
+
+  TC_INLINE V exponential() const {
+    // 2^n is applied as two factors, since it may be out of range when the result is not.
+    const auto half = (bitsOf(biased) << (Traits::kMantissaBits - 1)) & Traits::kExponentMask;
+    return (fraction() + 1) * as<Float>(half) * as<Float>((bitsOf(biased) << Traits::kMantissaBits) - half);
+  }
+};
+
+/// These three come in two stages, finish(x, reduce(x)), so that a loop can run each stage on its own.
+struct Exp {
+  template <class V, class Float = Lane<V>>
+  static TC_INLINE ReducedExponent<V> reduce(V x) {
+    // Far enough out to overflow and to underflow to zero.
+    constexpr Float kReach = FloatTraits<Float>::kSingle ? 150 : 1100;
+    return ReducedExponent<V>::of(min(max(x, splat(-kReach)), splat(kReach)));
+  }
+
+  template <class V>
+  static TC_INLINE V finish(V /*x*/, ReducedExponent<V> reduced) {
+    return reduced.exponential();
+  }
+};
+
+struct Tanh {
+  template <class V>
+  static TC_INLINE ReducedExponent<V> reduce(V x) {
+    const V magnitude = min(abs(x), splat<Lane<V>>(20));
+    return ReducedExponent<V>::of(magnitude + magnitude);
+  }
+
+  template <class V, class Traits = FloatTraits<Lane<V>>>
+  static TC_INLINE V finish(V x, ReducedExponent<V> reduced) {
+    const V scale = as<Lane<V>>((bitsOf(reduced.biased) << Traits::kMantissaBits) - Traits::kOne);
+    const V expMinusOne = scale * reduced.fraction() + (scale - 1);
+    return withSignOf(expMinusOne / (expMinusOne + 2), x);
+  }
+};
+
+struct Sigmoid {
+  template <class V>
+  static TC_INLINE ReducedExponent<V> reduce(V x) {
+    return Exp::reduce(-abs(x));
+  }
+
+  template <class V>
+  static TC_INLINE V finish(V x, ReducedExponent<V> reduced) {
+    const V small = reduced.exponential();
+    return select(x < 0, small, splat<Lane<V>>(1)) / (small + 1);
+  }
+};
+
+/// Writes Function(in - shift) for whole vectors, until `count` elements are covered. In one pass the chain of
+/// dependent steps is too long for a processor to overlap, so each stage takes a short run of them in turn.
+template <class Function, class Float>
+[[gnu::noinline]] void mapInStages(Float* out, const Float* in, size_t count, Float shift = 0) {
+  constexpr size_t kStep = kLanes<Float>;
+  constexpr size_t kRun = 64;
+  ReducedExponent<Vec<Float>> reduced[kRun];
+  for (const Float* const end = in + count; in < end;) {
+    auto* last = reduced;
+    const Float* const stop = std::min(end, in + kRun * kStep);
+    for (const Float* x = in; x < stop; x += kStep) *last++ = Function::reduce(load(x) - shift);
+    for (const auto* next = reduced; next < last; ++next, in += kStep, out += kStep) {
+      store(out, Function::finish(load(in) - shift, *next));
+    }
+  }
 }
 
 /// For positive normal numbers only. Gives log(x) - shift * log(2).

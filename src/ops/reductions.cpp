@@ -3,11 +3,10 @@
 #include <array>
 
 #include "kernels/arg_extreme.h"
-#include "kernels/arithmetic.h"
 #include "kernels/copy.h"
 #include "kernels/reduce.h"
 #include "kernels/scan.h"
-#include "kernels/unary.h"
+#include "kernels/softmax.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 
@@ -134,28 +133,7 @@ void cumsumKernel(const Call& call, const Tensor& result) {
                 call.attributes[2] != 0);
 }
 
-void softmaxKernel(const Call& call, const Tensor& result) {
-  const DType compute = computeType(result.dtype);
-  const int axis = axisOf(call);
-  const AxisSpan span = AxisSpan::of(result.shape, axis);
-  Shape reduced = result.shape;
-  reduced.set(axis, 1);
-  const Tensor perSlice = Tensor::allocate(compute, reduced);
-  const Tensor powers = compute == result.dtype ? result : Tensor::allocate(compute, result.shape);
-  // Subtracting the maximum first keeps exp from overflowing.
-  reduceAxis(Reduction::Maximum, perSlice.data(), compute, call[0].data(), result.dtype, span);
-  {
-    Pipeline pipeline;
-    const Value x = cast(pipeline, pipeline.input(call[0], result.shape), compute);
-    pipeline.run(exp(pipeline, subtract(pipeline, x, pipeline.input(perSlice, result.shape))), powers.data(),
-                 result.size());
-  }
-  reduceAxis(Reduction::Sum, perSlice.data(), compute, powers.data(), compute, span);
-  Pipeline pipeline;
-  const Value power = pipeline.input(powers, result.shape);
-  const Value share = divide(pipeline, power, pipeline.input(perSlice, result.shape));
-  pipeline.run(cast(pipeline, share, result.dtype), result.data(), result.size());
-}
+void softmaxKernel(const Call& call, const Tensor& result) { softmax(result, call[0], axisOf(call)); }
 
 constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
   return {
