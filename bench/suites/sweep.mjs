@@ -26,7 +26,7 @@ function operand(shape, dtype, seed) {
 }
 
 /**
- * A cell's call and the bytes that it reads and writes, unless the op refuses the dtype.
+ * A cell's call and the bytes that it reads and writes, unless the op refuses the dtype or has nothing to compute.
  * @param {import('./sweep-grids.mjs').Cell} cell
  * @param {tf.DType} rowDType
  * @param {Map<string, tf.Tensor>} operands shared by the cells of a row
@@ -42,7 +42,9 @@ function prepare(cell, rowDType, operands) {
     return tensor;
   }, rowDType);
   try {
-    return { call, bytes: bytes + tf.tidy(() => bytesOf(call())) };
+    const before = tf.memory().numBytes;
+    const written = tf.tidy(() => bytesOf(call()) * Number(tf.memory().numBytes > before));
+    return written > 0 ? { call, bytes: bytes + written } : undefined;
   } catch (error) {
     if (error instanceof tf.TensorcastError && error.code === 'INVALID_DTYPE') return undefined;
     throw error;

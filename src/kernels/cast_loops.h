@@ -63,12 +63,18 @@ void keepHalf(const Tile& tile) {
 template <class Out>
 void fromFloat64(const Tile& tile) {
   mapPointers<Out, double>(tile, [](const double* in, const double*) {
-    const auto pair = [](const double* from) -> U64 {
-      if constexpr (std::is_same_v<Out, float>) return wasm_f32x4_demote_f64x2_zero(load(from));
-      if constexpr (std::is_same_v<Out, int32_t>) return wasm_i32x4_trunc_sat_f64x2_zero(load(from));
-      return wasm_u32x4_trunc_sat_f64x2_zero(load(from));
-    };
-    return zip<0>(pair(in), pair(in + 2));
+    if constexpr (std::is_same_v<Out, float>) {
+      return zip<0, U64>(wasm_f32x4_demote_f64x2_zero(load(in)), wasm_f32x4_demote_f64x2_zero(load(in + 2)));
+    } else {
+      // V8 builds the constants of wasm's own conversion anew at each use.
+      const auto pair = [](F64 x) {
+        using Limits = std::numeric_limits<Out>;
+        const F64 number = wasm_v128_and(x, x == x);  // NOLINT(misc-redundant-expression)
+        const F64 clamped = min(max(number, splat<double>(Limits::min())), splat<double>(Limits::max()));
+        return as<uint32_t>(trunc(clamped) + FloatTraits<double>::kRounder);
+      };
+      return unzip<0>(pair(load(in)), pair(load(in + 2)));
+    }
   });
 }
 

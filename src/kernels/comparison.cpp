@@ -9,6 +9,13 @@ namespace {
 
 using namespace simd;
 
+struct Less {
+  template <class V>
+  TC_INLINE auto operator()(V a, V b) const {
+    return less(a, b);
+  }
+};
+
 /// The masks of kVectors comparisons, packed into one vector of narrower lanes.
 template <size_t kVectors, class T, class Predicate>
 TC_INLINE v128_t packedMasks(const T* a, const T* b) {
@@ -75,8 +82,8 @@ Value order(Pipeline& pipeline, Value a, Value b, bool orEqual) {
                                                 : comparisonLoop<double, std::less_equal<>>;
     return applyComparison(pipeline, loop, a, b, false);
   }
-  const Loop less = withElementType(a.dtype, []<class T>(T) -> Loop { return comparisonLoop<T, std::less<>>; });
-  return orEqual ? applyComparison(pipeline, less, b, a, true) : applyComparison(pipeline, less, a, b, false);
+  const Loop loop = withElementType(a.dtype, []<class T>(T) -> Loop { return comparisonLoop<T, Less>; });
+  return orEqual ? applyComparison(pipeline, loop, b, a, true) : applyComparison(pipeline, loop, a, b, false);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/interleave.h"
 #include "numeric/simd.h"
 
 namespace tensorcast {
@@ -12,6 +13,7 @@ using namespace simd;
 
 /// Below this many bytes, a loop beats the call out of wasm that memory.copy and memory.fill make.
 constexpr size_t kBulkBytes = 1024;
+constexpr size_t kShortRowBytes = 64;
 
 /// An element of any width, with no demand on its alignment.
 template <size_t kWidth>
@@ -99,10 +101,30 @@ void repeatAlongRows(T* out, const T* in, MatrixCopy m) {
   copyElementwise(out, in, m);
 }
 
+/// Copies what is written so far, so that short rows too are moved in whole vectors.
+void repeatRow(std::byte* out, const void* row, size_t rowBytes, size_t rows) {
+  const size_t total = rows * rowBytes;
+  copyBytes(out, row, rowBytes);
+  for (size_t done = rowBytes, piece = rowBytes; done < total; done += piece) {
+    if (piece < kBulkBytes / 2) piece = done;
+    copyBytes(out + done, out, std::min(piece, total - done));
+  }
+}
+
 /// For a source whose columns are contiguous.
 template <class T>
 void transposeMatrix(T* out, const T* in, MatrixCopy m) {
   constexpr size_t kSide = 16 / sizeof(T);
+  if (m.rows < kSide && m.rows <= kMostInterleaved && m.columnStride == m.rows) {
+    const size_t done = m.columns / kSide * kSide;
+    deinterleave(out, m.outRowStride * sizeof(T), in, m.rows, sizeof(T), done / kSide);
+    return copyElementwise(out + done, in + done * m.rows, {m.rows, m.columns - done, 1, m.rows, m.outRowStride});
+  }
+  if (m.columns > 1 && m.columns < kSide && m.columns <= kMostInterleaved && m.outRowStride == m.columns) {
+    const size_t done = m.rows / kSide * kSide;
+    interleave(out, in, m.columnStride * sizeof(T), m.columns, sizeof(T), done / kSide);
+    return copyElementwise(out + done * m.columns, in + done, {m.rows - done, m.columns, 1, m.columnStride, m.columns});
+  }
   // A cache line across and a page or so down, so that power-of-two strides do not evict lines in use.
   constexpr size_t kTileRows = 4 * kSide;
   constexpr size_t kTileColumns = 256;
@@ -149,10 +171,13 @@ void fillElements(void* out, const void* element, size_t width, size_t count) {
 void copyMatrix(void* out, const void* in, size_t width, const MatrixCopy& layout) {
   const MatrixCopy m = layout;
   if (m.rows == 0 || m.columns == 0) return;
+  if (m.columnStride == 1 && m.rowStride == 0 && m.outRowStride == m.columns && m.columns * width < kShortRowBytes) {
+    return repeatRow(static_cast<std::byte*>(out), in, m.columns * width, m.rows);
+  }
   if (m.columnStride == 1 && m.columns * width >= 16) {
     for (size_t row = 0; row < m.rows; ++row) {
       copyVectors(static_cast<std::byte*>(out) + row * m.outRowStride * width,
-                static_cast<const std::byte*>(in) + row * m.rowStride * width, m.columns * width);
+                  static_cast<const std::byte*>(in) + row * m.rowStride * width, m.columns * width);
     }
     return;
   }

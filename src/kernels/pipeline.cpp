@@ -79,11 +79,26 @@ std::optional<SingleLoop> Pipeline::singleLoop(Value result) const {
   return SingleLoop{step.loop, step.data, {input(0), input(1)}};
 }
 
+bool Pipeline::hasRepeatedInputs(const Step& step) const {
+  const auto isRepeated = [&](uint8_t input) { return steps_[input].source == Source::Repeated; };
+  return isRepeated(step.inputs[0]) &&
+         std::ranges::all_of(step.inputs, [&](uint8_t input) { return isRepeated(input) || &steps_[input] == &step; });
+}
+
+void Pipeline::runLoop(const Step& step, std::byte* out, size_t start, size_t count) const {
+  const auto in = [&](size_t index) { return steps_[step.inputs[index]].current; };
+  step.loop({out, {in(0), in(1), in(2)}, count, start, step.data});
+}
+
 void Pipeline::prepare(std::byte* arena, size_t tileSize, size_t count) {
   for (Step* step = steps_; step < steps_ + size_; ++step) {
     step->current = step->scratch = arena;
     arena += tileSize * step->width;
     if (step->source == Source::Repeated) fillElements(step->scratch, step->element, step->width, tileSize);
+    if (step->source == Source::Computed && step != steps_ + size_ - 1 && hasRepeatedInputs(*step)) {
+      runLoop(*step, step->scratch, 0, tileSize);
+      step->source = Source::Repeated;
+    }
     if (step->source != Source::Strided) continue;
     step->period = step->view.period();
     if (step->period <= tileSize && tileSize + step->period <= count) {
@@ -120,10 +135,9 @@ void Pipeline::runTile(std::byte* out, size_t start, size_t count) {
         }
         break;
       case Source::Computed: {
-        const auto in = [&](size_t index) { return steps_[step->inputs[index]].current; };
         std::byte* destination = step == last && out != nullptr ? out + start * step->width : nullptr;
         const bool direct = destination != nullptr && !partialGroup;
-        step->loop({direct ? destination : step->scratch, {in(0), in(1), in(2)}, count, start, step->data});
+        runLoop(*step, direct ? destination : step->scratch, start, count);
         if (destination != nullptr && partialGroup) copyBytes(destination, step->scratch, step->width * count);
         break;
       }

@@ -79,6 +79,9 @@ class Pipeline {
   };
 
   Value add(Source source, DType dtype, const void* data);
+  /// Such a step gives one value throughout, so it is run once.
+  bool hasRepeatedInputs(const Step& step) const;
+  void runLoop(const Step& step, std::byte* out, size_t start, size_t count) const;
   void prepare(std::byte* arena, size_t tileSize, size_t count);
   void runTile(std::byte* out, size_t start, size_t count);
 

@@ -39,7 +39,7 @@ template <class Float>
     // TensorFlow keeps the logarithm's argument from 0 in this way, and rounds the angle once from double.
     const Vec<Float> radial = max(unzip<0>(first, second), splat(static_cast<Float>(1e-7)));
     const Wide angle = __builtin_convertvector(unzip<1>(first, second), Wide) * (2 * std::numbers::pi);
-    const Vec<Float> radius = __builtin_elementwise_sqrt(-2 * logOfNormal(radial));
+    const Vec<Float> radius = __builtin_elementwise_sqrt(-2 * ReducedLogarithm<Vec<Float>>::of(radial).logarithm());
     const auto [sine, cosine] = sineCosine(__builtin_convertvector(angle, Vec<Float>));
     store(out + i, zip<0>(sine * radius, cosine * radius));
     store(out + i + kStep, zip<1>(sine * radius, cosine * radius));

@@ -1,6 +1,8 @@
 #include "kernels/reduce.h"
 
 #include "kernels/cast.h"
+#include "kernels/copy.h"
+#include "kernels/interleave.h"
 #include "kernels/reduce_loops.h"
 
 namespace tensorcast {
@@ -36,6 +38,9 @@ class Reducer {
         inWidth_(widthOf(dtype)) {}
 
   void run(std::byte* out, const std::byte* in, AxisSpan span) {
+    if (span.inner == 1 && span.length <= kMostInterleaved && span.outer >= kGroup) {
+      return reduceShortRows(out, in, span.outer, span.length);
+    }
     const size_t slab = span.length * span.inner;
     const bool loopsTakeSlabs = span.inner == 1 || span.length <= kMostInSequence;
     const size_t slabsAtOnce = accumulator_ == dtype_ && span.inner == 1 ? span.outer : stagingCapacity() / slab;
@@ -68,6 +73,17 @@ class Reducer {
     return staging_;
   }
 
+  /// Turns the rows into columns, so that each lane has a row of its own.
+  void reduceShortRows(std::byte* out, const std::byte* in, size_t rows, size_t length) {
+    alignas(16) std::byte columns[kMostInterleaved * kBandBytes];
+    const size_t band = kBandBytes / outWidth_;
+    for (size_t done = 0; done < rows; done += band) {
+      const size_t count = std::min(band, rows - done);
+      copyMatrix(columns, in + done * length * inWidth_, inWidth_, {length, count, 1, length, count});
+      loops_.columns(out + done * outWidth_, staged(columns, length * count), 1, length, count, count);
+    }
+  }
+
   void reduceSlab(std::byte* out, const std::byte* in, size_t rows, size_t width) {
     const size_t lanes = kNarrowBytes / outWidth_;
     if (width < lanes && rows >= 4 * lanes) {
@@ -83,7 +99,7 @@ class Reducer {
   /// Reads several rows as one wide row, then folds that.
   void reduceNarrowSlab(std::byte* out, const std::byte* in, size_t rows, size_t width) {
     const size_t lanes = kNarrowBytes / outWidth_;
-    const size_t joined = lanes * std::clamp<size_t>(rows / lanes / 32, 1, kBandBytes / kNarrowBytes / width + 1);
+    const size_t joined = lanes * std::max<size_t>(std::min(rows / lanes / 32, kBandBytes / kNarrowBytes / width), 1);
     const size_t leftOver = rows % joined;
     alignas(16) std::byte wide[2 * (kBandBytes + kNarrowBytes * kNarrowBytes)];
     reduceSlab(wide, in, rows / joined, joined * width);

@@ -25,9 +25,9 @@ Value byPrecision(Pipeline& pipeline, Value x, Loop onFloat, Loop onDouble, Loop
   return x.dtype == Float64 ? applyIn(pipeline, Float64, onDouble, x) : applyIn(pipeline, Float32, onFloat, x);
 }
 
-template <size_t kUnroll, class Function>
+template <class Function>
 Value floatFunction(Pipeline& pipeline, Value x, Function /*function*/, Loop onComplex = nullptr) {
-  return byPrecision(pipeline, x, unaryLoop<float, Function, kUnroll>, unaryLoop<double, Function, kUnroll>, onComplex);
+  return byPrecision(pipeline, x, unaryLoop<float, Function>, unaryLoop<double, Function>, onComplex);
 }
 
 template <class Function, class Float>
@@ -88,34 +88,27 @@ Value absolute(Pipeline& pipeline, Value x) {
 }
 
 Value floor(Pipeline& pipeline, Value x) {
-  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_floor(v); });
+  return floatFunction(pipeline, x, [](auto v) { return __builtin_elementwise_floor(v); });
 }
 
 Value ceil(Pipeline& pipeline, Value x) {
-  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_ceil(v); });
+  return floatFunction(pipeline, x, [](auto v) { return __builtin_elementwise_ceil(v); });
 }
 
 Value roundHalfToEven(Pipeline& pipeline, Value x) {
   if (isInteger(x.dtype)) return x;
-  return floatFunction<2>(pipeline, x, [](auto v) { return __builtin_elementwise_nearbyint(v); });
+  return floatFunction(pipeline, x, [](auto v) { return __builtin_elementwise_nearbyint(v); });
 }
 
 Value sqrt(Pipeline& pipeline, Value x) {
-  return floatFunction<2>(
-      pipeline, x, [](auto v) { return __builtin_elementwise_sqrt(v); }, complexLoop<complex::sqrt>);
+  return floatFunction(pipeline, x, [](auto v) { return __builtin_elementwise_sqrt(v); }, complexLoop<complex::sqrt>);
 }
 
-Value exp(Pipeline& pipeline, Value x) {
-  return stagedFunction<simd::Exp>(pipeline, x, complexLoop<complex::exp>);
-}
+Value exp(Pipeline& pipeline, Value x) { return stagedFunction<simd::Exp>(pipeline, x, complexLoop<complex::exp>); }
 
-Value log(Pipeline& pipeline, Value x) {
-  return floatFunction<1>(pipeline, x, [](auto v) { return simd::log(v); }, complexLoop<complex::log>);
-}
+Value log(Pipeline& pipeline, Value x) { return stagedFunction<simd::Log>(pipeline, x, complexLoop<complex::log>); }
 
-Value tanh(Pipeline& pipeline, Value x) {
-  return stagedFunction<simd::Tanh>(pipeline, x, complexLoop<complex::tanh>);
-}
+Value tanh(Pipeline& pipeline, Value x) { return stagedFunction<simd::Tanh>(pipeline, x, complexLoop<complex::tanh>); }
 
 Value sigmoid(Pipeline& pipeline, Value x) {
   return stagedFunction<simd::Sigmoid>(pipeline, x, complexLoop<complex::sigmoid>);

@@ -15,7 +15,7 @@ template <class Function>
 
 // The C library's exp and log would add kilobytes of tables to the module.
 double realExp(double x) { return onReal<simd::Exp>(x); }
-double realLog(double x) { return simd::log(simd::splat(x))[0]; }
+double realLog(double x) { return onReal<simd::Log>(x); }
 
 Complex scaled(Complex z, double factor) { return {z.re * factor, z.im * factor}; }
 

@@ -78,7 +78,7 @@ struct ReducedExponent {
   }
 };
 
-/// These three come in two stages, finish(x, reduce(x)), so that a loop can run each stage on its own.
+/// The functions come in two stages, finish(x, reduce(x)), so that a loop can run each stage on its own.
 struct Exp {
   template <class V, class Float = Lane<V>>
   static TC_INLINE ReducedExponent<V> reduce(V x) {
@@ -121,13 +121,54 @@ struct Sigmoid {
   }
 };
 
+/// A number as 2^n (1 + f), with 1 + f between the roots of 1/2 and 2, and s = f / (f + 2).
+template <class V, class Float = Lane<V>>
+struct ReducedLogarithm {
+  V n, f, s;
+
+  /// For positive normal numbers only.
+  static TC_INLINE ReducedLogarithm of(V x) {
+    using Traits = FloatTraits<Float>;
+    constexpr auto kRootHalf = std::bit_cast<Bits<Float>>(std::numbers::sqrt2_v<Float> / 2);
+    const auto shifted = bitsOf(x) + (Traits::kOne - kRootHalf);
+    const V biased = as<Float>((shifted >> Traits::kMantissaBits) | std::bit_cast<Bits<Float>>(Traits::kRounder));
+    const V f = as<Float>((shifted & Traits::kMantissaMask) + kRootHalf) - 1;
+    return {biased - (Traits::kRounder + Traits::kBias), f, f / (f + 2)};
+  }
+
+  TC_INLINE V logarithm() const {
+    constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
+    // log(1 + f) = 2 atanh(s), and 2s = f - s f.
+    constexpr size_t kTerms = FloatTraits<Float>::kSingle ? 4 : 10;
+    const V tail = s * s * detail::series<kTerms, [](size_t i) { return 2 / static_cast<double>(2 * i + 3); }>(s * s);
+    return n * kLn2.high + (f - (s * (f - tail) - n * kLn2.low));
+  }
+};
+
+struct Log {
+  template <class V, class Float = Lane<V>>
+  static TC_INLINE ReducedLogarithm<V> reduce(V x) {
+    const auto subnormal = x < std::numeric_limits<Float>::min();
+    auto reduced = ReducedLogarithm<V>::of(select(subnormal, x * Float{0x1p54}, x));
+    reduced.n -= as<Float>(wasm_v128_and(subnormal, splat<Float>(54)));
+    return reduced;
+  }
+
+  template <class V, class Float = Lane<V>>
+  static TC_INLINE V finish(V x, ReducedLogarithm<V> reduced) {
+    constexpr Float kInfinity = std::numeric_limits<Float>::infinity();
+    const V special = select(x == 0, splat(-kInfinity), as<Float>(wasm_v128_or(x, x < 0)));
+    return select((x > 0) & (x < kInfinity), reduced.logarithm(), special);
+  }
+};
+
 /// Writes Function(in - shift) for whole vectors, until `count` elements are covered. In one pass the chain of
 /// dependent steps is too long for a processor to overlap, so each stage takes a short run of them in turn.
 template <class Function, class Float>
 [[gnu::noinline]] void mapInStages(Float* out, const Float* in, size_t count, Float shift = 0) {
   constexpr size_t kStep = kLanes<Float>;
   constexpr size_t kRun = 64;
-  ReducedExponent<Vec<Float>> reduced[kRun];
+  decltype(Function::reduce(Vec<Float>{})) reduced[kRun];
   for (const Float* const end = in + count; in < end;) {
     auto* last = reduced;
     const Float* const stop = std::min(end, in + kRun * kStep);
@@ -136,34 +177,6 @@ template <class Function, class Float>
       store(out, Function::finish(load(in) - shift, *next));
     }
   }
-}
-
-/// For positive normal numbers only. Gives log(x) - shift * log(2).
-template <class V, class Float = Lane<V>>
-TC_INLINE V logOfNormal(V x, V shift = V{}) {
-  using Traits = FloatTraits<Float>;
-  constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
-  constexpr auto kRootHalf = std::bit_cast<Bits<Float>>(std::numbers::sqrt2_v<Float> / 2);
-  // x = 2^n * (1 + f), with 1 + f between the roots of 1/2 and 2.
-  const auto shifted = bitsOf(x) + (Traits::kOne - kRootHalf);
-  const V biased = as<Float>((shifted >> Traits::kMantissaBits) | std::bit_cast<Bits<Float>>(Traits::kRounder));
-  const V n = biased - (Traits::kRounder + Traits::kBias) - shift;
-  const V f = as<Float>((shifted & Traits::kMantissaMask) + kRootHalf) - 1;
-  // log(1 + f) = 2 atanh(s), and 2s = f - s f.
-  const V s = f / (f + 2);
-  constexpr size_t kTerms = Traits::kSingle ? 4 : 10;
-  const V tail = s * s * detail::series<kTerms, [](size_t i) { return 2 / static_cast<double>(2 * i + 3); }>(s * s);
-  return n * kLn2.high + (f - (s * (f - tail) - n * kLn2.low));
-}
-
-template <class V, class Float = Lane<V>>
-TC_INLINE V log(V x) {
-  using Limits = std::numeric_limits<Float>;
-  const auto subnormal = x < Limits::min();
-  const V normal = select(subnormal, x * Float{0x1p54}, x);
-  const V ordinary = logOfNormal(normal, as<Float>(wasm_v128_and(subnormal, splat<Float>(54))));
-  const V special = select(x == 0, splat(-Limits::infinity()), as<Float>(wasm_v128_or(x, x < 0)));
-  return select((x > 0) & (x < Limits::infinity()), ordinary, special);
 }
 
 template <class V>

@@ -68,19 +68,32 @@ TC_INLINE V select(Mask mask, V a, V b) {
   return as<Lane<V>>(wasm_v128_bitselect(a, b, mask));
 }
 
+/// `a < b`. Wasm has no unsigned form of it for 64-bit lanes.
+template <class V>
+TC_INLINE auto less(V a, V b) {
+  if constexpr (std::is_same_v<Lane<V>, uint64_t>) {
+    V sign = splat(uint64_t{1} << 63);
+    // Otherwise LLVM recognizes the comparison, and does it a lane at a time.
+    asm("" : "+r"(sign));
+    return as<int64_t>(a ^ sign) < as<int64_t>(b ^ sign);
+  } else {
+    return a < b;
+  }
+}
+
 /// One instruction on x86, unlike wasm's float min and max. An unordered pair gives `a`.
 template <class V>
 TC_INLINE V min(V a, V b) {
   if constexpr (std::is_same_v<Lane<V>, float>) return wasm_f32x4_pmin(a, b);
   if constexpr (std::is_same_v<Lane<V>, double>) return wasm_f64x2_pmin(a, b);
-  return b < a ? b : a;
+  return less(b, a) ? b : a;
 }
 
 template <class V>
 TC_INLINE V max(V a, V b) {
   if constexpr (std::is_same_v<Lane<V>, float>) return wasm_f32x4_pmax(a, b);
   if constexpr (std::is_same_v<Lane<V>, double>) return wasm_f64x2_pmax(a, b);
-  return a < b ? b : a;
+  return less(a, b) ? b : a;
 }
 
 /// `value`, but NaN in the lanes where `source` is.
@@ -171,7 +184,10 @@ TC_INLINE Vec<Float> loadAs(const T* from) {
     return F64{static_cast<double>(from[0]), static_cast<double>(from[1])};
   } else if constexpr (std::is_same_v<Float, float>) {
     if constexpr (std::is_same_v<T, uint32_t>) return wasm_f32x4_convert_u32x4(loadExtended(from));
-    return wasm_f32x4_convert_i32x4(loadExtended(from));
+    I32 extended = loadExtended(from);
+    // If LLVM knows that the lanes are not negative it picks the unsigned conversion, which x86 lacks.
+    if constexpr (std::is_unsigned_v<T>) asm("" : "+r"(extended));
+    return wasm_f32x4_convert_i32x4(extended);
   } else {
     static_assert(sizeof(T) == 4);
     const v128_t pair = wasm_v128_load64_zero(from);

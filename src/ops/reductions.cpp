@@ -72,10 +72,14 @@ void meanKernel(const Call& call, const Tensor& result) {
   const size_t count = call[0].size() / result.size();
   if (count == 0) return fillWithNumber(result, __builtin_nan(""));
   DType accumulator = computeType(result.dtype);
-  if (isInteger(accumulator)) accumulator = kSigned.has(accumulator) ? DType::Int64 : DType::UInt64;
+  if (isInteger(accumulator)) {
+    const bool fitsInt32 = count <= INT32_MAX / (integerMax(accumulator) / 2 + 1) / 2;
+    accumulator = fitsInt32 ? DType::Int32 : (kSigned.has(accumulator) ? DType::Int64 : DType::UInt64);
+  }
   const Tensor totals = accumulate(Reduction::Sum, call, result, accumulator);
   auto* divideTotals = realType(accumulator) == DType::Float32 ? divideEach<float> : divideEach<double>;
   if (isInteger(accumulator)) divideTotals = accumulator == DType::Int64 ? divideEach<int64_t> : divideEach<uint64_t>;
+  if (accumulator == DType::Int32) divideTotals = divideEach<int32_t>;
   divideTotals(totals, kComplex.has(accumulator) ? 2 : 1, count);
   storeAs(result, totals);
 }

@@ -26,6 +26,15 @@ describe('sums', () => {
 
   test('of integers do not overflow on the way to a mean', () => {
     expect(tf.reduceMean([2 ** 31 - 1, 2 ** 31 - 2]).item()).toBe(2 ** 31 - 2);
+    for (const dtype of ['int8', 'uint8', 'int16', 'uint16', 'int32', 'uint32']) {
+      const { min, max, bits } = tf.dtypeInfo(dtype);
+      // Around the count at which a sum outgrows int32.
+      for (const count of [1, 2 ** (31 - bits) - 1, 2 ** (31 - bits) + 1, 2 ** (32 - bits) + 1].filter(
+        (n) => n % 1 === 0,
+      )) {
+        expect([min, max].map((value) => tf.reduceMean(tf.fill([count], value, dtype)).item())).toEqual([min, max]);
+      }
+    }
   });
 });
 

@@ -148,3 +148,33 @@ test('a stochastic cast in pieces equals the cast of the whole', () => {
     },
   );
 });
+
+test('a few interleaved planes are split, joined and summed at every width', () => {
+  const dtypes = fc.constantFrom('int8', 'int16', 'float32', 'int64');
+  holds(dtypes, fc.integer({ min: 2, max: 5 }), fc.integer({ min: 1, max: 2500 }), (dtype, planes, length) => {
+    const pixels = tf.cast(tf.random.statelessUniform([length, planes], length, 0, 25, 'int32'), dtype);
+    const values = Array.from(pixels.data(), Number);
+    const split = tf.transpose(pixels);
+    const at = (i) => values[(i % length) * planes + Math.floor(i / length)];
+    expect(split.data().every((value, i) => Number(value) === at(i))).toBe(true);
+    expect(Buffer.compare(tf.transpose(split).bytes(), pixels.bytes())).toBe(0);
+    expect(Buffer.compare(tf.reduceSum(pixels, 1).bytes(), tf.reduceSum(split, 0).bytes())).toBe(0);
+  });
+});
+
+test('plain numbers give what tensors of them give', () => {
+  const numbers = fc.oneof(fc.double(), fc.integer({ min: -300, max: 300 }), fc.maxSafeInteger());
+  const outcome = (call) => {
+    try {
+      return contentsOf(call());
+    } catch (error) {
+      return error.code;
+    }
+  };
+  holds(fc.constantFrom(...tf.numericDTypes), numbers, (dtype, number) => {
+    const [x, no] = [tf.ones([2], dtype), tf.constant(false)];
+    const asTensor = outcome(() => tf.where(no, x, tf.constant(number, dtype)));
+    expect(outcome(() => tf.where(no, x, number))).toEqual(asTensor);
+    expect(outcome(() => tf.fill([2], number, dtype))).toEqual(asTensor);
+  });
+});
