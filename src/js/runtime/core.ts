@@ -8,9 +8,10 @@ type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
 const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 123, 0];
 
 /** Undoes the shift of scripts/lib/package.mjs. */
-function wasmBytes(): Uint8Array {
-  const bytes = new Uint8Array(wasmText.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = wasmText.charCodeAt(i) - 48;
+function wasmBytes(text: string): Uint8Array {
+  const { length } = text;
+  const bytes = new Uint8Array(length);
+  for (let i = 0; i < length; i++) bytes[i] = text.charCodeAt(i) - 48;
   return bytes;
 }
 
@@ -23,7 +24,7 @@ function load(): Core {
     );
   }
   // The factory has filled in its argument by the time that it returns.
-  const module = { wasmBinary: wasmBytes(), locateFile: (name: string): string => name };
+  const module = { wasmBinary: wasmBytes(wasmText), locateFile: (name: string): string => name };
   try {
     createCore(module);
   } catch (error) {

@@ -1,0 +1,2 @@
+// The part of fflate that is bundled. Load it through compression.ts.
+export { deflateSync, inflateSync } from 'fflate';
