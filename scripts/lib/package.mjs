@@ -38,8 +38,8 @@ async function bundle() {
     minifyWhitespace: true,
     minifySyntax: true,
   };
-  // The wasm is inside the module, so nothing is ever looked up by URL.
-  const library = { ...common, entryPoints: ['src/js/index.ts'], define: { 'import.meta.url': '""' } };
+  // The wasm is inside the module, so nothing is looked up by URL. An invalid one would cost Chromium 8 ms to refuse.
+  const library = { ...common, entryPoints: ['src/js/index.ts'], define: { 'import.meta.url': '"file:///"' } };
   await build({ ...library, format: 'esm', outfile: 'dist/index.js' });
   await build({ ...library, format: 'cjs', platform: 'node', outfile: 'dist/index.cjs' });
   await build({
