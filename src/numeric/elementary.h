@@ -22,15 +22,21 @@ TC_INLINE V series(V x) {
     for (size_t i = 0; i < kTerms; ++i) table[i] = static_cast<Lane<V>>(kCoefficient(i));
     return table;
   }();
-  static_assert(kTerms % 2 == 0);
   const V square = x * x;
-  V even = splat(kTable[kTerms - 2]);
-  V odd = splat(kTable[kTerms - 1]);
-  TC_UNROLL for (size_t i = kTerms - 2; i > 0; i -= 2) {
-    even = even * square + kTable[i - 2];
-    odd = odd * square + kTable[i - 1];
+  V sums[2];
+  TC_UNROLL for (size_t i = kTerms; i-- > 0;) {
+    sums[i % 2] = i + 2 >= kTerms ? splat(kTable[i]) : sums[i % 2] * square + kTable[i];
   }
-  return even + odd * x;
+  return sums[0] + sums[1] * x;
+}
+
+constexpr double exponentialTerm(size_t i) { return inverseFactorial(i + 2); }
+
+/// Five terms that do for float what six would: for |x| <= a, x^5 is close to (20 a^2 x^3 - 5 a^4 x) / 16.
+constexpr double economizedExponentialTerm(size_t i) {
+  constexpr double kSquare = std::numbers::ln2 * std::numbers::ln2 / 4;
+  constexpr double kShares[] = {0, -5 * kSquare * kSquare / 16, 0, 20 * kSquare / 16, 0};
+  return exponentialTerm(i) + kShares[i] * exponentialTerm(5);
 }
 
 // libc++'s long double constants have only the digits of a double, which would leave a split nothing to add.
@@ -67,8 +73,8 @@ struct ReducedExponent {
 
   /// e^rest - 1.
   TC_INLINE V fraction() const {
-    constexpr size_t kTerms = Traits::kSingle ? 6 : 12;
-    return rest + rest * rest * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(i + 2); }>(rest);
+    constexpr auto kTerm = Traits::kSingle ? detail::economizedExponentialTerm : detail::exponentialTerm;
+    return rest + rest * rest * detail::series<(Traits::kSingle ? 5 : 12), kTerm>(rest);
   }
 
   TC_INLINE V exponential() const {
