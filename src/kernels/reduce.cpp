@@ -61,7 +61,7 @@ class Reducer {
 
  private:
   /// The width of the partial rows that are carried through a column reduction.
-  static constexpr size_t kBandBytes = 2048;
+  static constexpr size_t kBandBytes = 8192;
   /// Rows narrower than this leave the vector loops too little to do.
   static constexpr size_t kNarrowBytes = 64;
 
