@@ -6,7 +6,7 @@ import { timeCalls } from '../lib/timing.mjs';
 
 const ELEMENTS = 4_194_304;
 
-/** @type {(<T extends tf.Tensor | tf.GraphNode>(x: T) => T)[]} */
+/** @type {((x: tf.Operand) => tf.Tensor | tf.GraphNode)[]} */
 const CHAIN = [
   (x) => tf.subtract(x, 0.5),
   (x) => tf.multiply(x, 3),
@@ -19,7 +19,7 @@ const CHAIN = [
 /** Frees each intermediate at once, which is eager code at its best. @param {tf.Tensor} x */
 function chainEagerly(x) {
   return CHAIN.reduce((value, step) => {
-    const next = step(value);
+    const next = /** @type {tf.Tensor} */ (step(value));
     if (value !== x) value.dispose();
     return next;
   }, x);
@@ -30,7 +30,7 @@ async function chain(rounds) {
   const x = tf.random.statelessUniform([ELEMENTS], 1);
   const graph = new tf.Graph();
   const input = graph.asDefault(() => tf.placeholder('float32', [ELEMENTS]));
-  const output = CHAIN.reduce((value, step) => step(value), input);
+  const output = CHAIN.reduce((value, step) => /** @type {tf.GraphNode} */ (step(value)), input);
   const session = new tf.Session(graph);
   const feeds = new Map([[input, x]]);
   const inSession = () => session.run(output, feeds);

@@ -101,7 +101,7 @@ export function gridsOf(size) {
   };
   /** @param {Parameters<typeof tf.quantize>[2]} options */
   const quantize = (options) => on([square], (x) => tf.tidy(() => tf.quantize(x, 'int8', options).values));
-  /** @param {number} alg */
+  /** @param {tf.Algorithm} alg */
   const stochastic = (alg) => ({
     dtypes: FLOATS,
     columns: toEach(tf.numericDTypes, (x, target) => tf.stochasticCast(x, target, { seed: 1, alg }), flat),

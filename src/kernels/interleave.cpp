@@ -20,7 +20,7 @@ void permuteGroups(uint8_t* out, Steps to, const uint8_t* in, Steps from, const 
   for (size_t plane = 0; plane < kPlanes; ++plane) {
     // A swizzle gives zero for a byte that lies in another vector.
     U8 picks[kPlanes];
-    TC_UNROLL for (uint8_t i = 0; i < kPlanes; ++i) picks[i] = load(sources + 16 * plane) - splat<uint8_t>(16 * i);
+    TC_UNROLL for (size_t i = 0; i < kPlanes; ++i) picks[i] = load(sources + 16 * plane) - splat<uint8_t>(16 * i);
     for (size_t group = 0; group < groups; ++group) {
       U8 bytes{};
       TC_UNROLL for (size_t i = 0; i < kPlanes; ++i) {

@@ -74,7 +74,8 @@ void meanKernel(const Call& call, const Tensor& result) {
   DType accumulator = computeType(result.dtype);
   if (isInteger(accumulator)) {
     const bool fitsInt32 = count <= INT32_MAX / (integerMax(accumulator) / 2 + 1) / 2;
-    accumulator = fitsInt32 ? DType::Int32 : (kSigned.has(accumulator) ? DType::Int64 : DType::UInt64);
+    const DType wide = kSigned.has(accumulator) ? DType::Int64 : DType::UInt64;
+    accumulator = fitsInt32 ? DType::Int32 : wide;
   }
   const Tensor totals = accumulate(Reduction::Sum, call, result, accumulator);
   auto* divideTotals = realType(accumulator) == DType::Float32 ? divideEach<float> : divideEach<double>;
