@@ -111,17 +111,19 @@ void repeatRow(std::byte* out, const void* row, size_t rowBytes, size_t rows) {
   }
 }
 
+/// Too few for the square transposes, which need a plane for each lane.
+bool areFewPlanes(size_t planes, size_t lanes) { return planes > 1 && planes < lanes && planes <= kMostInterleaved; }
+
 /// For a source whose columns are contiguous.
 template <class T>
 void transposeMatrix(T* out, const T* in, MatrixCopy m) {
   constexpr size_t kSide = 16 / sizeof(T);
-  const auto areFew = [](size_t planes) { return planes > 1 && planes <= std::min(kSide - 1, kMostInterleaved); };
-  if (areFew(m.rows) && m.columnStride == m.rows) {
+  if (areFewPlanes(m.rows, kSide) && m.columnStride == m.rows) {
     const size_t done = m.columns / kSide * kSide;
     deinterleave(out, m.outRowStride * sizeof(T), in, m.rows, sizeof(T), done / kSide);
     return copyElementwise(out + done, in + done * m.rows, {m.rows, m.columns - done, 1, m.rows, m.outRowStride});
   }
-  if (areFew(m.columns) && m.outRowStride == m.columns) {
+  if (areFewPlanes(m.columns, kSide) && m.outRowStride == m.columns) {
     const size_t done = m.rows / kSide * kSide;
     interleave(out, in, m.columnStride * sizeof(T), m.columns, sizeof(T), done / kSide);
     return copyElementwise(out + done * m.columns, in + done, {m.rows - done, m.columns, 1, m.columnStride, m.columns});
