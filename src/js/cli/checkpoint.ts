@@ -3,7 +3,7 @@ import { type DType, dtypeInfo } from '../dtypes.js';
 import { diagnose, type Format, identify } from '../io/identify.js';
 import { decodeNpyData, toLittleEndian } from '../io/npy.js';
 import { type NpyHeader, readNpyHeader } from '../io/npy-header.js';
-import { listNpzArrays, type NpzArray, readNpzData, readNpzHeader } from '../io/npz-arrays.js';
+import { listNpzArrays, type NpzArray, readNpzData, readNpzStart } from '../io/npz-arrays.js';
 import { dtypeOfCode, readSafetensorsHeader, type SafetensorsEntry } from '../io/safetensors-header.js';
 import { tidy } from '../scope.js';
 import { fortranReader } from './fortran-reader.js';
@@ -57,7 +57,7 @@ function openNpz(file: InputFile, { inputDtype }: ReadOptions): Contents {
       : toLittleEndian(data, header);
   };
   const tensors = listNpzArrays(file, file.fail).map((array) => {
-    const header = readNpzHeader(file, array, { dtype: inputDtype });
+    const { header } = readNpzStart(file, array, { dtype: inputDtype });
     const width = dtypeInfo(header.dtype).bytes;
     return npyTensor(array.name, header, async ({ start, count }) => {
       if (current?.array !== array) current = { array, bytes: expand(array, header) };

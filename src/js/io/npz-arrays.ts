@@ -37,17 +37,22 @@ export function listNpzArrays(source: ByteSource, fail: Fail): NpzArray[] {
   return [...arrays.values()];
 }
 
-/** Expands only the start of an array, and checks that the rest is no more than its header describes. */
-export function readNpzHeader(source: ByteSource, { member, fail }: NpzArray, hint: DTypeHint): NpyHeader {
-  const start =
-    member.size > MAX_NPY_DATA_START
-      ? peekZipMember(source, member, MAX_NPY_DATA_START, fail)
-      : readZipMember(source, member, fail);
+/**
+ * Expands only the start of an array, and checks that the rest is no more than its header describes.
+ * A small array is expanded whole by that, and so its `data` is given too.
+ */
+export function readNpzStart(
+  source: ByteSource,
+  { member, fail }: NpzArray,
+  hint: DTypeHint,
+): { header: NpyHeader; data?: Uint8Array } {
+  const isWhole = member.size <= MAX_NPY_DATA_START;
+  const start = isWhole ? readZipMember(source, member, fail) : peekZipMember(source, member, MAX_NPY_DATA_START, fail);
   const header = readNpyHeader({ ...memorySource(start), size: member.size }, hint, fail);
   const described = header.dataStart + header.byteLength;
   if (described < member.size)
     fail(`it is damaged: it expands to ${member.size} bytes, but its header describes ${described}`);
-  return header;
+  return { header, data: isWhole ? start.subarray(header.dataStart) : undefined };
 }
 
 /** The stored values of an array. */

@@ -8,7 +8,7 @@ import { crc32 } from './crc32.js';
 import { type Fail, failFor, quote } from './failure.js';
 import { decodeNpyData, encodeNpy, optionalDType } from './npy.js';
 import type { DTypeHint } from './npy-header.js';
-import { listNpzArrays, type NpzArray, readNpzData, readNpzHeader } from './npz-arrays.js';
+import { listNpzArrays, type NpzArray, readNpzData, readNpzStart } from './npz-arrays.js';
 import { loadAll, type NamedTensors, namedEntries, namedTensors } from './tensors.js';
 import { DEFLATED, STORED, type ZipMember } from './zip-format.js';
 import { formatZipDirectory, formatZipHeader } from './zip-writer.js';
@@ -59,8 +59,8 @@ export function readNpz(bytes: ArrayBufferLike | ArrayBufferView, options?: Read
   }
   const hintFor = hintsByName(dtype, arrays, fail);
   return loadAll(arrays, (array) => {
-    const header = readNpzHeader(source, array, hintFor(array.name));
-    return decodeNpyData(readNpzData(source, array, header), header, array.fail);
+    const { header, data } = readNpzStart(source, array, hintFor(array.name));
+    return decodeNpyData(data ?? readNpzData(source, array, header), header, array.fail);
   });
 }
 
