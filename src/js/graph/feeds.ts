@@ -5,7 +5,7 @@ import type { TensorLike } from '../ops/types.js';
 import { viewOf } from '../runtime/stored.js';
 import { publish } from '../scope.js';
 import { Tensor } from '../tensor.js';
-import { typeOfArray } from '../values/arrays.js';
+import { isList } from '../values/arrays.js';
 import { Typed } from '../values/literal.js';
 import type { Builder } from './builder.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';
@@ -78,8 +78,7 @@ export function readFeeds(builder: Builder, feeds: unknown): Feed[] {
     }
     if (depth === MAX_NESTING)
       refuse('LIMIT_EXCEEDED', RUN, `a feed's key is cyclic, or nested over ${MAX_NESTING} deep`);
-    const values = value as unknown[];
-    if (!(Array.isArray(value) || typeOfArray(value)) || values.length !== key.length) {
+    if (!isList(value) || value.length !== key.length) {
       const names = key.slice(0, 8).map((item) => (item instanceof Typed ? (item as AnyNode).name : item));
       refuse(
         'INVALID_FEED',
@@ -87,7 +86,7 @@ export function readFeeds(builder: Builder, feeds: unknown): Feed[] {
         `the key ${describe(names)} needs an array of ${key.length} values, not ${describe(value)}`,
       );
     }
-    for (let i = 0; i < key.length; i++) add(key[i], values[i], depth + 1);
+    for (let i = 0; i < key.length; i++) add(key[i], value[i], depth + 1);
   };
   if (feeds !== undefined && feeds !== null) for (const [key, value] of pairsOf(feeds)) add(key, value, 0);
   return found;

@@ -17,6 +17,20 @@ export function argumentSource(caller: string, bytes: unknown): ByteSource {
   return memorySource(checkBytes(caller, bytes));
 }
 
+/** A header of the `length` that the file claims for it, once that is known to fit the file and the `limit`. */
+export function readHeaderBytes(
+  source: ByteSource,
+  start: number,
+  length: number,
+  limit: number,
+  fail: Fail,
+): Uint8Array {
+  const end = start + length;
+  if (end > source.size) fail(`the file is truncated: its header needs ${end} bytes, but it has ${source.size}`);
+  if (length > limit) fail(`the header has ${length} bytes; the limit is ${limit}`, 'LIMIT_EXCEEDED');
+  return source.read(start, length);
+}
+
 /** A little-endian unsigned integer. Past 2^53 it is inexact, and far larger than any file. */
 export function readUnsigned(bytes: Uint8Array, at: number, width: number): number {
   let value = 0;

@@ -1,7 +1,7 @@
 import { type DType, dtypeInfo } from '../dtypes.js';
 import { describe } from '../errors.js';
 import { sizeOf } from '../runtime/stored.js';
-import { type ByteSource, decodeText, encodeText, readUnsigned, unsignedFields } from './bytes.js';
+import { type ByteSource, decodeText, encodeText, readHeaderBytes, readUnsigned, unsignedFields } from './bytes.js';
 import type { Fail } from './failure.js';
 import { expectFormat, PICKLE_ADVICE } from './identify.js';
 import { isSizeList } from './tensors.js';
@@ -125,12 +125,9 @@ export function readNpyHeader(source: ByteSource, hint: DTypeHint, fail: Fail): 
   const textStart = version === 1 ? 10 : 12;
   const length = readUnsigned(prefix, 8, textStart - 8);
   const dataStart = textStart + length;
-  if (dataStart > source.size)
-    fail(`the file is truncated: its header needs ${dataStart} bytes, but it has ${source.size}`);
-  if (length > MAX_HEADER_BYTES)
-    fail(`the header has ${length} bytes; the limit is ${MAX_HEADER_BYTES}`, 'LIMIT_EXCEEDED');
+  const text = decodeText(readHeaderBytes(source, textStart, length, MAX_HEADER_BYTES, fail));
 
-  const { descr, fortranOrder, shape } = parseFields(decodeText(source.read(textStart, length)), fail);
+  const { descr, fortranOrder, shape } = parseFields(text, fail);
   const dtype = resolveDType(descr, hint, fail);
   const byteLength = sizeOf(shape) * dtypeInfo(dtype).bytes;
   const available = source.size - dataStart;

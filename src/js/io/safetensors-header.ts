@@ -1,7 +1,15 @@
 import type { DType } from '../dtypes.js';
 import { describe } from '../errors.js';
 import { sizeOf } from '../runtime/stored.js';
-import { type ByteSource, concatenate, decodeText, encodeText, readUnsigned, unsignedFields } from './bytes.js';
+import {
+  type ByteSource,
+  concatenate,
+  decodeText,
+  encodeText,
+  readHeaderBytes,
+  readUnsigned,
+  unsignedFields,
+} from './bytes.js';
 import { type Fail, failIn, quote } from './failure.js';
 import { expectFormat } from './identify.js';
 import { isRecord, isSizeList } from './tensors.js';
@@ -100,12 +108,8 @@ export function readSafetensorsHeader(
   expectFormat(source, 'safetensors', fail);
   const length = readUnsigned(source.read(0, LENGTH_BYTES), 0, LENGTH_BYTES);
   const dataStart = LENGTH_BYTES + length;
-  if (dataStart > source.size)
-    fail(`the file is truncated: its header needs ${dataStart} bytes, but it has ${source.size}`);
-  if (length > MAX_HEADER_BYTES)
-    fail(`the header has ${length} bytes; the limit is ${MAX_HEADER_BYTES}`, 'LIMIT_EXCEEDED');
 
-  const header = parseJson(source.read(LENGTH_BYTES, length), fail);
+  const header = parseJson(readHeaderBytes(source, LENGTH_BYTES, length, MAX_HEADER_BYTES, fail), fail);
   const entries = Object.keys(header)
     .filter((name) => name !== METADATA)
     .map((name) => parseEntry(name, header[name], dataStart, failIn(fail, name)))

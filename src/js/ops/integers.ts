@@ -4,7 +4,7 @@ import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, type ErrorCode, refuse } from '../errors.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
 import { Tensor } from '../tensor.js';
-import { typeOfArray } from '../values/arrays.js';
+import { isList } from '../values/arrays.js';
 import { Literal, Typed } from '../values/literal.js';
 import { type Input, readInput, type Stack } from './apply.js';
 
@@ -14,14 +14,14 @@ const isWhole = (value: unknown): boolean => Number.isInteger(value) || typeof v
 
 /** The items of a short array or typed array. Anything else is a list of one. */
 export function itemsOf(caller: string, name: string, value: unknown): unknown[] {
-  if (!Array.isArray(value) && typeOfArray(value) === undefined) return [value];
-  const { length } = value as unknown[];
+  if (!isList(value)) return [value];
+  const { length } = value;
   if (length === 0 && !Array.isArray(value)) checkBytes(caller, value);
   if (length > MAX_RANK) {
     refuse('LIMIT_EXCEEDED', caller, `${name} has ${length} entries, but a tensor's rank is at most ${MAX_RANK}`);
   }
   const items: unknown[] = [];
-  for (let i = 0; i < length; i++) items.push((value as unknown[])[i]);
+  for (let i = 0; i < length; i++) items.push(value[i]);
   return items;
 }
 

@@ -72,6 +72,11 @@ export function typeOfArray(value: unknown): TypeRecord | undefined {
   return name && typeNamed(name);
 }
 
+/** Whether it is an array or a typed array. */
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || typeOfArray(value) !== undefined;
+}
+
 /** The dtype itself if a typed array can hold its values as they are stored, or else the one that it widens to. */
 export function carrierOf(type: TypeRecord): TypeRecord {
   if (type.info.kind === 'float' && type.info.bits < 32) return typeNamed('float32');

@@ -3,7 +3,7 @@ import { checkBytes } from '../arguments.js';
 import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, formatShape, refuse } from '../errors.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
-import { type Complex, typeOfArray } from './arrays.js';
+import { type Complex, isList, typeOfArray } from './arrays.js';
 
 /** The sorts of element, one bit each. */
 const [BOOLEAN, INT32, INT64, FRACTION, COMPLEX, STRING] = [1, 2, 4, 8, 16, 32];
@@ -35,9 +35,6 @@ export class Literal {
     walk(this.shape.length === 0 ? [this.value] : (this.value as ArrayLike<unknown>), 0);
   }
 }
-
-const isList = (value: unknown): value is ArrayLike<unknown> =>
-  Array.isArray(value) || typeOfArray(value) !== undefined;
 
 export function isComplex(value: unknown): value is Complex {
   return typeof (value as Complex | undefined)?.re === 'number' && typeof (value as Complex).im === 'number';
