@@ -153,4 +153,13 @@ Tensor converted(const Tensor& tensor, DType to) {
   return result;
 }
 
+Tensor workspaceFor(const Tensor& result, DType dtype) {
+  return dtype == result.dtype ? result : Tensor::allocate(dtype, result.shape);
+}
+
+void storeAs(const Tensor& result, const Tensor& workspace) {
+  if (workspace.dtype == result.dtype) return;
+  convert(result.data(), result.dtype, workspace.data(), workspace.dtype, result.size());
+}
+
 }  // namespace tensorcast

@@ -17,4 +17,9 @@ void convert(void* out, DType to, const void* in, DType from, size_t count);
 /// The tensor itself if it has dtype `to`, or else a cast copy.
 Tensor converted(const Tensor& tensor, DType to);
 
+/// Room to compute `result` in `dtype`: the result itself if it has that dtype. Finish with `storeAs`.
+Tensor workspaceFor(const Tensor& result, DType dtype);
+/// Casts a workspace into its result, unless they are the same.
+void storeAs(const Tensor& result, const Tensor& workspace);
+
 }  // namespace tensorcast

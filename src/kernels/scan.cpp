@@ -108,15 +108,11 @@ void scan(void* output, const void* input, AxisSpan span, bool exclusive, bool r
 
 void cumulativeSum(const Tensor& result, const Tensor& x, AxisSpan span, bool exclusive, bool reverse) {
   const DType compute = computeType(x.dtype);
-  if (compute != x.dtype) {
-    const Tensor wide = Tensor::allocate(compute, x.shape);
-    cumulativeSum(wide, converted(x, compute), span, exclusive, reverse);
-    convert(result.data(), result.dtype, wide.data(), compute, wide.size());
-    return;
-  }
+  const Tensor wide = workspaceFor(result, compute);
   if (kComplex.has(compute)) span.inner *= 2;
-  withElementType(realType(compute), []<class T>(T) { return &scan<Wrapping<T>>; })(result.data(), x.data(), span,
-                                                                                    exclusive, reverse);
+  const auto scanSlabs = withElementType(realType(compute), []<class T>(T) { return &scan<Wrapping<T>>; });
+  scanSlabs(wide.data(), converted(x, compute).data(), span, exclusive, reverse);
+  storeAs(result, wide);
 }
 
 }  // namespace tensorcast

@@ -47,7 +47,7 @@ void softmax(const Tensor& result, const Tensor& x, int axis) {
   Shape reduced = result.shape;
   reduced.set(axis, 1);
   const Tensor perSlice = Tensor::allocate(compute, reduced);
-  const Tensor powers = compute == result.dtype ? result : Tensor::allocate(compute, result.shape);
+  const Tensor powers = workspaceFor(result, compute);
   reduceAxis(Reduction::Maximum, perSlice.data(), compute, x.data(), x.dtype, span);
   {
     Pipeline pipeline;

@@ -11,8 +11,6 @@
 namespace tensorcast {
 namespace {
 
-DType targetOr(DType target, DType fallback) { return target == DType::Invalid ? fallback : target; }
-
 constexpr TypeRule kFloatByDefault{
     [](DType, DType target) { return targetOr(target, DType::Float32); },
     [](Message& reason, DType, DType target) { explainTarget(reason, target, DType::Float32, "TensorFlow's default"); },

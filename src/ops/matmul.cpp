@@ -101,10 +101,9 @@ void matmulKernel(const Call& call, const Tensor& result) {
   if (result.dtype == DType::Complex64) return multiplyComplex<float>(result, call, a, b);
   if (result.dtype == DType::Complex128) return multiplyComplex<double>(result, call, a, b);
   const DType compute = computeType(result.dtype);
-  if (compute == result.dtype) return multiplyReal(result, a, call[0], b, call[1]);
-  const Tensor wide = Tensor::allocate(compute, result.shape);
+  const Tensor wide = workspaceFor(result, compute);
   multiplyReal(wide, a, converted(call[0], compute), b, converted(call[1], compute));
-  convert(result.data(), result.dtype, wide.data(), compute, result.size());
+  storeAs(result, wide);
 }
 
 constexpr OpDef kOps[] = {

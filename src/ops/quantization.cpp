@@ -115,10 +115,10 @@ Shape parameterShape(const Call& call) {
 template <float GroupParameters::* kParameter>
 void parameterKernel(const Call& call, const Tensor& result) {
   const Calibration calibration(call);
-  const Tensor wide = result.dtype == Float32 ? result : Tensor::allocate(Float32, result.shape);
+  const Tensor wide = workspaceFor(result, Float32);
   const size_t groups = wide.size();
   for (size_t group = 0; group < groups; ++group) wide.data<float>()[group] = calibration.of(group).*kParameter;
-  if (result.dtype != Float32) convert(result.data(), result.dtype, wide.data(), Float32, groups);
+  storeAs(result, wide);
 }
 
 bool hasZeroPoint(const Call& call) { return call.attributes[kHasZeroPoint] != 0; }
@@ -214,7 +214,7 @@ constexpr TypeRule kAlways{
 };
 
 constexpr TypeRule kRestoredType{
-    [](DType, DType target) { return target == Invalid ? Float32 : target; },
+    [](DType, DType target) { return targetOr(target, Float32); },
     [](Message& reason, DType, DType target) { explainTarget(reason, target, Float32, "which it computes in"); },
 };
 

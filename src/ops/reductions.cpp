@@ -47,13 +47,9 @@ void fillWithNumber(const Tensor& result, double number) {
 
 /// The reduced tensor in `accumulator`, written straight into the result when that has the same dtype.
 Tensor accumulate(Reduction reduction, const Call& call, const Tensor& result, DType accumulator) {
-  Tensor totals = accumulator == result.dtype ? result : Tensor::allocate(accumulator, result.shape);
+  Tensor totals = workspaceFor(result, accumulator);
   reduceAxes(reduction, totals.data(), accumulator, call[0], reducedAxes(call));
   return totals;
-}
-
-void storeAs(const Tensor& result, const Tensor& wide) {
-  if (wide.dtype != result.dtype) convert(result.data(), result.dtype, wide.data(), wide.dtype, result.size());
 }
 
 template <Reduction kReduction>
@@ -98,7 +94,7 @@ Shape shapeWithAxis(const Call& call) {
 }
 
 constexpr TypeRule kIndexType{
-    [](DType, DType target) { return target == DType::Invalid ? DType::Int64 : target; },
+    [](DType, DType target) { return targetOr(target, DType::Int64); },
     [](Message& reason, DType, DType target) { explainTarget(reason, target, DType::Int64, "the dtype of indices"); },
 };
 
@@ -126,7 +122,7 @@ constexpr OpDef argExtremeOp(const char* name) {
               fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32",
                    {result.dtype, span.length});
             }
-            const Tensor indices = result.dtype == DType::Int32 ? result : Tensor::allocate(DType::Int32, result.shape);
+            const Tensor indices = workspaceFor(result, DType::Int32);
             argExtreme(indices.data<int32_t>(), call[0], span, kSmallest);
             storeAs(result, indices);
           }};

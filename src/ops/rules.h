@@ -11,6 +11,9 @@ extern const TypeRule kBoolType;
 /// The dtype asked for, which must be given.
 extern const TypeRule kTargetType;
 
+/// The dtype asked for, or `fallback` if none was.
+constexpr DType targetOr(DType target, DType fallback) { return target == DType::Invalid ? fallback : target; }
+
 /// Says that the result has the dtype asked for, or else `fallback`.
 void explainTarget(Message& reason, DType target, DType fallback, const char* fallbackIs);
 
