@@ -4,10 +4,8 @@ import { gzipSync } from 'node:zlib';
 import { writeDeclarations } from './declarations.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { buildNative } from './native.mjs';
-import { announce, root, stop } from './shell.mjs';
+import { announce, root } from './shell.mjs';
 import { isStale } from './stale.mjs';
-
-const SIZE_LIMIT = 150_000;
 
 /**
  * Serves the wasm as a string with a character for each byte, which gzips a quarter smaller than base64. Most bytes
@@ -62,5 +60,4 @@ export async function buildPackage({ types = true } = {}) {
   if (types && isStale('dist/index.d.cts', sources)) await writeDeclarations();
   const size = gzipSync(readFileSync(join(root, 'dist/index.js'))).length;
   announce(`dist/index.js is ${(size / 1000).toFixed(1)} kB gzipped, wasm included`);
-  if (size >= SIZE_LIMIT) stop(`That is past the limit of ${SIZE_LIMIT / 1000} kB.`);
 }

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "kernels/cast.h"
+#include "kernels/elementwise/cast.h"
 
 namespace tensorcast::channel {
 namespace {

@@ -5,7 +5,7 @@
 #include <emscripten/em_macros.h>
 
 #include "bindings/channel.h"
-#include "kernels/pipeline.h"
+#include "kernels/pipeline/pipeline.h"
 
 namespace tensorcast {
 namespace {

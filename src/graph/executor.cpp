@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/pipeline.h"
+#include "kernels/pipeline/pipeline.h"
 
 namespace tensorcast {
 

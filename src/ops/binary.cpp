@@ -1,7 +1,7 @@
 // Elementwise ops of two or three inputs, which broadcast against each other.
 
-#include "kernels/arithmetic.h"
-#include "kernels/comparison.h"
+#include "kernels/elementwise/arithmetic.h"
+#include "kernels/elementwise/comparison.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

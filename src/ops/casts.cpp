@@ -1,4 +1,4 @@
-#include "kernels/saturate.h"
+#include "kernels/elementwise/saturate.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/copy.h"
-#include "kernels/range.h"
+#include "kernels/elementwise/range.h"
+#include "kernels/movement/copy.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

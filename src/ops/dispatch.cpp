@@ -1,4 +1,4 @@
-#include "kernels/pipeline.h"
+#include "kernels/pipeline/pipeline.h"
 #include "ops/families.h"
 
 namespace tensorcast {

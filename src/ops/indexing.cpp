@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "kernels/axis_span.h"
-#include "kernels/copy.h"
+#include "kernels/movement/copy.h"
+#include "kernels/reduce/axis_span.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

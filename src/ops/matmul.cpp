@@ -1,6 +1,6 @@
 // Attributes: transposeA, transposeB. The axes before the last two are a batch, and broadcast.
 
-#include "kernels/matmul.h"
+#include "kernels/matrix/matmul.h"
 
 #include "ops/families.h"
 #include "ops/rules.h"

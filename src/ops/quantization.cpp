@@ -3,11 +3,11 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/arithmetic.h"
-#include "kernels/error_sums.h"
-#include "kernels/saturate.h"
-#include "kernels/stochastic.h"
-#include "kernels/unary.h"
+#include "kernels/elementwise/arithmetic.h"
+#include "kernels/elementwise/saturate.h"
+#include "kernels/elementwise/unary.h"
+#include "kernels/random/stochastic.h"
+#include "kernels/reduce/error_sums.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 #include "ops/scale_layout.h"

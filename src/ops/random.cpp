@@ -1,8 +1,8 @@
 // Inputs: the distribution's two parameters, the shape, and for stateless ops the seed.
 
-#include "kernels/random.h"
+#include "kernels/random/random.h"
 
-#include "kernels/arithmetic.h"
+#include "kernels/elementwise/arithmetic.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 #include "ops/seeds.h"

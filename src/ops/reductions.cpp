@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "kernels/arg_extreme.h"
-#include "kernels/copy.h"
-#include "kernels/reduce.h"
-#include "kernels/scan.h"
-#include "kernels/softmax.h"
+#include "kernels/movement/copy.h"
+#include "kernels/reduce/arg_extreme.h"
+#include "kernels/reduce/reduce.h"
+#include "kernels/reduce/scan.h"
+#include "kernels/reduce/softmax.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cast.h"
+#include "kernels/elementwise/cast.h"
 #include "tensorcast/ops.h"
 
 /// The type and shape rules that many ops share.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/blocks.h"
+#include "kernels/reduce/blocks.h"
 #include "tensorcast/ops.h"
 
 namespace tensorcast {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/strided_view.h"
+#include "kernels/movement/strided_view.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

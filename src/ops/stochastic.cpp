@@ -1,6 +1,6 @@
 // Inputs: x, then a seed or else a key and a counter. Attributes: algorithm, offset.
 
-#include "kernels/stochastic.h"
+#include "kernels/random/stochastic.h"
 
 #include "ops/families.h"
 #include "ops/rules.h"

@@ -1,9 +1,9 @@
 // Elementwise ops of one input.
 
-#include "kernels/unary.h"
+#include "kernels/elementwise/unary.h"
 
-#include "kernels/arithmetic.h"
-#include "kernels/comparison.h"
+#include "kernels/elementwise/arithmetic.h"
+#include "kernels/elementwise/comparison.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

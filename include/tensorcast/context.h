@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+
+namespace tensorcast {
+
+/// What a kernel may use besides its tensors: threads, and scratch space for each.
+class Context {
+ public:
+  /// Calls body(begin, end, thread) on ranges that cover [0, count), each a multiple of `grain` but for the last. The
+  /// body must not allocate or throw, and its results must not depend on where the ranges are cut.
+  template <class Body>
+  void parallelFor(size_t count, size_t grain, const Body& body) const {
+    run(count, grain, &body, [](const void* closure, size_t begin, size_t end, size_t thread) {
+      (*static_cast<const Body*>(closure))(begin, end, thread);
+    });
+  }
+
+  /// One more than the greatest `thread` that a body is given, by which it picks its share of a scratch buffer.
+  size_t threads() const { return threads_; }
+
+ private:
+  using Task = void (*)(const void* closure, size_t begin, size_t end, size_t thread);
+  void run(size_t count, size_t grain, const void* closure, Task task) const;
+
+  size_t threads_ = 1;
+};
+
+/// The context of the thread that calls into the core.
+Context& mainContext();
+
+}  // namespace tensorcast
