@@ -1,0 +1,3 @@
+import type { Converters } from './converter.js';
+
+export const elementwiseConverters = (): Converters => ({});
