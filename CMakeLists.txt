@@ -34,7 +34,8 @@ file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS src/bindings/*.cpp)
 set_source_files_properties(${FAST_SOURCES} PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(${SMALL_SOURCES} ${BINDING_SOURCES} PROPERTIES COMPILE_OPTIONS -Os)
 
-add_library(tensorcast STATIC ${FAST_SOURCES} ${SMALL_SOURCES})
+# Not an archive, from which the linker would leave out the op families, as nothing names them.
+add_library(tensorcast OBJECT ${FAST_SOURCES} ${SMALL_SOURCES})
 target_include_directories(tensorcast PUBLIC include src)
 
 # An ES module that starts synchronously and needs no eval. scripts/lib/package.mjs puts the wasm inside it.

@@ -21,7 +21,13 @@ enum class ErrorCode : uint8_t {
   InvalidGraph,
   InvalidFeed,
   UninitializedVariable,
+  UnsupportedOp,
 };
+
+/// TypeScript's names for them, in order.
+inline constexpr const char* kErrorCodeNames =
+    "INVALID_ARGUMENT INVALID_DTYPE INVALID_SHAPE INVALID_VALUE LIMIT_EXCEEDED OUT_OF_MEMORY INVALID_GRAPH "
+    "INVALID_FEED UNINITIALIZED_VARIABLE UNSUPPORTED_OP";
 
 /// Text in a fixed buffer, so that it can be composed when the heap is full. What does not fit is cut off.
 class Message {

@@ -8,26 +8,35 @@
 
 namespace tensorcast {
 
+class ConstantCache;
 struct Plan;
 struct SessionState;
 
 /// Runs a graph, which must outlive its runs, and holds the state of its variables and random ops.
 class Session {
  public:
-  /// `entropy` is the key of the random ops that have no seed.
-  Session(const Graph& graph, uint64_t entropy);
+  /// `entropy` is the key of the random ops that have no seed. With `reassociates`, a plan may fold arithmetic into
+  /// weights, which changes the last bits.
+  Session(const Graph& graph, uint64_t entropy, bool reassociates = false);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 
   /// Gives one tensor per fetch; that of a node without a result has no buffer. A run that fails changes nothing.
-  std::vector<Tensor> run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds);
+  /// `maxIterations` bounds the passes of all its loops together.
+  Results run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
+              uint64_t maxIterations = UINT64_MAX);
+
+  /// Frees the plans and what they have worked out, which the next run makes again.
+  void dropCaches();
 
  private:
   Plan& planFor(std::span<const NodeId> fetches, std::span<const NodeId> fed);
 
   const Graph& graph_;
+  bool reassociates_;
   std::unique_ptr<SessionState> state_;
+  std::unique_ptr<ConstantCache> constants_;
   /// The most recently used is last.
   std::vector<std::unique_ptr<Plan>> plans_;
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "tensorcast/dtype.h"
@@ -9,12 +10,26 @@
 
 namespace tensorcast {
 
+/// What a variant tensor holds. It never changes once it is made.
+struct Object {
+  enum class Kind : uint8_t { List, Table };
+
+  explicit Object(Kind kind) : kind(kind) {}
+  Object(const Object&) = default;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+
+  Kind kind;
+};
+
 /// A counted reference to 16-byte-aligned storage.
 class Buffer {
  public:
   Buffer() = default;
   /// Uninitialized storage. Refuses what the heap cannot hold, naming the bytes asked for.
   explicit Buffer(int64_t bytes);
+  /// Storage that points to an object, and deletes it when the last reference goes.
+  explicit Buffer(std::unique_ptr<Object> object);
   Buffer(const Buffer& other) : Buffer(share(other.data_)) {}
   Buffer(Buffer&& other) noexcept : data_(other.detach()) {}
   Buffer& operator=(Buffer other) noexcept {
@@ -31,6 +46,9 @@ class Buffer {
 
   std::byte* data() const { return data_; }
   size_t size() const { return sizeAt(data_); }
+  size_t references() const;
+  /// Null for plain storage.
+  const Object* object() const;
 
  private:
   std::byte* data_ = nullptr;
@@ -50,6 +68,7 @@ struct Tensor {
   Shape shape;
   Buffer buffer;
 
+  /// Numbers are uninitialized, and strings are empty.
   static Tensor allocate(DType dtype, const Shape& shape);
 
   bool hasValue() const { return buffer.data() != nullptr; }

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <new>
 
 #include "kernels/elementwise/cast.h"
 
@@ -32,6 +33,11 @@ uint32_t reserveWords(uint32_t count) {
 uint32_t textAddress() { return addressOf(textBuffer); }
 const char* text() { return textBuffer; }
 void setText(const char* text) { std::memcpy(textBuffer, text, std::strlen(text) + 1); }
+
+void reserveReply(size_t tensors) {
+  constexpr size_t kTensorWords = kMaxRank + 4;
+  if (reserveWords(2 + std::min<size_t>(tensors, 1U << 24) * kTensorWords) == 0) throw std::bad_alloc();
+}
 
 int report(ErrorCode code, const char* message) noexcept {
   setText(message);
@@ -69,9 +75,9 @@ std::vector<uint32_t> Reader::indices() {
   return items;
 }
 
-void Reader::integers(std::vector<int64_t>& out) {
-  out.resize(index());
-  for (int64_t& item : out) item = integer();
+Numbers Reader::numbers() {
+  const size_t count = index();
+  return {std::exchange(next_, next_ + count), count};
 }
 
 Writer::Writer() : next_(words) {}

@@ -14,6 +14,9 @@ namespace tensorcast::channel {
 /// Makes room for `count` doubles and gives their address, or 0 if there is no room.
 uint32_t reserveWords(uint32_t count);
 
+/// Makes room for a reply with many tensors. The words may move, so JavaScript asks for their address again.
+void reserveReply(size_t tensors);
+
 /// Holds one NUL-terminated UTF-8 text of up to Message::kCapacity bytes, in either direction.
 uint32_t textAddress();
 const char* text();
@@ -25,7 +28,6 @@ class Reader {
   Reader();
 
   double number() { return *next_++; }
-  int64_t integer() { return static_cast<int64_t>(number()); }
   /// The low 32 bits of a whole number. The addition puts them in place faster than wasm's conversion does.
   uint32_t index() { return static_cast<uint32_t>(std::bit_cast<uint64_t>(number() + 0x1.8p52)); }
   DType dtype() { return static_cast<DType>(index()); }
@@ -36,7 +38,8 @@ class Reader {
 
   /// Each is a count, then the items.
   std::vector<uint32_t> indices();
-  void integers(std::vector<int64_t>& out);
+  /// The numbers stay in the request, so they last until the reply is written.
+  Numbers numbers();
 
  private:
   const double* next_;

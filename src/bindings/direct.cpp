@@ -21,6 +21,7 @@ struct DirectCall {
 int prepareDirect(uint32_t opAddress, int operands, int target) {
   return guarded([=] {
     const OpDef& op = *fromAddress<const OpDef>(opAddress);
+    if (widthOf(static_cast<DType>(operands)) == 0) return Writer().number(0);
     const Tensor operand{static_cast<DType>(operands), {}, {}};
     const Tensor* const inputs[] = {&operand, &operand};
     const DType result = inferDType(op, {std::span(inputs, op.operands), static_cast<DType>(target)});

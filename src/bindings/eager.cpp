@@ -31,17 +31,36 @@ bool describeDType(int number) {
   return true;
 }
 
-/// -> address, operands, conditions, accepted dtypes, target dtypes, whether it is elementwise. The name is the text.
-bool describeOp(uint32_t index) {
+/// Puts in the text the names of the error codes, in order.
+void describeErrorCodes() { setText(kErrorCodeNames); }
+
+/// Puts in the text the name of the op at `index`, if there is one.
+bool nameOp(uint32_t index) {
   const OpDef* op = opAt(index);
+  if (op != nullptr) setText(op->name);
+  return op != nullptr;
+}
+
+/// For the op that the text names -> address, operands, conditions, accepted dtypes, target dtypes, whether it is
+/// elementwise, whether it is stateful, and the address and type of each attribute. The text becomes a line for each
+/// of those, with its name and its choices.
+bool describeOp() {
+  const OpDef* op = findOp(text());
   if (op == nullptr) return false;
-  setText(op->name);
   Writer reply;
   for (const uint32_t word :
        {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}, op->accepts.mask(), op->targets.mask()}) {
     reply.number(word);
   }
   reply.number(op->lower != nullptr ? 1 : 0);
+  reply.number(op->stateful ? 1 : 0);
+  Message names;
+  for (const AttributeDef* attribute : op->attributes) {
+    reply.number(addressOf(attribute));
+    reply.number(static_cast<int>(attribute->type));
+    names.append("{} {}\n", {attribute->name, attribute->choices});
+  }
+  setText(names.text());
   return true;
 }
 
@@ -77,14 +96,12 @@ class RequestedCall {
       pointers[count_] = &tensors[count_];
     }
     const DType target = request.dtype();
-    request.integers(attributes);
-    return {std::span(pointers).first(count), target, attributes};
+    return {std::span(pointers).first(count), target, request.numbers()};
   }
 
  private:
   static inline std::vector<Tensor> tensors;
   static inline std::vector<const Tensor*> pointers;
-  static inline std::vector<int64_t> attributes;
   size_t count_ = 0;
 };
 
@@ -96,13 +113,25 @@ int runOp(uint32_t op) {
   });
 }
 
-/// call -> blocks used, tensor. The attributes are the key's two halves, the stream, and the blocks used so far.
-int runRandomOp(uint32_t op) {
+/// call -> count, tensors.
+int runOpForAll(uint32_t op) {
+  return guarded([=] {
+    RequestedCall request;
+    Results results = executeAll(*fromAddress<const OpDef>(op), request.read());
+    reserveReply(results.size());
+    Writer reply;
+    reply.number(results.size());
+    for (Tensor& result : results) reply.tensor(std::move(result));
+  });
+}
+
+/// call -> blocks used, tensor.
+int runRandomOp(uint32_t op, uint32_t keyLow, uint32_t keyHigh, double stream, double blocksUsed) {
   return guarded([=] {
     RequestedCall request;
     Call call = request.read();
-    const auto word = [&](size_t index) { return static_cast<uint64_t>(call.attributes[index]); };
-    RandomState state{word(0) | (word(1) << 32), word(2), word(3)};
+    RandomState state{keyLow | (uint64_t{keyHigh} << 32), static_cast<uint64_t>(stream),
+                      static_cast<uint64_t>(blocksUsed)};
     call.random = &state;
     Tensor result = execute(*fromAddress<const OpDef>(op), call);
     Writer reply;
@@ -142,9 +171,12 @@ EMSCRIPTEN_BINDINGS(eager) {
   function("reserveWords", reserveWords);
   function("textAddress", textAddress);
   function("describeDType", describeDType);
+  function("describeErrorCodes", describeErrorCodes);
+  function("nameOp", nameOp);
   function("describeOp", describeOp);
   function("allocate", allocate);
   function("runOp", runOp);
+  function("runOpForAll", runOpForAll);
   function("runRandomOp", runRandomOp);
   function("inferOpDType", inferOpDType);
   function("explainOp", explainOp);

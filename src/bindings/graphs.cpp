@@ -17,60 +17,66 @@ int createGraph() {
 
 void destroyGraph(uint32_t graph) { delete fromAddress<Graph>(graph); }
 
-NodeId addRequestedNode(Graph& graph, NodeKind kind, const OpDef* op) {
-  Reader request;
-  Tensor given;
-  request.tensor(given);
-  const std::vector<NodeId> inputs = request.indices();
-  std::vector<int64_t> attributes;
-  request.integers(attributes);
-  switch (kind) {
-    case NodeKind::Constant:
-      return graph.addConstant(text(), given);
-    case NodeKind::Placeholder:
-      if (inputs.empty()) return graph.addPlaceholder(text(), given.dtype, given.shape);
-      return graph.addPlaceholderWithDefault(text(), inputs[0], given.shape);
-    case NodeKind::Variable:
-      return graph.addVariable(text(), inputs[0], attributes[0] != 0);
-    case NodeKind::Assignment:
-      return graph.addAssignment(text(), inputs[0], inputs[1], op);
-    case NodeKind::Group:
-      return graph.addGroup(text(), inputs);
-    default:
-      return graph.addOp(text(), *op, inputs, given.dtype, attributes, kind);
-  }
-}
+/// Puts in the text the names of the node kinds, in order.
+void describeNodeKinds() { setText(kNodeKindNames); }
 
-/// A tensor or type (for an op, its target dtype), inputs, attributes -> id, type. The name is the text.
-int addNode(uint32_t graphAddress, int kind, uint32_t op) {
+/// A tensor or a type (for an op, its target dtype), inputs, controls, attributes -> id, a count, and that many types.
+/// The name is the text.
+int addNode(uint32_t graphAddress, int kind, uint32_t op, uint32_t link, uint32_t outputs) {
   return guarded([=] {
     Graph& graph = *fromAddress<Graph>(graphAddress);
-    const NodeId id = addRequestedNode(graph, static_cast<NodeKind>(kind), fromAddress<const OpDef>(op));
+    Node node{.kind = static_cast<NodeKind>(kind),
+              .name = text(),
+              .op = fromAddress<const OpDef>(op),
+              .link = link,
+              .outputs = outputs};
+    Reader request;
+    request.tensor(node.type);
+    node.target = node.type.dtype;
+    node.inputs = request.indices();
+    node.controls = request.indices();
+    const Numbers attributes = request.numbers();
+    node.attributes.assign(attributes.begin(), attributes.end());
+    const NodeId id = graph.add(std::move(node));
+    reserveReply(graph[id].outputs);
     Writer reply;
     reply.number(id);
-    reply.type(graph[id].type);
+    reply.number(graph[id].outputs);
+    for (NodeId output = id; output < graph.size(); ++output) reply.type(graph[output].type);
   });
 }
 
+/// -> tensor, if the node's value is known.
+bool pinNode(uint32_t graph, uint32_t id) {
+  const Tensor* value = nullptr;
+  guarded([&] { value = fromAddress<Graph>(graph)->pin(id); });
+  if (value != nullptr) Writer().tensor(Tensor(*value));
+  return value != nullptr;
+}
+
+void abandonLoop(uint32_t graph) { fromAddress<Graph>(graph)->abandonLoop(); }
+
 /// -> address.
-int createSession(uint32_t graph, uint32_t entropyLow, uint32_t entropyHigh) {
+int createSession(uint32_t graph, uint32_t entropyLow, uint32_t entropyHigh, bool reassociates) {
   return guarded([=] {
-    Writer().number(addressOf(new Session(*fromAddress<Graph>(graph), entropyLow | (uint64_t{entropyHigh} << 32))));
+    const uint64_t entropy = entropyLow | (uint64_t{entropyHigh} << 32);
+    Writer().number(addressOf(new Session(*fromAddress<Graph>(graph), entropy, reassociates)));
   });
 }
 
 void destroySession(uint32_t session) { delete fromAddress<Session>(session); }
 
 /// fetches, fed nodes, a tensor for each -> a tensor for each fetch. The caller leaves room for the reply.
-int runSession(uint32_t session) {
+int runSession(uint32_t session, double maxIterations) {
   return guarded([=] {
     Reader request;
     const std::vector<NodeId> fetches = request.indices();
     const std::vector<NodeId> fed = request.indices();
     std::vector<Tensor> feeds(fed.size());
     for (Tensor& feed : feeds) request.tensor(feed);
+    Results results = fromAddress<Session>(session)->run(fetches, fed, feeds, static_cast<uint64_t>(maxIterations));
     Writer reply;
-    for (Tensor& result : fromAddress<Session>(session)->run(fetches, fed, feeds)) reply.tensor(std::move(result));
+    for (Tensor& result : results) reply.tensor(std::move(result));
   });
 }
 
@@ -80,7 +86,10 @@ EMSCRIPTEN_BINDINGS(graphs) {
   using emscripten::function;
   function("createGraph", createGraph);
   function("destroyGraph", destroyGraph);
+  function("describeNodeKinds", describeNodeKinds);
   function("addNode", addNode);
+  function("pinNode", pinNode);
+  function("abandonLoop", abandonLoop);
   function("createSession", createSession);
   function("destroySession", destroySession);
   function("runSession", runSession);

@@ -16,6 +16,7 @@ struct Header {
   void* allocation;
   size_t size;
   size_t references;
+  const Object* object;
 };
 
 constexpr size_t kAlignment = 16;
@@ -46,12 +47,18 @@ Buffer::Buffer(int64_t bytes) {
          {bytes, currentUse.liveBytes});
   }
   data_ = __builtin_align_up(allocation + sizeof(Header), kAlignment);
-  new (&headerOf(data_)) Header{allocation, size, 1};
+  new (&headerOf(data_)) Header{allocation, size, 1, nullptr};
   // Without this, the slack left by aligning would hide a vector's worth of overrun from AddressSanitizer.
   ASAN_POISON_MEMORY_REGION(data_ + size, allocation + kOverhead - data_);
   currentUse.liveBytes += size;
   currentUse.peakBytes = std::max(currentUse.peakBytes, currentUse.liveBytes);
 }
+
+Buffer::Buffer(std::unique_ptr<Object> object) : Buffer(0) { headerOf(data_).object = object.release(); }
+
+size_t Buffer::references() const { return headerOf(data_).references; }
+
+const Object* Buffer::object() const { return data_ == nullptr ? nullptr : headerOf(data_).object; }
 
 Buffer Buffer::share(std::byte* data) {
   if (data != nullptr) ++headerOf(data).references;
@@ -63,13 +70,17 @@ Buffer Buffer::share(std::byte* data) {
 void Buffer::release(std::byte* data) noexcept {
   if (data == nullptr || --headerOf(data).references > 0) return;
   currentUse.liveBytes -= headerOf(data).size;
+  delete headerOf(data).object;
   std::free(headerOf(data).allocation);
 }
 
 size_t Buffer::sizeAt(std::byte* data) { return data == nullptr ? 0 : headerOf(data).size; }
 
 Tensor Tensor::allocate(DType dtype, const Shape& shape) {
-  return {dtype, shape, Buffer(checkedByteSize(dtype, shape.elements()))};
+  if (dtype != DType::String) return {dtype, shape, Buffer(checkedByteSize(dtype, shape.elements()))};
+  Tensor strings{dtype, shape, Buffer(checkedByteSize(DType::UInt32, shape.elements()))};
+  std::fill_n(strings.data<uint32_t>(), strings.size(), 0);
+  return strings;
 }
 
 int64_t checkedByteSize(DType dtype, int64_t elements) {

@@ -6,69 +6,134 @@
 
 namespace tensorcast {
 
-Executor::Executor(const Graph& graph, Plan& plan, SessionState& state)
-    : graph_(graph), plan_(plan), state_(state), values_(plan.entries.size()) {}
+Executor::Executor(const Graph& graph, Plan& plan, SessionState& state, uint64_t maxIterations)
+    : graph_(graph),
+      plan_(plan),
+      state_(state),
+      maxIterations_(maxIterations),
+      values_(plan.values),
+      dead_(plan.values.size()) {}
 
-std::vector<Tensor> Executor::run(std::span<const Tensor> feeds) {
-  if (!plan_.folded) foldConstants();
-  for (size_t i = 0; i < plan_.foldedSlots.size(); ++i) values_[plan_.foldedSlots[i]] = plan_.foldedValues[i];
-  for (size_t i = 0; i < feeds.size(); ++i) {
-    if (plan_.feedSlots[i] != kNoSlot) values_[plan_.feedSlots[i]] = feeds[i];
+Executor::~Executor() {
+  for (Slot slot = 0; slot < values_.size(); ++slot) {
+    if (!plan_.isConstant(slot) && values_[slot].hasValue()) values_[slot].buffer = {};
   }
-  runEntries(false);
-  std::vector<Tensor> results(plan_.fetchSlots.size());
-  for (size_t i = 0; i < results.size(); ++i) results[i] = values_[plan_.fetchSlots[i]];
+}
+
+Results Executor::run(std::span<const Tensor> feeds) {
+  using enum NodeKind;
+  for (size_t i = 0; i < feeds.size(); ++i) give(plan_.feedSlots[i], feeds[i]);
+  for (size_t at = 0; at < plan_.steps.size();) {
+    const NodeKind kind = plan_.steps[at].kind;
+    at = kind == Loop || kind == LoopTest || kind == LoopEnd ? runLoopPart(at) : runChain(at);
+  }
+  Results results(plan_.fetchSlots.size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Node& node = graph_[plan_.fetches[i]];
+    if (!node.hasResult()) continue;
+    if (dead_[plan_.fetchSlots[i]] != 0) {
+      fail(ErrorCode::InvalidGraph, "'{}' has no value, as it is in a branch that was not taken", {node.name.c_str()});
+    }
+    results[i] = values_[plan_.fetchSlots[i]];
+  }
   return results;
 }
 
-void Executor::foldConstants() {
-  runEntries(true);
-  plan_.foldedSlots.clear();
-  for (Slot slot = 0; slot < values_.size(); ++slot) {
-    if (values_[slot].hasValue()) plan_.foldedSlots.push_back(slot);
-  }
-  plan_.foldedValues = std::vector<Tensor>(plan_.foldedSlots.size());
-  for (size_t i = 0; i < plan_.foldedSlots.size(); ++i) plan_.foldedValues[i] = values_[plan_.foldedSlots[i]];
-  plan_.folded = true;
+bool Executor::areAlive(std::span<const Slot> slots) const {
+  return std::ranges::all_of(slots, [this](Slot slot) { return dead_[slot] == 0; });
 }
 
-void Executor::runEntries(bool constant) {
-  for (Slot slot = 0; slot < values_.size(); ++slot) {
-    const Plan::Entry& entry = plan_.entries[slot];
-    if (entry.constant != constant || entry.fed || entry.owner != slot) continue;
-    Slot members[kMostFusedOps];
-    size_t first = kMostFusedOps;
-    for (Slot member = slot; member != kNoSlot; member = plan_.entries[member].nextFused) members[--first] = member;
-    const auto chain = std::span(members).subspan(first);
-    computeChain(chain);
-    for (const Slot member : chain) {
-      for (const Slot input : plan_.inputsOf(member)) {
-        if (plan_.entries[input].lastUse == slot) values_[input].buffer = {};
-      }
-    }
+void Executor::setAlive(const Step& step, bool alive) {
+  for (const Slot slot : step.outputs) {
+    if (slot != kNoSlot) dead_[slot] = alive ? 0 : 1;
   }
 }
 
-Call Executor::callAt(Slot slot) {
+void Executor::give(Slot slot, Tensor value) {
+  if (slot == kNoSlot) return;
+  values_[slot] = std::move(value);
+  dead_[slot] = 0;
+}
+
+void Executor::release(std::span<const Step> steps) {
+  for (const Step& step : steps) {
+    for (const Slot slot : step.releases) values_[slot].buffer = {};
+  }
+}
+
+Call Executor::callOf(const Step& step) {
   arguments_.clear();
-  for (const Slot input : plan_.inputsOf(slot)) arguments_.push_back(&values_[input]);
-  return {arguments_, nodeAt(slot).target, nodeAt(slot).attributes};
+  for (const Slot input : step.inputs) arguments_.push_back(&values_[input]);
+  return {arguments_, step.target, step.attributes};
 }
 
-void Executor::computeChain(std::span<const Slot> chain) {
-  if (chain.size() > 1) {
+size_t Executor::runChain(size_t at) {
+  const auto chain = std::span(plan_.steps).subspan(at, plan_.steps[at].chain);
+  bool alive = true;
+  for (const Step& step : chain) {
+    alive = areAlive(step.guards) && (step.kind == NodeKind::Merge || areAlive(step.inputs));
+    setAlive(step, alive);
+  }
+  if (alive && chain.size() > 1) {
     try {
       computeFused(chain);
-      return;
+      alive = false;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): running the ops singly finds the one to name.
     }
   }
-  for (const Slot slot : chain) compute(slot);
+  for (size_t i = 0; alive && i < chain.size(); ++i) compute(chain[i]);
+  release(chain);
+  return at + chain.size();
 }
 
-void Executor::computeFused(std::span<const Slot> chain) {
-  for (const Slot slot : chain) values_[slot] = infer(*nodeAt(slot).op, callAt(slot));
-  Tensor result = Tensor::allocate(values_[chain.back()].dtype, values_[chain.back()].shape);
+size_t Executor::runLoopPart(size_t at) {
+  const Step& step = plan_.steps[at];
+  const char* name = graph_[step.node].name.c_str();
+  const bool alive = areAlive(step.guards) && areAlive(step.inputs);
+  if (step.kind == NodeKind::LoopEnd) {
+    if (!alive)
+      fail(ErrorCode::InvalidGraph, "the loop '{}' is given a value from a branch that was not taken", {name});
+    if (++iterations_ > maxIterations_) {
+      fail(ErrorCode::LimitExceeded, "at the loop '{}', the run is past maxIterations, {}; raise that if it is meant",
+           {name, maxIterations_});
+    }
+  } else if (!alive || (step.kind == NodeKind::LoopTest && choiceOf(step, step.inputs[0]) == 0)) {
+    setAlive(step, alive);
+    release(std::span(plan_.steps).subspan(at, step.jump + 1 - at));
+    return step.jump + 1;
+  }
+  if (step.kind == NodeKind::LoopTest) {
+    release({&step, 1});
+    return at + 1;
+  }
+  // The next value of one may be the present value of another.
+  carried_.clear();
+  for (const Slot input : step.inputs) carried_.push_back(values_[input]);
+  release({&step, 1});
+  for (size_t i = 0; i < carried_.size(); ++i) {
+    const Shape& declared = graph_[step.carries[i]].type.shape;
+    if (!carried_[i].shape.isCompatibleWith(declared)) {
+      fail(ErrorCode::InvalidShape, "a variable of the loop '{}' has shape {}, but was declared {}",
+           {name, carried_[i].shape, declared});
+    }
+    give(step.outputs[i], std::move(carried_[i]));
+  }
+  return (step.kind == NodeKind::Loop ? at : step.jump) + 1;
+}
+
+int Executor::choiceOf(const Step& step, Slot slot) const {
+  const Tensor& choice = values_[slot];
+  if (choice.size() != 1) {
+    fail(ErrorCode::InvalidShape, "the condition of '{}' has shape {}, but must be one value",
+         {graph_[step.node].name.c_str(), choice.shape});
+  }
+  return choice.dtype == DType::Bool ? *choice.data<uint8_t>() : *choice.data<int32_t>();
+}
+
+void Executor::computeFused(std::span<const Step> chain) {
+  for (const Step& step : chain) values_[step.outputs[0]] = infer(*step.op, callOf(step));
+  Tensor& last = values_[chain.back().outputs[0]];
+  Tensor result = Tensor::allocate(last.dtype, last.shape);
 
   Pipeline pipeline;
   struct Lowered {
@@ -76,77 +141,101 @@ void Executor::computeFused(std::span<const Slot> chain) {
     Value value;
   } lowered[4 * kMostFusedOps];
   Lowered* end = lowered;
-  for (const Slot slot : chain) {
+  for (const Step& step : chain) {
+    const Slot slot = step.outputs[0];
     if (values_[slot].shape.elements() != result.shape.elements()) {
       // It is broadcast later in the chain, so computing it apart does the work once.
-      compute(slot);
+      compute(step);
       continue;
     }
     Value inputs[3];
     Value* next = inputs;
-    for (const Slot input : plan_.inputsOf(slot)) {
+    for (const Slot input : step.inputs) {
       const Lowered* found = std::ranges::find(lowered, end, input, &Lowered::slot);
       if (found == end) *end++ = {input, pipeline.input(values_[input], result.shape)};
       *next++ = found->value;
     }
-    *end++ = {slot, nodeAt(slot).op->lower(pipeline, inputs, values_[slot].dtype)};
+    *end++ = {slot, step.op->lower(pipeline, inputs, values_[slot].dtype)};
   }
   pipeline.run(end[-1].value, result.data(), result.size());
-  values_[chain.back()] = std::move(result);
+  last = std::move(result);
 }
 
-void Executor::compute(Slot slot) {
+void Executor::compute(const Step& step) {
   try {
-    values_[slot] = evaluate(slot);
+    evaluate(step);
   } catch (const Error& error) {
-    const Node& node = nodeAt(slot);
-    if (node.kind == NodeKind::Variable) throw;
-    fail(error.code(), "at node '{}': {}", {node.name.c_str(), error.what()});
+    if (step.kind == NodeKind::Variable) throw;
+    fail(error.code(), "at node '{}': {}", {graph_[step.node].name.c_str(), error.what()});
   }
 }
 
-Tensor Executor::evaluate(Slot slot) {
-  const Node& node = nodeAt(slot);
-  const NodeId id = plan_.entries[slot].node;
-  const auto input = [&]() -> const Tensor& { return values_[plan_.inputsOf(slot)[0]]; };
-  switch (node.kind) {
-    case NodeKind::Op:
-      return execute(*node.op, callAt(slot));
-    case NodeKind::RandomOp:
-      return draw(slot);
-    case NodeKind::Constant:
-      return node.type;
-    case NodeKind::Placeholder:
+void Executor::evaluate(const Step& step) {
+  using enum NodeKind;
+  const Node& node = graph_[step.node];
+  const Slot output = step.outputs[0];
+  const auto input = [&]() -> const Tensor& { return values_[step.inputs[0]]; };
+  switch (step.kind) {
+    case Op:
+      return runOp(step);
+    case Placeholder:
       if (!input().shape.isCompatibleWith(node.type.shape)) {
         fail(ErrorCode::InvalidShape, "the default has shape {}, not {}", {input().shape, node.type.shape});
       }
-      return input();
-    case NodeKind::Variable:
-      return valueOf(id);
-    case NodeKind::Initializer:
-      checkAssignment(graph_[id + 1], graph_[id + 1].type.shape, input());
-      state_.stage(id + 1).value = input();
-      return {};
-    case NodeKind::Assignment:
-      return assign(node, input());
+      return give(output, input());
+    case Variable:
+      return give(output, valueOf(step.node));
+    case Read:
+      return give(output, valueOf(node.link));
+    case IsInitialized: {
+      const Tensor answer = Tensor::allocate(DType::Bool, {});
+      *answer.data<bool>() = state_.stage(node.link).value.hasValue();
+      return give(output, answer);
+    }
+    case Initializer:
+      assign(step, input());
+      return;
+    case Assignment:
+      return give(output, assign(step, input()));
+    case Switch: {
+      const size_t taken = std::min<size_t>(choiceOf(step, step.inputs[1]), step.outputs.size() - 1);
+      setAlive(step, false);
+      return give(step.outputs[taken], input());
+    }
+    case Merge: {
+      const auto found = std::ranges::find(step.inputs, 0, [this](Slot slot) { return dead_[slot]; });
+      if (found == step.inputs.end()) return setAlive(step, false);
+      const Tensor position = Tensor::allocate(DType::Int32, {});
+      *position.data<int32_t>() = found - step.inputs.begin();
+      give(step.outputs[1], position);
+      return give(output, values_[*found]);
+    }
     default:
-      return {};
+      return;
   }
 }
 
-Tensor Executor::draw(Slot slot) {
-  const NodeId id = plan_.entries[slot].node;
-  Call call = callAt(slot);
-  uint64_t& blocksUsed = state_.stage(id).blocksUsed;
-  RandomState random{state_.entropy, id, blocksUsed};
-  if (call.attributes[2] != 0) {
-    random.key = static_cast<uint64_t>(call.attributes[0]);
-    random.stream = static_cast<uint64_t>(call.attributes[1]);
+void Executor::runOp(const Step& step) {
+  Call call = callOf(step);
+  RandomState random{state_.entropy, step.node};
+  if (step.op->stateful) {
+    if (call.attributes.has(kRandomKey)) {
+      random.key = static_cast<uint64_t>(call.get(kRandomKey));
+      random.stream = static_cast<uint64_t>(call.get(kRandomStream));
+    }
+    random.blocksUsed = state_.stage(step.node).blocksUsed;
+    call.random = &random;
   }
-  call.random = &random;
-  Tensor result = execute(*nodeAt(slot).op, call);
-  blocksUsed = random.blocksUsed;
-  return result;
+  if (step.outputs.size() == 1) {
+    give(step.outputs[0], execute(*step.op, call));
+  } else {
+    Results results = executeAll(*step.op, call);
+    if (results.size() != step.outputs.size()) {
+      fail(ErrorCode::InvalidShape, "there are {} results, not {}", {results.size(), step.outputs.size()});
+    }
+    for (size_t i = 0; i < results.size(); ++i) give(step.outputs[i], std::move(results[i]));
+  }
+  if (step.op->stateful) state_.stage(step.node).blocksUsed = random.blocksUsed;
 }
 
 const Tensor& Executor::valueOf(NodeId variable) {
@@ -159,16 +248,16 @@ const Tensor& Executor::valueOf(NodeId variable) {
   return value;
 }
 
-Tensor Executor::assign(const Node& assignment, const Tensor& value) {
-  const auto variable = static_cast<NodeId>(assignment.attributes[0]);
+Tensor Executor::assign(const Step& step, const Tensor& value) {
+  const NodeId variable = graph_[step.node].link;
   const Node& node = graph_[variable];
-  if (assignment.op == nullptr) {
+  if (step.op == nullptr) {
     checkAssignment(node, node.type.shape, value);
     return state_.stage(variable).value = value;
   }
   const Tensor* operands[] = {&valueOf(variable), &value};
   checkAssignment(node, operands[0]->shape, value);
-  return state_.stage(variable).value = execute(*assignment.op, {operands});
+  return state_.stage(variable).value = execute(*step.op, {operands});
 }
 
 }  // namespace tensorcast

@@ -10,30 +10,41 @@ namespace tensorcast {
 /// One run of a plan.
 class Executor {
  public:
-  Executor(const Graph& graph, Plan& plan, SessionState& state);
+  Executor(const Graph& graph, Plan& plan, SessionState& state, uint64_t maxIterations);
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  ~Executor();
 
-  std::vector<Tensor> run(std::span<const Tensor> feeds);
+  Results run(std::span<const Tensor> feeds);
 
  private:
-  const Node& nodeAt(Slot slot) const { return graph_[plan_.entries[slot].node]; }
+  bool areAlive(std::span<const Slot> slots) const;
+  void setAlive(const Step& step, bool alive);
+  void give(Slot slot, Tensor value);
+  void release(std::span<const Step> steps);
   /// The call lasts until the next one is made.
-  Call callAt(Slot slot);
+  Call callOf(const Step& step);
 
-  void foldConstants();
-  void runEntries(bool constant);
-  void computeChain(std::span<const Slot> chain);
-  void computeFused(std::span<const Slot> chain);
-  void compute(Slot slot);
-  Tensor evaluate(Slot slot);
-  Tensor draw(Slot slot);
-  Tensor assign(const Node& assignment, const Tensor& value);
+  /// Each gives the position of the next step.
+  size_t runChain(size_t at);
+  size_t runLoopPart(size_t at);
+
+  void computeFused(std::span<const Step> chain);
+  void compute(const Step& step);
+  void evaluate(const Step& step);
+  void runOp(const Step& step);
+  int choiceOf(const Step& step, Slot slot) const;
+  Tensor assign(const Step& step, const Tensor& value);
   const Tensor& valueOf(NodeId variable);
 
   const Graph& graph_;
   Plan& plan_;
   SessionState& state_;
-  std::vector<Tensor> values_;
+  uint64_t maxIterations_, iterations_ = 0;
+  std::vector<Tensor>& values_;
+  std::vector<uint8_t> dead_;
   std::vector<const Tensor*> arguments_;
+  Results carried_;
 };
 
 }  // namespace tensorcast

@@ -7,30 +7,148 @@ namespace {
 
 constexpr size_t kMostNodesNamed = 4;
 
-/// The values of a short integer vector, as far as they are known. They let `reshape(x, shape(y))` and
-/// `zeros([n, 3])` keep the sizes that are known.
-Buffer partlyKnownValues(const OpDef& op, const Call& call, const Tensor& result) {
-  const int64_t count = result.shape.elements();
-  if (result.dtype != DType::Int32 || result.shape.rank() != 1 || count == kUnknown || count > kMaxRank) return {};
-  const bool isShape = std::string_view(op.name) == "shape";
-  if (!isShape && std::string_view(op.name) != "stack") return {};
-  Tensor values = Tensor::allocate(DType::Int32, result.shape);
-  for (int i = 0; i < count; ++i) {
-    int32_t& entry = values.data<int32_t>()[i];
-    if (isShape) {
-      entry = call[0].shape[i] == kUnknown ? kUnknownEntry : call[0].shape[i];
-    } else {
-      entry = call[i].hasValue() ? *call[i].data<int32_t>() : kUnknownEntry;
-    }
-  }
-  return std::move(values.buffer);
-}
-
 }  // namespace
 
 NodeId Graph::add(Node node) {
+  trace(node);
+  Results types = inferKind(node);
+  // Nothing below may fail halfway.
+  if (const size_t needed = nodes_.size() + types.size() + 1; needed > nodes_.capacity()) nodes_.reserve(2 * needed);
+  if (node.kind == NodeKind::Variable && !node.inputs.empty()) {
+    Node& initializer = nodes_.emplace_back(node);
+    initializer.kind = NodeKind::Initializer;
+    initializer.name += "/initializer";
+    initializer.type = {};
+    initializer.link = nodes_.size();
+    node.inputs.clear();
+  }
+  const NodeId id = nodes_.size();
+  node.outputs = types.size();
+  node.type = types[0];
   nodes_.push_back(std::move(node));
-  return static_cast<NodeId>(nodes_.size() - 1);
+  noteLoopPart(id);
+  for (size_t i = 1; i < types.size(); ++i) {
+    const Node& first = nodes_[id];
+    nodes_.push_back({.kind = NodeKind::Output,
+                      .name = first.name,
+                      .type = types[i],
+                      .link = id,
+                      .loop = first.loop,
+                      .exact = first.exact,
+                      .mayBeDead = first.mayBeDead,
+                      .hasEffects = first.hasEffects});
+  }
+  return id;
+}
+
+/// Notes what a node inherits from those that it needs.
+void Graph::trace(Node& node) const {
+  const bool hoisted = node.kind == NodeKind::Constant && node.controls.empty();
+  node.loop = openLoops_.empty() || hoisted ? kNoNode : openLoops_.back().loop;
+  node.mayBeDead = node.kind == NodeKind::Switch;
+  node.hasEffects = !node.controls.empty() || node.kind == NodeKind::Assignment || node.kind == NodeKind::LoopEnd ||
+                    (node.op != nullptr && node.op->stateful);
+  bool allMayBeDead = true;
+  for (const auto* edges : {&node.inputs, &node.controls}) {
+    for (const NodeId id : *edges) {
+      const Node& source = nodes_[id];
+      if (source.loop != kNoNode && std::ranges::find(openLoops_, source.loop, &OpenLoop::loop) == openLoops_.end()) {
+        fail(ErrorCode::InvalidGraph, "'{}' is inside a loop, so it cannot be used outside; carry it out as a result",
+             {source.name.c_str()});
+      }
+      node.mayBeDead |= source.mayBeDead;
+      node.hasEffects |= source.hasEffects;
+      allMayBeDead &= source.mayBeDead;
+    }
+  }
+  if (node.kind == NodeKind::Merge && node.controls.empty()) node.mayBeDead = allMayBeDead;
+  if (node.loop != kNoNode) node.mayBeDead |= nodes_[node.loop].mayBeDead;
+}
+
+Results Graph::inferKind(Node& node) {
+  using enum NodeKind;
+  switch (node.kind) {
+    case Op: {
+      Results types = inferOp(node);
+      inferValues(node, types, node.exact);
+      return types;
+    }
+    case Constant:
+      node.exact = true;
+      break;
+    case Placeholder:
+      if (!node.inputs.empty()) {
+        const Tensor& value = typeOf(node.inputs[0]);
+        if (!value.shape.isCompatibleWith(node.type.shape)) {
+          fail(ErrorCode::InvalidShape, "the default value has shape {}, which does not fit shape {}",
+               {value.shape, node.type.shape});
+        }
+        node.type.dtype = value.dtype;
+      } else if (!kNumericOrString.has(node.type.dtype)) {
+        fail(ErrorCode::InvalidDType, "{} cannot be fed; use {}", {node.type.dtype, kNumericOrString});
+      }
+      break;
+    case Variable:
+      if (!node.inputs.empty() && !node.hasResult()) {
+        node.type = {typeOf(node.inputs[0]).dtype, typeOf(node.inputs[0]).shape, {}};
+        if (!node.type.shape.isKnown()) refuseUnknownShape(node.name, node.inputs[0]);
+      }
+      break;
+    case Read:
+      return {nodes_[node.link].type};
+    case IsInitialized:
+      return {{DType::Bool, {}, {}}};
+    case Assignment: {
+      const Node& variable = nodes_[node.link];
+      const Tensor* operands[] = {&variable.type, &typeOf(node.inputs[0])};
+      checkAssignment(variable, variable.type.shape, *operands[1]);
+      if (node.op != nullptr) inferDType(*node.op, {operands});
+      return {{variable.type.dtype, operands[variable.type.shape.hasRank() ? 0 : 1]->shape, {}}};
+    }
+    case Unsupported:
+    case Group:
+      break;
+    default:
+      return inferControlFlow(node);
+  }
+  return {node.type};
+}
+
+Results Graph::inferOp(const Node& node) const {
+  std::vector<const Tensor*> inputs(node.inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = &typeOf(node.inputs[i]);
+  const Call call{inputs, node.target, node.attributes, nullptr, true};
+  try {
+    return inferAll(*node.op, call);
+  } catch (const Error& error) {
+    Message message;
+    message.append("{}", {error.what()});
+    size_t named = 0;
+    for (const NodeId input : node.inputs) {
+      if (nodes_[input].kind == NodeKind::Constant || named == kMostNodesNamed) continue;
+      describe(message.append(named++ == 0 ? ". Its inputs: " : ", "), input);
+    }
+    if (!node.mayBeDead || error.code() == ErrorCode::InvalidDType) fail(error.code(), message);
+  }
+  // A branch may be wrong for the shapes that are known and yet never be taken, so it fails only if it is run.
+  Results vague(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    vague[i] = {inputs[i]->dtype, Shape::unknown(), {}};
+    inputs[i] = &vague[i];
+  }
+  return inferAll(*node.op, call);
+}
+
+const Tensor* Graph::pin(NodeId id) {
+  if (!nodes_[id].exact) return nullptr;
+  for (std::vector<NodeId> pending{id}; !pending.empty();) {
+    Node& node = nodes_[pending.back()];
+    pending.pop_back();
+    if (!node.type.hasValue() || std::exchange(node.pinned, true)) continue;
+    for (const NodeId input : node.inputs) pending.push_back(input);
+    if (node.kind == NodeKind::Output) pending.push_back(node.link);
+  }
+  return &nodes_[id].type;
 }
 
 const Tensor& Graph::typeOf(NodeId id) const {
@@ -44,53 +162,6 @@ Message& Graph::describe(Message& message, NodeId id) const {
   const Node& node = nodes_[id];
   return message.append(node.hasResult() ? "'{}' ({} {})" : "'{}'",
                         {node.name.c_str(), node.type.dtype, node.type.shape});
-}
-
-NodeId Graph::addConstant(std::string name, const Tensor& value) {
-  return add({NodeKind::Constant, std::move(name), value});
-}
-
-NodeId Graph::addPlaceholder(std::string name, DType dtype, const Shape& shape) {
-  if (!kNumericOrString.has(dtype)) {
-    fail(ErrorCode::InvalidDType, "{} cannot be fed; use {}", {dtype, kNumericOrString});
-  }
-  return add({NodeKind::Placeholder, std::move(name), {dtype, shape, {}}});
-}
-
-NodeId Graph::addPlaceholderWithDefault(std::string name, NodeId value, const Shape& shape) {
-  const Tensor& type = typeOf(value);
-  if (!type.shape.isCompatibleWith(shape)) {
-    fail(ErrorCode::InvalidShape, "the default value has shape {}, which does not fit shape {}", {type.shape, shape});
-  }
-  return add({NodeKind::Placeholder, std::move(name), {type.dtype, shape, {}}, {value}});
-}
-
-NodeId Graph::addOp(std::string name, const OpDef& op, std::span<const NodeId> inputs, DType target,
-                    std::span<const int64_t> attributes, NodeKind kind) {
-  std::vector<const Tensor*> types(inputs.size());
-  for (size_t i = 0; i < inputs.size(); ++i) types[i] = &typeOf(inputs[i]);
-  const Call call{types, target, attributes};
-  Tensor type;
-  try {
-    type = infer(op, call);
-  } catch (const Error& error) {
-    Message message;
-    message.append(error.what());
-    size_t named = 0;
-    for (const NodeId input : inputs) {
-      if (nodes_[input].kind == NodeKind::Constant || named == kMostNodesNamed) continue;
-      describe(message.append(named++ == 0 ? ". Its inputs: " : ", "), input);
-    }
-    fail(error.code(), message);
-  }
-  type.buffer = partlyKnownValues(op, call, type);
-  return add({kind,
-              std::move(name),
-              std::move(type),
-              {inputs.begin(), inputs.end()},
-              &op,
-              target,
-              {attributes.begin(), attributes.end()}});
 }
 
 void Graph::refuseUnknownShape(const std::string& variable, NodeId initial) const {
@@ -127,28 +198,6 @@ void Graph::refuseUnknownShape(const std::string& variable, NodeId initial) cons
     }
   }
   fail(ErrorCode::InvalidShape, message.append(" Or pass { validateShape: false } to accept an unknown shape."));
-}
-
-NodeId Graph::addVariable(std::string name, NodeId initial, bool validateShape) {
-  const Tensor type{typeOf(initial).dtype, validateShape ? typeOf(initial).shape : Shape::unknown(), {}};
-  if (validateShape && !type.shape.isKnown()) refuseUnknownShape(name, initial);
-  add({NodeKind::Initializer, name + "/initializer", {}, {initial}});
-  return add({NodeKind::Variable, std::move(name), type});
-}
-
-NodeId Graph::addAssignment(std::string name, NodeId variable, NodeId value, const OpDef* combine) {
-  const Node& target = nodes_[variable];
-  checkAssignment(target, target.type.shape, typeOf(value));
-  if (combine != nullptr) {
-    const Tensor* operands[] = {&target.type, &typeOf(value)};
-    inferDType(*combine, {operands});
-  }
-  const Tensor type{target.type.dtype, (target.type.shape.hasRank() ? target.type : typeOf(value)).shape, {}};
-  return add({NodeKind::Assignment, std::move(name), type, {value}, combine, DType::Invalid, {variable}});
-}
-
-NodeId Graph::addGroup(std::string name, std::span<const NodeId> members) {
-  return add({NodeKind::Group, std::move(name), {}, {members.begin(), members.end()}});
 }
 
 void checkAssignment(const Node& variable, const Shape& current, const Tensor& value) {

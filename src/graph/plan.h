@@ -2,54 +2,60 @@
 
 #include <vector>
 
+#include "graph/constant_cache.h"
 #include "tensorcast/graph.h"
 
 namespace tensorcast {
 
-/// A position in a plan. Slots are in the order of their nodes, which is an order that they can run in.
+/// A place for a value while a plan runs.
 using Slot = uint32_t;
 inline constexpr Slot kNoSlot = UINT32_MAX;
 
-/// The most ops that run as one pipeline; none adds more than 16 steps to it.
+/// The most ops that run as one pipeline.
 inline constexpr size_t kMostFusedOps = 16;
+
+/// One thing to do. It starts as a copy of a node, which passes may then rewrite.
+struct Step {
+  NodeKind kind;
+  /// The node that refusals name, and whose state it uses.
+  NodeId node;
+  const OpDef* op = nullptr;
+  DType target = DType::Invalid;
+  std::vector<double> attributes = {};
+  std::vector<Slot> inputs = {};
+  /// It runs only if these are alive.
+  std::vector<Slot> guards = {};
+  /// One that nothing needs has kNoSlot. Those of a loop's three steps are its carried values, whose nodes follow.
+  std::vector<Slot> outputs = {};
+  std::vector<NodeId> carries = {};
+
+  // Scheduling works out the rest.
+  /// How many steps, from this one on, run as one pipeline.
+  uint32_t chain = 1;
+  /// For a Loop and its test, the position of its end; for that, the position of the Loop.
+  uint32_t jump = 0;
+  /// The values that nothing reads after this step.
+  std::vector<Slot> releases = {};
+};
 
 /// How to compute one set of fetches from one set of feeds. It holds only the nodes that they need.
 struct Plan {
-  struct Entry {
-    NodeId node;
-    /// Its inputs' slots are inputSlots[firstInput, firstInput + inputCount). A fed node has none.
-    uint32_t firstInput, inputCount;
-    /// The entry that computes this one: itself, or the end of the elementwise chain that it is fused into.
-    Slot owner;
-    /// From an owner, this leads through the entries fused into it, latest first.
-    Slot nextFused;
-    /// The owner after which nothing reads the value, or kNoSlot if it lasts for the whole run.
-    Slot lastUse;
-    bool fed;
-    /// Depends on constants alone, so it is computed once for the plan.
-    bool constant;
-  };
-
   /// Refuses a fetch that needs a placeholder which is not fed.
-  Plan(const Graph& graph, std::span<const NodeId> fetches, std::span<const NodeId> fed);
+  Plan(const Graph& graph, std::span<const NodeId> fetches, std::span<const NodeId> fed, ConstantCache& constants);
 
-  std::span<const Slot> inputsOf(Slot slot) const {
-    return {inputSlots.data() + entries[slot].firstInput, entries[slot].inputCount};
-  }
+  /// A new slot, which is a constant if `value` has a buffer.
+  Slot addSlot(const Tensor& value);
+  bool isConstant(Slot slot) const { return constant[slot] != 0; }
+  /// Fuses elementwise chains, finds the jumps and last uses, and drops the constants that nothing reads.
+  void schedule();
 
   std::vector<NodeId> fetches, fed;
-  std::vector<Entry> entries;
-  std::vector<Slot> inputSlots;
+  std::vector<Step> steps;
   /// A feed that nothing needs has kNoSlot.
   std::vector<Slot> fetchSlots, feedSlots;
-
-  bool folded = false;
-  /// The constant values that the rest of the plan reads.
-  std::vector<Slot> foldedSlots;
-  std::vector<Tensor> foldedValues;
-
- private:
-  void fuseAndFindLastUses(const Graph& graph);
+  /// Between runs only the constants have buffers. Until the first, the others hold their inferred types.
+  std::vector<Tensor> values;
+  std::vector<uint8_t> constant;
 };
 
 }  // namespace tensorcast

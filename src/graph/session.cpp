@@ -3,14 +3,27 @@
 #include <algorithm>
 
 #include "graph/executor.h"
+#include "graph/optimize/optimize.h"
 
 namespace tensorcast {
 namespace {
 
 constexpr size_t kMostPlans = 64;
+/// Older plans give way while the constants that a session has worked out take more than this.
+constexpr uint64_t kCacheBytes = uint64_t{256} << 20;
+
+void checkReachable(const Node& node, const char* verb) {
+  if (node.loop == kNoNode) return;
+  fail(ErrorCode::InvalidGraph, "cannot {} '{}': it is inside a loop, so it has many values",
+       {verb, node.name.c_str()});
+}
 
 void checkFeed(const Graph& graph, NodeId id, const Tensor& value) {
   const Tensor& type = graph[id].type;
+  checkReachable(graph[id], "feed");
+  if (graph[id].pinned) {
+    fail(ErrorCode::InvalidFeed, "cannot feed '{}': its value was built into other nodes", {graph[id].name.c_str()});
+  }
   if (value.dtype == type.dtype && value.shape.isCompatibleWith(type.shape)) return;
   Message message;
   graph.describe(message.append("cannot feed {} of shape {} to ", {value.dtype, value.shape}), id);
@@ -32,34 +45,55 @@ void checkFeed(const Graph& graph, NodeId id, const Tensor& value) {
 
 }  // namespace
 
-Session::Session(const Graph& graph, uint64_t entropy) : graph_(graph), state_(std::make_unique<SessionState>()) {
+Session::Session(const Graph& graph, uint64_t entropy, bool reassociates)
+    : graph_(graph),
+      reassociates_(reassociates),
+      state_(std::make_unique<SessionState>()),
+      constants_(std::make_unique<ConstantCache>()) {
   state_->entropy = entropy;
 }
 
 Session::~Session() = default;
 
+void Session::dropCaches() {
+  plans_.clear();
+  constants_->sweep();
+}
+
 Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> fed) {
   const auto found = std::ranges::find_if(plans_, [&](const auto& plan) {
     return std::ranges::equal(plan->fetches, fetches) && std::ranges::equal(plan->fed, fed);
   });
-  std::unique_ptr<Plan> plan = found == plans_.end() ? std::make_unique<Plan>(graph_, fetches, fed) : std::move(*found);
   if (found != plans_.end()) {
-    plans_.erase(found);
-  } else if (plans_.size() == kMostPlans) {
+    std::rotate(found, found + 1, plans_.end());
+    return *plans_.back();
+  }
+  for (const NodeId fetch : fetches) {
+    checkReachable(graph_[fetch], "fetch");
+    if (graph_[fetch].type.dtype == DType::Variant) {
+      fail(ErrorCode::InvalidDType, "cannot fetch '{}': it is a list or a table", {graph_[fetch].name.c_str()});
+    }
+  }
+  auto plan = std::make_unique<Plan>(graph_, fetches, fed, *constants_);
+  optimize(*plan, *constants_, reassociates_);
+  plan->schedule();
+  plans_.push_back(std::move(plan));
+  while ((constants_->sweep() > kCacheBytes && plans_.size() > 1) || plans_.size() > kMostPlans) {
     plans_.erase(plans_.begin());
   }
-  return *plans_.emplace_back(std::move(plan));
+  return *plans_.back();
 }
 
-std::vector<Tensor> Session::run(std::span<const NodeId> fetches, std::span<const NodeId> fed,
-                                 std::span<const Tensor> feeds) {
+Results Session::run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
+                     uint64_t maxIterations) {
   for (size_t i = 0; i < fed.size(); ++i) checkFeed(graph_, fed[i], feeds[i]);
   try {
-    std::vector<Tensor> results = Executor(graph_, planFor(fetches, fed), *state_).run(feeds);
+    Results results = Executor(graph_, planFor(fetches, fed), *state_, maxIterations).run(feeds);
     state_->finishRun(true);
     return results;
   } catch (...) {
     state_->finishRun(false);
+    constants_->sweep();
     throw;
   }
 }

@@ -1,8 +1,9 @@
+import { withInputs } from './dispatch/bind.js';
+import { eagerly } from './dispatch/context.js';
+import { readInput } from './dispatch/inputs.js';
 import type { TypeRecord } from './dtypes.js';
 import { refuse } from './errors.js';
-import { eagerly } from './graph/context.js';
 import { GraphNode } from './graph/node.js';
-import { readInput, withInputs } from './ops/apply.js';
 import type { TensorLike } from './ops/types.js';
 import { publish } from './scope.js';
 import { Tensor } from './tensor.js';

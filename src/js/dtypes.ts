@@ -1,6 +1,6 @@
 import { DataType, type DType, type DTypeLike, type NumericDType } from './data-type.js';
 import { describe, refuse } from './errors.js';
-import { text, words } from './runtime/channel.js';
+import { identifiers, words } from './runtime/channel.js';
 import { core } from './runtime/core.js';
 
 export type { DType, DTypeLike };
@@ -57,7 +57,7 @@ function integerLimits(kind: DTypeInfo['kind'], bits: number): Pick<DTypeInfo, '
 
 function readRow(number: number): TypeRecord {
   const [kindNumber, bits, storageOnly, exponentBits, mantissaBits, hasInfinity, hasNaN, max, smallestNormal] = words();
-  const name = text() as DType;
+  const name = identifiers() as DType;
   const kind = KINDS[kindNumber];
   const epsilon = 2 ** -mantissaBits;
   const isFloat = kind === 'float' || kind === 'complex';

@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'UNINITIALIZED_VARIABLE'
   | 'DISPOSED'
   | 'INVALID_FILE'
+  | 'UNSUPPORTED_OP'
   | 'UNSUPPORTED_ENGINE';
 
 /** Every refusal. The message names the function, the cause and the remedy; programs should test `code`. */
@@ -19,16 +20,22 @@ export class TensorcastError extends Error {
   override readonly name = 'TensorcastError';
   /** What kind of refusal this is. */
   readonly code: ErrorCode;
+  /** The function or file that refused. */
+  readonly caller: string | undefined;
+  /** The message without the caller's name. */
+  readonly detail: string;
 
-  constructor(code: ErrorCode, message: string) {
-    super(message);
+  constructor(code: ErrorCode, detail: string, caller?: string) {
+    super(caller === undefined ? detail : `${caller}: ${detail}`);
+    this.caller = caller;
+    this.detail = detail;
     this.code = code;
   }
 }
 
 /** Throws on behalf of the public function `caller`. */
 export function refuse(code: ErrorCode, caller: string, message: string): never {
-  throw new TensorcastError(code, `${caller}: ${message}`);
+  throw new TensorcastError(code, message, caller);
 }
 
 const LONGEST_QUOTE = 60;

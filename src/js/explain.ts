@@ -2,7 +2,7 @@ import { type DType, type DTypeLike, resolveType, typeByNumber } from './dtypes.
 import { describe, refuse, TensorcastError } from './errors.js';
 import { check, text, words } from './runtime/channel.js';
 import { core } from './runtime/core.js';
-import { type Op, opTable } from './runtime/op-table.js';
+import { type Op, opNamed, opNames } from './runtime/op-table.js';
 
 /** What {@link explain} gives: the result's dtype, or else the message that the op would throw. */
 export type Explanation =
@@ -11,13 +11,13 @@ export type Explanation =
 const MOST_DTYPES = 100;
 
 /** The ops behind functions that give one tensor. */
-const isExplained = (op: Op): boolean => op.name === op.caller && op.name !== 'compare';
+const isExplained = (name: string): boolean => !name.startsWith('quantize.') && name !== 'compare';
 
 function findOp(name: unknown): Op {
   const camelCase = typeof name === 'string' ? name.replace(/_(\w)/g, (_, letter) => letter.toUpperCase()) : '';
-  const op = opTable.get(camelCase) ?? opTable.get(`random.${camelCase}`);
-  if (op !== undefined && isExplained(op)) return op;
-  const names = [...opTable.values()].filter(isExplained).map((known) => known.name);
+  const names = opNames().filter(isExplained);
+  const found = [camelCase, `random.${camelCase}`].find((candidate) => names.includes(candidate));
+  if (found !== undefined) return opNamed(found);
   return refuse('INVALID_ARGUMENT', 'explain', `${describe(name)} is not an op; use one of ${names.join(', ')}`);
 }
 
@@ -37,7 +37,9 @@ function spread(op: Op, dtypes: DTypeLike[]): (DTypeLike | undefined)[] {
 }
 
 /** Writes a call whose inputs are dtypes alone. */
-function writeCall(operands: number[], target: number): void {
+function writeCall(op: Op, numbers: number[]): void {
+  const operands = [...numbers.slice(0, -1), ...Array(op.trailing).fill(0)];
+  const target = numbers[numbers.length - 1];
   words().set([operands.length, ...operands.flatMap((number) => [0, number, 0]), target, 0]);
 }
 
@@ -50,14 +52,14 @@ export function explain(op: string, ...dtypes: DTypeLike[]): Explanation {
   const given = spread(found, dtypes);
   let numbers: number[] = given.map(() => 0);
   const reason = (refused: boolean): string => {
-    writeCall(numbers.slice(0, -1), numbers[numbers.length - 1]);
+    writeCall(found, numbers);
     check('explain', core.explainOp(found.address, refused));
     return text();
   };
   try {
     const isAbsentTarget = (dtype: unknown, i: number): boolean => dtype === undefined && i === given.length - 1;
     numbers = given.map((dtype, i) => (isAbsentTarget(dtype, i) ? 0 : resolveType(found.caller, dtype).number));
-    writeCall(numbers.slice(0, -1), numbers[numbers.length - 1]);
+    writeCall(found, numbers);
     check(found.caller, core.inferOpDType(found.address));
     return { dtype: typeByNumber(words()[0]).name, reason: reason(false) };
   } catch (error) {

@@ -41,6 +41,12 @@ constexpr OpDef elementwise(const char* name, uint8_t operands, DTypeSet accepts
           .lower = lower};
 }
 
+constexpr OpDef withStrings(OpDef op, Elements elements) {
+  op.accepts = op.accepts | DTypeSet{DType::String};
+  op.elements = elements;
+  return op;
+}
+
 template <Value (*kFunction)(Pipeline&, Value, Value)>
 constexpr OpDef binary(const char* name, DTypeSet accepts, const TypeRule& type = kSameType) {
   return elementwise(name, 2, accepts, type,
@@ -78,18 +84,17 @@ constexpr OpDef kOps[] = {
     binary<minimum>("minimum", kReals),
     binary<minimum>("logicalAnd", kBool, kBoolType),
     binary<maximum>("logicalOr", kBool, kBoolType),
-    comparison<Comparison::Equal>("equal", kArithmetic | kBool),
-    comparison<Comparison::NotEqual>("notEqual", kArithmetic | kBool),
+    withStrings(comparison<Comparison::Equal>("equal", kArithmetic | kBool), Elements::Compared),
+    withStrings(comparison<Comparison::NotEqual>("notEqual", kArithmetic | kBool), Elements::Compared),
     comparison<Comparison::Less>("less", kReals),
     comparison<Comparison::LessEqual>("lessEqual", kReals),
     comparison<Comparison::Greater>("greater", kReals),
     comparison<Comparison::GreaterEqual>("greaterEqual", kReals),
     elementwise("clipByValue", 3, kReals, kSameType, clipByValue),
-    elementwise("where", 3, kNumeric, kSameType, where, 1),
+    withStrings(elementwise("where", 3, kNumeric, kSameType, where, 1), Elements::Moved),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kBinaryOps = kOps;
-
 }  // namespace tensorcast

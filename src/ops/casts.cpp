@@ -48,8 +48,7 @@ constexpr OpDef kOps[] = {
      .shape = bitcastShape},
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kCastOps = kOps;
-
 }  // namespace tensorcast

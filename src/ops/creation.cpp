@@ -22,12 +22,15 @@ constexpr TypeRule kLikeType{
 };
 
 constexpr TypeRule kCountType{
-    [](DType, DType) { return DType::Int32; },
-    [](Message& reason, DType, DType) { reason.append("counts, so it gives int32 whatever its input's dtype."); },
+    [](DType, DType target) { return targetOr(target, DType::Int32); },
+    [](Message& reason, DType, DType target) {
+      reason.append("counts, so it gives {} whatever its input's dtype.", {targetOr(target, DType::Int32)});
+    },
 };
 
 template <uint8_t kNumber>
 void fillWith(const Call& /*call*/, const Tensor& result) {
+  if (result.dtype == DType::String) return;
   // Zero is all zero bits in every dtype. One is encoded at its first use.
   static std::array<uint64_t, 2> elements[kDTypeCount];
   uint64_t* element = elements[static_cast<int>(result.dtype)].data();
@@ -42,7 +45,7 @@ constexpr OpDef filled(const char* name) {
   return {.name = name,
           .operands = 0,
           .accepts = {},
-          .targets = kNumeric,
+          .targets = kNumber == 0 ? kNumericOrString : kNumeric,
           .type = &kFloatByDefault,
           .shape = [](const Call& call) { return shapeFromSizes(call[0], targetOr(call.target, DType::Float32)); },
           .kernel = fillWith<kNumber>};
@@ -53,7 +56,7 @@ constexpr OpDef filledLike(const char* name) {
   return {.name = name,
           .operands = 1,
           .accepts = kNumericOrString,
-          .targets = kNumeric,
+          .targets = kNumber == 0 ? kNumericOrString : kNumeric,
           .type = &kLikeType,
           .shape = firstInputShape,
           .kernel = fillWith<kNumber>};
@@ -69,10 +72,29 @@ void fillKernel(const Call& call, const Tensor& result) {
   fillElements(result.data(), call[0].data(), widthOf(result.dtype), result.size());
 }
 
-constexpr OpDef inspection(const char* name, Shape (*shape)(const Call&), void (*kernel)(const Call&, const Tensor&)) {
-  return {
-      .name = name, .operands = 1, .accepts = kNumericOrString, .type = &kCountType, .shape = shape, .kernel = kernel};
+int64_t entryOf(int64_t size) { return size == kUnknown ? kUnknownEntry : size; }
+
+template <int64_t (*kDescribe)(const Tensor&, int)>
+constexpr OpDef inspection(const char* name, Shape (*shape)(const Call&)) {
+  return {.name = name,
+          .operands = 1,
+          .accepts = kNumericOrString | DTypeSet{DType::Variant},
+          .targets = kIndexTypes,
+          .type = &kCountType,
+          .shape = shape,
+          .kernel =
+              [](const Call& call, const Tensor& result) {
+                for (size_t i = 0; i < result.size(); ++i) {
+                  const int64_t entry = kDescribe(call[0], i);
+                  std::memcpy(result.data() + i * widthOf(result.dtype), &entry, widthOf(result.dtype));
+                }
+              },
+          .describe = kDescribe};
 }
+
+int64_t sizeOf(const Tensor& x, int /*index*/) { return entryOf(x.shape.elements()); }
+int64_t rankOf(const Tensor& x, int /*index*/) { return entryOf(x.shape.rank()); }
+int64_t axisSizeOf(const Tensor& x, int axis) { return entryOf(x.shape[axis]); }
 
 Shape scalarShape(const Call& /*call*/) { return {}; }
 
@@ -132,24 +154,19 @@ constexpr OpDef kOps[] = {
     filled<1>("ones"),
     filledLike<0>("zerosLike"),
     filledLike<1>("onesLike"),
-    {.name = "fill", .operands = 1, .accepts = kNumeric, .type = &kSameType, .shape = fillShape, .kernel = fillKernel},
+    movingOp("fill", 1, fillShape, fillKernel),
     {.name = "range",
      .operands = 3,
      .accepts = kFloats | DTypeSet{DType::Int32, DType::Int64},
      .type = &kSameType,
      .shape = rangeShape,
      .kernel = [](const Call& call, const Tensor& result) { fillRange(result, call[0], call[2]); }},
-    inspection("size", scalarShape,
-               [](const Call& call, const Tensor& result) { *result.data<uint32_t>() = call[0].size(); }),
-    inspection("rank", scalarShape,
-               [](const Call& call, const Tensor& result) { *result.data<int32_t>() = call[0].shape.rank(); }),
-    inspection(
-        "shape", [](const Call& call) { return Shape{call[0].shape.rank()}; },
-        [](const Call& call, const Tensor& result) { std::ranges::copy(call[0].shape, result.data<int32_t>()); }),
+    inspection<sizeOf>("size", scalarShape),
+    inspection<rankOf>("rank", scalarShape),
+    inspection<axisSizeOf>("shape", [](const Call& call) { return Shape{call[0].shape.rank()}; }),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kCreationOps = kOps;
-
 }  // namespace tensorcast

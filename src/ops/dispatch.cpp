@@ -1,5 +1,5 @@
 #include "kernels/pipeline/pipeline.h"
-#include "ops/families.h"
+#include "ops/string_handles.h"
 
 namespace tensorcast {
 namespace {
@@ -61,26 +61,16 @@ void runElementwise(const OpDef& op, const Call& call, Tensor& result) {
   pipeline.run(value, result.data(), static_cast<size_t>(elements));
 }
 
+bool worksOnHandles(const OpDef& op, const Call& call) {
+  const bool isView = op.kernel == nullptr && op.compute == nullptr && op.lower == nullptr;
+  return op.elements != Elements::Computed && !isView && operandType(op, call) == DType::String;
+}
+
 }  // namespace
-
-const OpDef* opAt(size_t index) {
-  for (const auto family : {kBinaryOps, kUnaryOps, kCastOps, kCreationOps, kStochasticOps, kRandomOps, kReductionOps,
-                            kShapeOps, kIndexingOps, kMatmulOps, kQuantizationOps}) {
-    if (index < family.size()) return &family[index];
-    index -= family.size();
-  }
-  return nullptr;
-}
-
-const OpDef* findOp(std::string_view name) {
-  size_t index = 0;
-  while (opAt(index) != nullptr && name != opAt(index)->name) ++index;
-  return opAt(index);
-}
 
 DType inferDType(const OpDef& op, const Call& call) {
   const DType operands = operandType(op, call);
-  const size_t count = op.operands == kAllInputs ? call.inputs.size() : op.operands;
+  const size_t count = op.operandCount(call);
   for (size_t i = 0; i < count; ++i) {
     const DType dtype = call[i].dtype;
     if (i >= op.conditions) {
@@ -108,9 +98,24 @@ void explain(Message& reason, const OpDef& op, const Call& call, bool refused) {
   reason.append("Nothing is converted implicitly.");
 }
 
-Tensor infer(const OpDef& op, const Call& call) { return {inferDType(op, call), op.shape(call), {}}; }
+Tensor infer(const OpDef& op, const Call& call) {
+  if (op.outputs != nullptr) return inferAll(op, call)[0];
+  return {inferDType(op, call), op.shape(call), {}};
+}
+
+Results inferAll(const OpDef& op, const Call& call) {
+  Results types(1);
+  types[0].dtype = inferDType(op, call);
+  if (op.outputs == nullptr) {
+    types[0].shape = op.shape(call);
+  } else {
+    op.outputs(call, types);
+  }
+  return types;
+}
 
 Tensor execute(const OpDef& op, const Call& call) {
+  if (op.compute != nullptr || worksOnHandles(op, call)) return executeAll(op, call)[0];
   Tensor result = infer(op, call);
   if (!result.shape.isKnown()) fail(ErrorCode::InvalidShape, "{} is not a size", {kUnknownEntry});
   if (op.lower != nullptr) {
@@ -118,11 +123,28 @@ Tensor execute(const OpDef& op, const Call& call) {
   } else if (op.kernel == nullptr) {
     checkedByteSize(result.dtype, result.shape.elements());
     result.buffer = call[0].buffer;
+  } else if (result.dtype == DType::String) {
+    result = Tensor::allocate(result.dtype, result.shape);
+    if (result.size() > 0) op.kernel(call, result);
   } else {
     result.buffer = Buffer(checkedByteSize(result.dtype, result.shape.elements()));
     if (result.buffer.size() > 0) op.kernel(call, result);
   }
   return result;
+}
+
+Results executeAll(const OpDef& op, const Call& call) {
+  if (worksOnHandles(op, call)) return executeOnHandles(op, call);
+  if (op.compute == nullptr) return {execute(op, call)};
+  Results results = inferAll(op, call);
+  for (Tensor& result : results) {
+    if (result.shape.isKnown()) result = Tensor::allocate(result.dtype, result.shape);
+  }
+  op.compute(call, results);
+  for (const Tensor& result : results) {
+    if (!result.hasValue()) fail(ErrorCode::InvalidShape, "{} is not a size", {kUnknownEntry});
+  }
+  return results;
 }
 
 }  // namespace tensorcast

@@ -2,19 +2,20 @@
 
 #include "tensorcast/ops.h"
 
-/// The op table, one family to a file.
 namespace tensorcast {
 
-extern const std::span<const OpDef> kBinaryOps;
-extern const std::span<const OpDef> kCastOps;
-extern const std::span<const OpDef> kCreationOps;
-extern const std::span<const OpDef> kIndexingOps;
-extern const std::span<const OpDef> kMatmulOps;
-extern const std::span<const OpDef> kQuantizationOps;
-extern const std::span<const OpDef> kRandomOps;
-extern const std::span<const OpDef> kReductionOps;
-extern const std::span<const OpDef> kShapeOps;
-extern const std::span<const OpDef> kStochasticOps;
-extern const std::span<const OpDef> kUnaryOps;
+/// Adds the rows of one file to the op table, as in `const Family kFamily(kOps)`. A build has the ops of the files that
+/// it links.
+class Family {
+ public:
+  explicit Family(std::span<const OpDef> ops) noexcept;
+
+ private:
+  friend const OpDef* opAt(size_t index);
+  friend const OpDef* findOp(std::string_view name);
+
+  std::span<const OpDef> ops_;
+  const Family* next_;
+};
 
 }  // namespace tensorcast

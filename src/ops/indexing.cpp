@@ -53,71 +53,71 @@ void sliceKernel(const Call& call, const Tensor& result) {
   view.readAll(result.data());
 }
 
-/// What the inputs' shapes have in common. They may differ along the axis in the attributes if `joined`.
-Shape mergedShape(const Call& call, bool joined) {
+constexpr Attribute<int64_t> kAxis{"axis"};
+/// The dense shape that a sparse input was declared with.
+constexpr Attribute<Integers> kDeclared{"declared"};
+
+/// Inputs: the tensors, then the axis.
+Shape concatShape(const Call& call) {
+  const auto parts = call.inputs.first(call.inputs.size() - 1);
+  const auto given = integerOf(*call.inputs.back(), "axis");
   Shape merged = Shape::unknown();
-  for (const Tensor* input : call.inputs) {
-    Shape shape = input->shape;
-    if (!shape.hasRank()) continue;
-    if (joined) shape.set(normalizeAxis(call.attributes[0], shape.rank()), kUnknown);
+  int64_t total = 0;
+  for (const Tensor* part : parts) {
+    Shape shape = given ? part->shape : Shape::unknown(part->shape.rank());
+    const int axis = given && shape.hasRank() ? normalizeAxis(*given, shape.rank()) : kUnknown;
+    total = axis == kUnknown || total == kUnknown || shape[axis] == kUnknown ? kUnknown : total + shape[axis];
+    if (axis != kUnknown) shape.set(axis, kUnknown);
     if (!shape.isCompatibleWith(merged)) {
-      const Shape& earlier = shape.isCompatibleWith(call[0].shape) ? merged : call[0].shape;
-      fail(ErrorCode::InvalidShape,
-           joined ? "shapes {} and {} must be alike but for axis {}" : "shapes {} and {} differ",
-           {earlier, input->shape, call.attributes[0]});
+      fail(ErrorCode::InvalidShape, "shapes {} and {} must be alike but for axis {}",
+           {shape.isCompatibleWith(call[0].shape) ? merged : call[0].shape, part->shape, given.value_or(0)});
     }
-    for (int axis = 0; axis < shape.rank(); ++axis) shape.set(axis, std::max(shape[axis], merged[axis]));
-    merged = shape;
+    merged = mergeShapes(merged, shape);
   }
+  if (total != kUnknown) merged.set(axisOf(*call.inputs.back(), merged.rank()), total);
   return merged;
 }
 
-/// Attributes: axis.
-Shape concatShape(const Call& call) {
-  Shape shape = mergedShape(call, true);
-  if (!shape.hasRank()) return shape;
-  const int axis = normalizeAxis(call.attributes[0], shape.rank());
-  int64_t total = 0;
-  for (const Tensor* input : call.inputs) {
-    if (input->shape[axis] == kUnknown) return shape;
-    total += input->shape[axis];
-  }
-  shape.set(axis, total);
-  return shape;
-}
-
-/// Attributes: axis.
 Shape stackShape(const Call& call) {
-  Shape shape = mergedShape(call, false);
-  if (shape.hasRank()) shape.insert(normalizeAxis(call.attributes[0], shape.rank() + 1), call.inputs.size());
+  Shape shape = Shape::unknown();
+  for (const Tensor* input : call.inputs) shape = mergeShapes(shape, input->shape);
+  if (shape.hasRank()) shape.insert(normalizeAxis(call.get(kAxis), shape.rank() + 1), call.inputs.size());
   return shape;
 }
 
-void joinKernel(const Call& call, const Tensor& result) {
-  const size_t rows = result.shape.product(0, normalizeAxis(call.attributes[0], result.shape.rank()));
+void join(std::span<const Tensor* const> parts, int axis, const Tensor& result) {
+  const size_t rows = result.shape.product(0, axis);
   const size_t width = widthOf(result.dtype);
   std::byte* out = result.data();
-  for (const Tensor* input : call.inputs) {
+  for (const Tensor* input : parts) {
     const size_t columns = input->size() / rows;
     copyMatrix(out, input->data(), width, {rows, columns, columns, 1, result.size() / rows});
     out += columns * width;
   }
 }
 
-/// Inputs: x, indices. Attributes: axis.
+void concatKernel(const Call& call, const Tensor& result) {
+  join(call.inputs.first(call.inputs.size() - 1), axisOf(*call.inputs.back(), result.shape.rank()), result);
+}
+
+void stackKernel(const Call& call, const Tensor& result) {
+  join(call.inputs, normalizeAxis(call.get(kAxis), result.shape.rank()), result);
+}
+
+/// Inputs: x, indices, axis.
 Shape gatherShape(const Call& call) {
   requireDType(call[1], "indices", kIntegers);
   Shape shape = call[0].shape;
   if (!shape.hasRank()) return shape;
-  int axis = normalizeAxis(call.attributes[0], shape.rank());
-  if (!call[1].shape.hasRank()) return Shape::unknown();
+  int axis = axisOf(call[2], shape.rank());
+  if (axis == kUnknown || !call[1].shape.hasRank()) return Shape::unknown();
   shape.erase(axis);
   for (const int32_t size : call[1].shape) shape.insert(axis++, size);
   return shape;
 }
 
 void gatherKernel(const Call& call, const Tensor& result) {
-  const int axis = normalizeAxis(call.attributes[0], call[0].shape.rank());
+  const int axis = axisOf(call[2], call[0].shape.rank());
   const auto [outer, length, inner] = AxisSpan::of(call[0].shape, axis);
   const Tensor wide = converted(call[1], DType::Int64);
   const std::span indices(wide.data<const int64_t>(), wide.size());
@@ -134,16 +134,16 @@ void gatherKernel(const Call& call, const Tensor& result) {
   }
 }
 
-/// Inputs: values, default value, indices, dense shape. Attributes: a declared rank and sizes, if there are any.
+/// Inputs: values, default value, indices, dense shape.
 Shape sparseToDenseShape(const Call& call) {
   const Shape& values = call[0].shape;
   const Shape& indices = call[2].shape;
   requireScalar(call[1], "the default value");
   requireDType(call[2], "indices", kIntegers);
   Shape shape = shapeFromSizes(call[3], call.dtype());
-  if (!call.attributes.empty()) {
+  if (call.attributes.has(kDeclared)) {
     Shape declared;
-    for (const int64_t size : call.attributes.subspan(1)) declared.append(size);
+    for (const int64_t size : call.get(kDeclared)) declared.append(size);
     if (!shape.isCompatibleWith(declared)) {
       fail(ErrorCode::InvalidFeed, "denseShape is {}, but the input was declared {}", {shape, declared});
     }
@@ -182,14 +182,13 @@ void sparseToDenseKernel(const Call& call, const Tensor& result) {
 
 constexpr OpDef kOps[] = {
     movingOp("slice", 1, sliceShape, sliceKernel),
-    movingOp("concat", kAllInputs, concatShape, joinKernel),
-    movingOp("stack", kAllInputs, stackShape, joinKernel),
+    movingOp("concat", kAllButLastInput, concatShape, concatKernel),
+    movingOp("stack", kAllInputs, stackShape, stackKernel, kAttributes<kAxis>),
     movingOp("gather", 1, gatherShape, gatherKernel),
-    movingOp("sparseToDense", 2, sparseToDenseShape, sparseToDenseKernel),
+    movingOp("sparseToDense", 2, sparseToDenseShape, sparseToDenseKernel, kAttributes<kDeclared>),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kIndexingOps = kOps;
-
 }  // namespace tensorcast

@@ -1,4 +1,4 @@
-// Attributes: transposeA, transposeB. The axes before the last two are a batch, and broadcast.
+// The axes before the last two are a batch, and broadcast.
 
 #include "kernels/matrix/matmul.h"
 
@@ -8,13 +8,17 @@
 namespace tensorcast {
 namespace {
 
+constexpr Attribute<bool> kTransposeA{"transposeA"};
+constexpr Attribute<bool> kTransposeB{"transposeB"};
+
 /// One operand, as it is after any transposing.
 struct Operand {
   Shape batch;
   int64_t rows = kUnknown, columns = kUnknown;
   bool transposed;
 
-  Operand(const Call& call, size_t index) : batch(call[index].shape), transposed(call.attributes[index] != 0) {
+  Operand(const Call& call, size_t index)
+      : batch(call[index].shape), transposed(call.get(index == 0 ? kTransposeA : kTransposeB)) {
     if (!batch.hasRank()) return;
     if (batch.rank() < 2) {
       fail(ErrorCode::InvalidShape, "shape {} is not a matrix; add an axis with expandDims", {batch});
@@ -110,13 +114,13 @@ constexpr OpDef kOps[] = {
     {.name = "matmul",
      .operands = 2,
      .accepts = kFloats | kComplex | DTypeSet{DType::Int32, DType::Int64},
+     .attributes = kAttributes<kTransposeA, kTransposeB>,
      .type = &kSameType,
      .shape = matmulShape,
      .kernel = matmulKernel},
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kMatmulOps = kOps;
-
 }  // namespace tensorcast

@@ -1,4 +1,4 @@
-// Linear quantization, in float32. Ops that read a ScaleLayout have its attributes first.
+// Linear quantization, in float32.
 
 #include <cmath>
 #include <limits>
@@ -20,7 +20,10 @@ using enum DType;
 
 constexpr DTypeSet kTargets = DTypeSet{Int8, UInt8, Int16, UInt16} | kNibbles | kTinyFloats;
 
-enum Attribute : uint8_t { kOffset = 3, kHasZeroPoint, kScaleWasGiven };
+constexpr Attribute<int64_t> kOffset{"offset"};
+constexpr Attribute<bool> kHasZeroPoint{"hasZeroPoint"};
+constexpr Attribute<bool> kScaleWasGiven{"scaleWasGiven"};
+constexpr Attribute<bool> kSymmetric{"symmetric"};
 
 bool isFinite(float value) { return std::abs(value) < INFINITY; }
 
@@ -41,7 +44,7 @@ bool isFinite(float value) { return std::abs(value) < INFINITY; }
   fail(ErrorCode::InvalidValue,
        "the value at {} (flat index {}) is {}{}; only finite values can be quantized, so replace it first, as in "
        "where(isFinite(x), x, 0)",
-       {indicesOf(position, x.shape), position + call.attributes[kOffset], std::isnan(value) ? "NaN" : infinity,
+       {indicesOf(position, x.shape), position + call.get(kOffset), std::isnan(value) ? "NaN" : infinity,
         x.dtype == Float64 ? " in float32" : ""});
 }
 
@@ -68,14 +71,14 @@ struct GroupParameters {
   float scale, zeroPoint;
 };
 
-/// Works out each group's parameters from its range. Attributes: symmetric.
+/// Works out each group's parameters from its range.
 class Calibration {
  public:
   explicit Calibration(const Call& call)
       : lows_(call[0].data<float>()),
         highs_(lows_ + call[0].size() / 2),
         target_(call.target),
-        symmetric_(call.attributes[0] != 0),
+        symmetric_(call.get(kSymmetric)),
         least_(static_cast<float>(integerMin(target_))),
         most_(isInteger(target_) ? static_cast<float>(integerMax(target_))
                                  : static_cast<float>(info(target_).format->largest())) {}
@@ -104,7 +107,7 @@ class Calibration {
 };
 
 Shape parameterShape(const Call& call) {
-  if (call.attributes[0] == 0 && !isInteger(call.target)) {
+  if (!call.get(kSymmetric) && !isInteger(call.target)) {
     fail(ErrorCode::InvalidArgument, "{} has no zero point, so symmetric cannot be false", {call.target});
   }
   Shape shape = call[0].shape;
@@ -121,7 +124,7 @@ void parameterKernel(const Call& call, const Tensor& result) {
   storeAs(result, wide);
 }
 
-bool hasZeroPoint(const Call& call) { return call.attributes[kHasZeroPoint] != 0; }
+bool hasZeroPoint(const Call& call) { return call.get(kHasZeroPoint); }
 
 const Tensor* seedOf(const Call& call) {
   return call.inputs.size() > (hasZeroPoint(call) ? 3 : 2) ? call.inputs.back() : nullptr;
@@ -171,9 +174,9 @@ void checkGivenScale(const Call& call, const Parameters& parameters) {
 
 void quantizeKernel(const Call& call, const Tensor& result) {
   Parameters parameters(call);
-  if (call.attributes[kScaleWasGiven] != 0) checkGivenScale(call, parameters);
+  if (call.get(kScaleWasGiven)) checkGivenScale(call, parameters);
   const bool toInteger = isInteger(result.dtype);
-  RandomSource source{{}, static_cast<uint64_t>(call.attributes[kOffset])};
+  RandomSource source{{}, static_cast<uint64_t>(call.get(kOffset))};
   Pipeline pipeline;
   Value x = cast(pipeline, pipeline.input(call[0], result.shape), Float32);
   x = divide(pipeline, x, parameters.scale(pipeline));
@@ -207,12 +210,6 @@ Shape compareShape(const Call& call) {
   return {sizeof(ErrorSums) / sizeof(double)};
 }
 
-template <DType kResult>
-constexpr TypeRule kAlways{
-    [](DType, DType) { return kResult; },
-    [](Message& reason, DType, DType) { reason.append("works in {} whatever its input's dtype.", {kResult}); },
-};
-
 constexpr TypeRule kRestoredType{
     [](DType, DType target) { return targetOr(target, Float32); },
     [](Message& reason, DType, DType target) { explainTarget(reason, target, Float32, "which it computes in"); },
@@ -224,6 +221,7 @@ constexpr OpDef quantizationOp(const char* name, DTypeSet accepts, DTypeSet targ
           .operands = 1,
           .accepts = accepts,
           .targets = targets,
+          .attributes = kAttributes<kScaleAxis, kBlockSize, kOffset, kHasZeroPoint, kScaleWasGiven, kSymmetric>,
           .type = &type,
           .shape = shape,
           .kernel = kernel};
@@ -242,8 +240,7 @@ constexpr OpDef kOps[] = {
         [](const Call& call, const Tensor& result) { *result.data<ErrorSums>() = measureError(call[0], call[1]); }),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kQuantizationOps = kOps;
-
 }  // namespace tensorcast

@@ -88,8 +88,16 @@ void drawNormal(const Call& call, const Tensor& result) {
   drawScaled(call, result, kDistribution, call[1]);
 }
 
-constexpr OpDef randomOp(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
-  return {.name = name, .operands = 2, .accepts = accepts, .type = &kSameType, .shape = randomShape, .kernel = kernel};
+constexpr OpDef randomOp(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&),
+                         bool stateful = true) {
+  return {.name = name,
+          .operands = 2,
+          .accepts = accepts,
+          .attributes = kAttributes<kRandomKey, kRandomStream>,
+          .type = &kSameType,
+          .shape = randomShape,
+          .kernel = kernel,
+          .stateful = stateful};
 }
 
 constexpr DTypeSet kUniformTypes = kFloats | DTypeSet{DType::Int32, DType::Int64};
@@ -98,12 +106,11 @@ constexpr OpDef kOps[] = {
     randomOp("random.uniform", kUniformTypes, drawUniform),
     randomOp("random.normal", kFloats, drawNormal<unitNormal>),
     randomOp("random.truncatedNormal", kFloats, drawNormal<unitTruncatedNormal>),
-    randomOp("random.statelessUniform", kUniformTypes, drawUniform),
-    randomOp("random.statelessNormal", kFloats, drawNormal<unitNormal>),
+    randomOp("random.statelessUniform", kUniformTypes, drawUniform, false),
+    randomOp("random.statelessNormal", kFloats, drawNormal<unitNormal>, false),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kRandomOps = kOps;
-
 }  // namespace tensorcast

@@ -13,14 +13,16 @@
 namespace tensorcast {
 namespace {
 
-// The attributes of a reduction: keepDims, whether every axis is meant, then the axes.
-bool keepsDims(const Call& call) { return call.attributes[0] != 0; }
-bool reducesAll(const Call& call) { return call.attributes[1] != 0; }
+constexpr Attribute<bool> kKeepDims{"keepDims"};
+constexpr Attribute<bool> kExclusive{"exclusive"};
+constexpr Attribute<bool> kReverse{"reverse"};
 
+/// The inputs of a reduction: x, and the axes unless all are meant.
 uint32_t reducedAxes(const Call& call) {
-  if (reducesAll(call)) return UINT32_MAX;
+  if (!call.hasInput(1)) return UINT32_MAX;
+  const IndexList list(call[1], "axis");
   uint32_t axes = 0;
-  for (const int64_t axis : call.attributes.subspan(2)) {
+  for (const int64_t axis : list.span()) {
     const uint32_t bit = 1U << normalizeAxis(axis, call[0].shape.rank());
     if ((axes & bit) != 0) fail(ErrorCode::InvalidArgument, "axis {} is given twice", {axis});
     axes |= bit;
@@ -30,10 +32,16 @@ uint32_t reducedAxes(const Call& call) {
 
 Shape reducedShape(const Call& call) {
   Shape shape = call[0].shape;
-  if (!shape.hasRank()) return reducesAll(call) && !keepsDims(call) ? Shape{} : shape;
+  const bool keeps = call.get(kKeepDims);
+  if (!shape.hasRank()) return !call.hasInput(1) && !keeps ? Shape{} : shape;
+  if (call.building && call.hasInput(1)) {
+    const IndexList list(call[1], "axis");
+    if (!list.isKnown() && keeps) return Shape::unknown(shape.rank());
+    if (!list.isKnown()) return Shape::unknown(list.count == kUnknown ? kUnknown : shape.rank() - list.count);
+  }
   const uint32_t axes = reducedAxes(call);
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    if (((axes >> axis) & 1U) != 0) keepsDims(call) ? shape.set(axis, 1) : shape.erase(axis);
+    if (((axes >> axis) & 1U) != 0) keeps ? shape.set(axis, 1) : shape.erase(axis);
   }
   return shape;
 }
@@ -82,26 +90,28 @@ void meanKernel(const Call& call, const Tensor& result) {
 }
 
 constexpr OpDef reduction(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
-  return {.name = name, .operands = 1, .accepts = accepts, .type = &kSameType, .shape = reducedShape, .kernel = kernel};
+  return {.name = name,
+          .operands = 1,
+          .accepts = accepts,
+          .attributes = kAttributes<kKeepDims>,
+          .type = &kSameType,
+          .shape = reducedShape,
+          .kernel = kernel};
 }
 
-/// For the ops whose first attribute is one axis.
-int axisOf(const Call& call) { return normalizeAxis(call.attributes[0], call[0].shape.rank()); }
+/// For the ops whose inputs are x and one axis.
+int axisOf(const Call& call) { return axisOf(call[1], call[0].shape.rank()); }
 
 Shape shapeWithAxis(const Call& call) {
-  if (call[0].shape.hasRank()) axisOf(call);
+  axisOf(call);
   return call[0].shape;
 }
-
-constexpr TypeRule kIndexType{
-    [](DType, DType target) { return targetOr(target, DType::Int64); },
-    [](Message& reason, DType, DType target) { explainTarget(reason, target, DType::Int64, "the dtype of indices"); },
-};
 
 Shape argExtremeShape(const Call& call) {
   Shape shape = call[0].shape;
   if (!shape.hasRank()) return shape;
   const int axis = axisOf(call);
+  if (axis == kUnknown) return Shape::unknown(shape.rank() - 1);
   if (shape[axis] == 0)
     fail(ErrorCode::InvalidShape, "axis {} of shape {} is empty, so it has no index", {axis, shape});
   shape.erase(axis);
@@ -128,17 +138,21 @@ constexpr OpDef argExtremeOp(const char* name) {
           }};
 }
 
-/// Attributes: axis, exclusive, reverse.
 void cumsumKernel(const Call& call, const Tensor& result) {
-  cumulativeSum(result, call[0], AxisSpan::of(result.shape, axisOf(call)), call.attributes[1] != 0,
-                call.attributes[2] != 0);
+  cumulativeSum(result, call[0], AxisSpan::of(result.shape, axisOf(call)), call.get(kExclusive), call.get(kReverse));
 }
 
 void softmaxKernel(const Call& call, const Tensor& result) { softmax(result, call[0], axisOf(call)); }
 
-constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
-  return {
-      .name = name, .operands = 1, .accepts = accepts, .type = &kSameType, .shape = shapeWithAxis, .kernel = kernel};
+constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&),
+                          AttributeList attributes = {}) {
+  return {.name = name,
+          .operands = 1,
+          .accepts = accepts,
+          .attributes = attributes,
+          .type = &kSameType,
+          .shape = shapeWithAxis,
+          .kernel = kernel};
 }
 
 constexpr OpDef kOps[] = {
@@ -150,12 +164,11 @@ constexpr OpDef kOps[] = {
     reduction("reduceAll", kBool, reduceKernel<Reduction::Minimum>),
     argExtremeOp<false>("argMax"),
     argExtremeOp<true>("argMin"),
-    alongAxis("cumsum", kArithmetic, cumsumKernel),
+    alongAxis("cumsum", kArithmetic, cumsumKernel, kAttributes<kExclusive, kReverse>),
     alongAxis("softmax", kFloats, softmaxKernel),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kReductionOps = kOps;
-
 }  // namespace tensorcast

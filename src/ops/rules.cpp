@@ -48,17 +48,59 @@ void requireDType(const Tensor& tensor, const char* name, DTypeSet allowed) {
   }
 }
 
-IndexList::IndexList(const Tensor& tensor, const char* name) {
+constinit const TypeRule kIndexType{
+    [](DType, DType target) { return targetOr(target, DType::Int64); },
+    [](Message& reason, DType, DType target) { explainTarget(reason, target, DType::Int64, "the dtype of indices"); },
+};
+
+std::optional<int64_t> integerOf(const Tensor& tensor, const char* name) {
+  requireDType(tensor, name, kIntegers);
+  if (!sizesAgree(tensor.shape.elements(), 1)) {
+    fail(ErrorCode::InvalidShape, "{} has shape {} but must be one integer", {name, tensor.shape});
+  }
+  if (!tensor.hasValue()) return std::nullopt;
+  return tensor.dtype == DType::Int32 ? *tensor.data<int32_t>() : firstElement<int64_t>(tensor, DType::Int64);
+}
+
+int axisOf(const Tensor& axis, int rank) {
+  const auto given = integerOf(axis, "axis");
+  return given && rank != kUnknown ? normalizeAxis(*given, rank) : kUnknown;
+}
+
+Shape mergeShapes(const Shape& a, const Shape& b) {
+  if (!a.isCompatibleWith(b)) fail(ErrorCode::InvalidShape, "shapes {} and {} differ", {a, b});
+  Shape merged = a.hasRank() ? a : b;
+  for (int axis = 0; axis < merged.rank(); ++axis) merged.set(axis, std::max(a[axis], b[axis]));
+  return merged;
+}
+
+Shape withRank(const Tensor& tensor, const char* name, int rank) {
+  if (!sizesAgree(tensor.shape.rank(), rank)) {
+    fail(ErrorCode::InvalidShape, "{} has shape {} but must have rank {}", {name, tensor.shape, rank});
+  }
+  return tensor.shape.hasRank() ? tensor.shape : Shape::unknown(rank);
+}
+
+bool IndexList::isKnown() const {
+  return count != kUnknown && std::ranges::find(span(), kUnknownEntry) == span().end();
+}
+
+IndexList::IndexList(const Tensor& tensor, const char* name, int columns) {
   requireDType(tensor, name, kIntegers - DTypeSet{DType::UInt64});
-  if (tensor.shape.rank() > 1) {
+  if (columns > 1 && !tensor.shape.isCompatibleWith({kUnknown, columns})) {
+    fail(ErrorCode::InvalidShape, "{} must have a pair of integers for each axis, not shape {}", {name, tensor.shape});
+  }
+  if (columns == 1 && tensor.shape.rank() > 1) {
     fail(ErrorCode::InvalidShape, "{} must be a flat list of integers, not one of shape {}", {name, tensor.shape});
   }
   const int64_t length = tensor.shape.elements();
-  if (length > kMaxRank) {
+  if (length > columns * kMaxRank) {
     fail(ErrorCode::LimitExceeded, "{} has {} entries, but a tensor has at most {} axes", {name, length, kMaxRank});
   }
   count = static_cast<int>(length);
-  if (tensor.hasValue()) {
+  if (tensor.hasValue() && tensor.dtype == DType::Int32) {
+    for (int i = 0; i < count; ++i) entries[i] = tensor.data<int32_t>()[i];
+  } else if (tensor.hasValue()) {
     convert(entries, DType::Int64, tensor.data(), tensor.dtype, count);
   } else {
     for (int i = 0; i < count; ++i) entries[i] = kUnknownEntry;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/elementwise/cast.h"
 #include "tensorcast/ops.h"
 
@@ -20,12 +22,39 @@ void explainTarget(Message& reason, DType target, DType fallback, const char* fa
 Shape firstInputShape(const Call& call);
 Shape broadcastInputShapes(const Call& call);
 
-/// An op that only moves elements, and so takes every numeric dtype.
+using AttributeList = std::span<const AttributeDef* const>;
+
+/// An op that only moves elements, and so takes strings and every numeric dtype.
 constexpr OpDef movingOp(const char* name, uint8_t operands, Shape (*shape)(const Call&),
-                         void (*kernel)(const Call&, const Tensor&)) {
-  return {
-      .name = name, .operands = operands, .accepts = kNumeric, .type = &kSameType, .shape = shape, .kernel = kernel};
+                         void (*kernel)(const Call&, const Tensor&), AttributeList attributes = {}) {
+  return {.name = name,
+          .operands = operands,
+          .accepts = kNumericOrString,
+          .attributes = attributes,
+          .type = &kSameType,
+          .shape = shape,
+          .kernel = kernel,
+          .elements = Elements::Moved};
 }
+
+template <DType kResult>
+inline constexpr TypeRule kAlways{
+    [](DType, DType) { return kResult; },
+    [](Message& reason, DType, DType) { reason.append("works in {} whatever its input's dtype.", {kResult}); },
+};
+
+/// The dtype asked for, or else int64.
+extern const TypeRule kIndexType;
+inline constexpr DTypeSet kIndexTypes{DType::Int32, DType::Int64};
+
+/// The one integer of an input such as an axis, unless it is not known yet.
+std::optional<int64_t> integerOf(const Tensor& tensor, const char* name);
+/// The axis that a tensor names, counted from the front; unknown if it or the rank is.
+int axisOf(const Tensor& axis, int rank);
+/// A shape with what is known from either, which must be compatible.
+Shape mergeShapes(const Shape& a, const Shape& b);
+/// The shape, with `rank` axes if their number was not known. Refuses another rank.
+Shape withRank(const Tensor& tensor, const char* name, int rank);
 
 /// Refuses an input, called `name`, that cannot be a scalar.
 void requireScalar(const Tensor& tensor, const char* name);
@@ -43,9 +72,11 @@ T firstElement(const Tensor& tensor, DType dtype) {
 struct IndexList {
   int count = kUnknown;
   /// kUnknownEntry where unknown.
-  int64_t entries[kMaxRank];
+  int64_t entries[2 * kMaxRank];
 
-  IndexList(const Tensor& tensor, const char* name);
+  /// With 2 `columns`, it reads a matrix such as paddings, by rows.
+  IndexList(const Tensor& tensor, const char* name, int columns = 1);
+  bool isKnown() const;
   bool isKnown(int index) const { return count != kUnknown && entries[index] != kUnknownEntry; }
   std::span<const int64_t> span() const { return {entries, static_cast<size_t>(count)}; }
 };

@@ -2,10 +2,10 @@
 
 namespace tensorcast {
 
-ScaleLayout::ScaleLayout(const Call& call) : shape_(call[0].shape), hasAxis_(call.attributes[0] != 0) {
-  blocks_.blockSize = static_cast<size_t>(std::min(call.attributes[2], kMaxElements));
+ScaleLayout::ScaleLayout(const Call& call) : shape_(call[0].shape), hasAxis_(call.attributes.has(kScaleAxis)) {
+  blocks_.blockSize = static_cast<size_t>(std::min(call.get(kBlockSize), kMaxElements));
   if (!hasAxis_ || !shape_.hasRank()) return;
-  axis_ = normalizeAxis(call.attributes[1], shape_.rank());
+  axis_ = normalizeAxis(call.get(kScaleAxis), shape_.rank());
   if (shape_.elements() > 0) blocks_.span = AxisSpan::of(shape_, axis_);
 }
 

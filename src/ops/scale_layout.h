@@ -5,11 +5,14 @@
 
 namespace tensorcast {
 
+/// Without an axis there is one scale, and without a block size one for each slice.
+inline constexpr Attribute<int64_t> kScaleAxis{"axis"};
+inline constexpr Attribute<int64_t> kBlockSize{"blockSize"};
+
 /// Which elements share a scale: all of them, each slice along an axis, or each block along it. The scales are laid
 /// out as in ONNX's QuantizeLinear.
 class ScaleLayout {
  public:
-  /// Reads the call's first three attributes: whether there is an axis, the axis, and the block size or 0.
   explicit ScaleLayout(const Call& call);
 
   Shape scaleShape() const;

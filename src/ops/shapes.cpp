@@ -49,20 +49,26 @@ Shape reshapeShape(const Call& call) {
   return shape;
 }
 
-/// Attributes: axis.
+/// Inputs: x, axis.
 Shape expandDimsShape(const Call& call) {
   Shape shape = call[0].shape;
-  if (shape.hasRank()) shape.insert(normalizeAxis(call.attributes[0], shape.rank() + 1), 1);
+  if (!shape.hasRank()) return shape;
+  const int axis = axisOf(call[1], shape.rank() + 1);
+  if (axis == kUnknown) return Shape::unknown(shape.rank() + 1);
+  shape.insert(axis, 1);
   return shape;
 }
 
-/// Attributes: the axes; none means every axis of size 1.
+/// None means every axis of size 1.
+constexpr Attribute<Integers> kAxes{"axes"};
+
 Shape squeezeShape(const Call& call) {
   Shape shape = call[0].shape;
-  const bool all = call.attributes.empty();
+  const Integers axes = call.get(kAxes);
+  const bool all = axes.empty();
   if (!shape.hasRank() || (all && !shape.isKnown())) return Shape::unknown();
   uint32_t chosen = 0;
-  for (const int64_t given : call.attributes) {
+  for (const int64_t given : axes) {
     const int axis = normalizeAxis(given, shape.rank());
     if (!sizesAgree(shape[axis], 1)) {
       fail(ErrorCode::InvalidShape, "axis {} of shape {} has size {}, not 1", {given, shape, shape[axis]});
@@ -75,33 +81,43 @@ Shape squeezeShape(const Call& call) {
   return shape;
 }
 
-/// Attributes: whether a permutation follows, then that. Without one, the axes are reversed.
-int sourceAxis(const Call& call, int axis, int rank) {
-  return call.attributes[0] != 0 ? normalizeAxis(call.attributes[axis + 1], rank) : rank - 1 - axis;
+/// Inputs: x, and a permutation unless the axes are reversed. Gives each result axis's source, as far as known.
+Shape permutationOf(const Call& call) {
+  const Shape& input = call[0].shape;
+  Shape sources = Shape::unknown(input.rank());
+  if (!call.hasInput(1)) {
+    for (int axis = 0; axis < input.rank(); ++axis) sources.set(axis, input.rank() - 1 - axis);
+    return sources;
+  }
+  const IndexList perm(call[1], "perm");
+  if (perm.count == kUnknown) return sources;
+  sources = Shape::unknown(perm.count);
+  bool valid = sizesAgree(perm.count, input.rank());
+  uint32_t seen = 0;
+  for (int axis = 0; axis < perm.count && valid; ++axis) {
+    if (call.building && !perm.isKnown(axis)) continue;
+    sources.set(axis, normalizeAxis(perm.entries[axis], perm.count));
+    valid = ((seen >> sources[axis]) & 1U) == 0;
+    seen |= 1U << sources[axis];
+  }
+  if (!valid) fail(ErrorCode::InvalidArgument, "perm {} must name each axis of shape {} once", {perm.span(), input});
+  return sources;
 }
 
 Shape transposeShape(const Call& call) {
-  const Shape& input = call[0].shape;
-  const auto perm = call.attributes.subspan(1);
-  const int rank = call.attributes[0] != 0 ? static_cast<int>(perm.size()) : input.rank();
-  Shape shape = Shape::unknown(rank);
-  uint32_t seen = 0;
-  for (int axis = 0; axis < rank && sizesAgree(rank, input.rank()); ++axis) {
-    seen |= 1U << sourceAxis(call, axis, rank);
-    shape.set(axis, input[sourceAxis(call, axis, rank)]);
-  }
-  if (!sizesAgree(rank, input.rank()) || std::popcount(seen) < rank) {
-    fail(ErrorCode::InvalidArgument, "perm {} must name each axis of shape {} once", {perm, input});
+  Shape shape = permutationOf(call);
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] != kUnknown) shape.set(axis, call[0].shape[shape[axis]]);
   }
   return shape;
 }
 
 void transposeKernel(const Call& call, const Tensor& result) {
   const Shape& input = call[0].shape;
+  const Shape sources = permutationOf(call);
   StridedView view(call[0].data(), widthOf(result.dtype));
   for (int axis = input.rank() - 1; axis >= 0; --axis) {
-    const int source = sourceAxis(call, axis, input.rank());
-    view.addOuterAxis(input[source], input.product(source + 1, input.rank()));
+    view.addOuterAxis(input[sources[axis]], input.product(sources[axis] + 1, input.rank()));
   }
   view.readAll(result.data());
 }
@@ -125,20 +141,23 @@ void broadcastToKernel(const Call& call, const Tensor& result) {
   StridedView::broadcast(call[0], result.shape).readAll(result.data());
 }
 
-constexpr OpDef view(const char* name, Shape (*shape)(const Call&)) {
-  return {.name = name, .operands = 1, .accepts = kNumericOrString, .type = &kSameType, .shape = shape};
+constexpr OpDef identityOp() {
+  OpDef op = movingOp("identity", 1, firstInputShape, nullptr);
+  op.accepts = op.accepts | DTypeSet{DType::Variant};
+  return op;
 }
 
 constexpr OpDef kOps[] = {
-    view("reshape", reshapeShape),
-    view("expandDims", expandDimsShape),
-    view("squeeze", squeezeShape),
+    identityOp(),
+    movingOp("stopGradient", 1, firstInputShape, nullptr),
+    movingOp("reshape", 1, reshapeShape, nullptr),
+    movingOp("expandDims", 1, expandDimsShape, nullptr),
+    movingOp("squeeze", 1, squeezeShape, nullptr, kAttributes<kAxes>),
     movingOp("transpose", 1, transposeShape, transposeKernel),
     movingOp("broadcastTo", 1, broadcastToShape, broadcastToKernel),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kShapeOps = kOps;
-
 }  // namespace tensorcast

@@ -1,4 +1,4 @@
-// Inputs: x, then a seed or else a key and a counter. Attributes: algorithm, offset.
+// Inputs: x, then a seed or else a key and a counter.
 
 #include "kernels/random/stochastic.h"
 
@@ -9,8 +9,11 @@
 namespace tensorcast {
 namespace {
 
+constexpr Attribute<int64_t> kAlg{"alg", 1};
+constexpr Attribute<int64_t> kOffset{"offset"};
+
 Algorithm algorithmOf(const Call& call) {
-  const int64_t number = call.attributes[0];
+  const int64_t number = call.get(kAlg);
   if (number < 1 || number > 3) {
     fail(ErrorCode::InvalidArgument, "alg {} is unknown; use 1 ('philox'), 2 ('threefry') or 3 ('auto')", {number});
   }
@@ -47,7 +50,7 @@ RandomStream streamOf(const Call& call) {
 }
 
 void stochasticKernel(const Call& call, const Tensor& result) {
-  const RandomSource source{streamOf(call), static_cast<uint64_t>(call.attributes[1])};
+  const RandomSource source{streamOf(call), static_cast<uint64_t>(call.get(kOffset))};
   Pipeline pipeline;
   const Value x = pipeline.input(call.dtype(), call[0].data());
   pipeline.run(stochasticCast(pipeline, x, result.dtype, source), result.data(), result.size());
@@ -58,6 +61,7 @@ constexpr OpDef stochastic(const char* name, DTypeSet accepts, DTypeSet targets)
           .operands = 1,
           .accepts = accepts,
           .targets = targets,
+          .attributes = kAttributes<kAlg, kOffset>,
           .type = &kTargetType,
           .shape = stochasticShape,
           .kernel = stochasticKernel};
@@ -68,8 +72,7 @@ constexpr OpDef kOps[] = {
     stochastic("stochasticCast", kFloats | kTinyFloats, kReals | kStorage),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kStochasticOps = kOps;
-
 }  // namespace tensorcast

@@ -68,8 +68,7 @@ constexpr OpDef kOps[] = {
     unary<imaginaryPart>("imag", kArithmetic | kBool, kRealType),
 };
 
+const Family kFamily(kOps);
+
 }  // namespace
-
-constinit const std::span<const OpDef> kUnaryOps = kOps;
-
 }  // namespace tensorcast

@@ -7,14 +7,29 @@ namespace {
 using enum ErrorCode;
 using Nodes = std::vector<NodeId>;
 
+/// A graph with a call for each kind of node.
+struct TestGraph : Graph {
+  NodeId addConstant(const char* name, const Tensor& value) { return add({NodeKind::Constant, name, value}); }
+  NodeId addPlaceholder(const char* name, DType dtype, const Shape& shape, const Nodes& fallback = {}) {
+    return add({NodeKind::Placeholder, name, {dtype, shape, {}}, fallback});
+  }
+  NodeId addOp(const char* name, const Nodes& inputs, DType target, const Settings& settings = {}) {
+    return add({NodeKind::Op, name, {}, inputs, {}, &op(name), target, attributesFor(op(name), settings)});
+  }
+  NodeId addVariable(const char* name, NodeId initial) { return add({NodeKind::Variable, name, {}, {initial}}); }
+  NodeId addAssignment(const char* name, NodeId variable, NodeId value, const OpDef* combine = nullptr) {
+    return add({.kind = NodeKind::Assignment, .name = name, .inputs = {value}, .op = combine, .link = variable});
+  }
+};
+
 /// A graph with a session on it.
 struct Model {
-  Graph graph;
+  TestGraph graph;
   Session session{graph, 1};
 
   NodeId constant(double value, DType dtype = Float32) { return graph.addConstant("constant", scalarOf(dtype, value)); }
   NodeId apply(const char* name, const Nodes& inputs, DType target = Invalid) {
-    return graph.addOp(name, op(name), inputs, target);
+    return graph.addOp(name, inputs, target);
   }
   Tensor fetch(NodeId node, const Nodes& fed = {}, const Tensors& feeds = {}) {
     return session.run(Nodes{node}, fed, feeds)[0];
@@ -56,7 +71,7 @@ TEST_CASE_METHOD(Model, "a run leaves its feeds as they were, and holds no memor
 TEST_CASE_METHOD(Model, "feeds are checked, and any node can be fed", "[graph]") {
   const NodeId x = graph.addPlaceholder("x", Float32, {});
   const NodeId twice = apply("add", {x, x});
-  const NodeId scale = graph.addPlaceholderWithDefault("scale", constant(10), {});
+  const NodeId scale = graph.addPlaceholder("scale", Float32, {}, {constant(10)});
   const NodeId y = apply("multiply", {twice, scale});
   const Tensor three = scalarOf(Float32, 3);
   requireEqual(fetch(y, {x}, {three}), scalarOf(Float32, 60));
@@ -73,11 +88,11 @@ TEST_CASE_METHOD(Model, "shapes are inferred while the graph is built", "[graph]
   CHECK(text(graph[apply("zeros", {apply("shape", {x})})].type.shape) == "[null, 3]");
   const NodeId y = graph.addPlaceholder("y", Float32, {4});
   requireRefusal(InvalidShape, "'y' (float32 [4])", [&] { apply("add", {x, y}); });
-  requireRefusal(InvalidShape, "placeholder 'x'", [&] { graph.addVariable("v", apply("abs", {x}), true); });
+  requireRefusal(InvalidShape, "placeholder 'x'", [&] { graph.addVariable("v", apply("abs", {x})); });
 }
 
 TEST_CASE_METHOD(Model, "variables belong to a session, and a failed run changes none", "[graph]") {
-  const NodeId count = graph.addVariable("count", constant(5, Int32), true);
+  const NodeId count = graph.addVariable("count", constant(5, Int32));
   const NodeId step = graph.addAssignment("step", count, constant(2, Int32), &op("add"));
   const NodeId failure = apply("floorDiv", {step, constant(0, Int32)});
   requireRefusal(UninitializedVariable, "'count'", [&] { fetch(count); });
@@ -91,8 +106,7 @@ TEST_CASE_METHOD(Model, "variables belong to a session, and a failed run changes
 
 TEST_CASE_METHOD(Model, "a seeded op moves on in each run, and starts again in a new session", "[graph]") {
   const Nodes inputs{constant(0), constant(1), graph.addConstant("shape", listOf({9}))};
-  const NodeId draw =
-      graph.addOp("draw", op("random.uniform"), inputs, Invalid, Attributes{1, 2, 1}, NodeKind::RandomOp);
+  const NodeId draw = graph.addOp("random.uniform", inputs, Invalid, {{"key", 1}, {"stream", 2}});
   const Tensor first = fetch(draw);
   CHECK_FALSE(difference(fetch(draw), first).empty());
   requireEqual(Session(graph, 99).run(Nodes{draw}, {}, {})[0], first);

@@ -7,8 +7,8 @@ using enum ErrorCode;
 
 Tensor typed(const Shape& shape, DType dtype = Float32) { return {dtype, shape, {}}; }
 
-std::string shapeOf(const char* name, const Tensors& inputs, const Attributes& attributes = {}) {
-  return text(inferred(name, inputs, attributes).shape);
+std::string shapeOf(const char* name, const Tensors& inputs, const Settings& settings = {}) {
+  return text(inferred(name, inputs, settings).shape);
 }
 
 TEST_CASE("shapes broadcast as far as they are known", "[shape]") {
@@ -46,20 +46,20 @@ TEST_CASE("ops infer partial shapes", "[inference]") {
   const Tensor batch = typed({kUnknown, 3});
   const Tensor anything = typed(Shape::unknown());
   CHECK(shapeOf("add", {batch, typed({2, 1, 1})}) == "[2, null, 3]");
-  CHECK(shapeOf("matmul", {batch, typed({5, 3})}, {0, 1}) == "[null, 5]");
-  CHECK(shapeOf("reduceSum", {batch}, {0, 0, 0}) == "[3]");
-  CHECK(shapeOf("reduceSum", {anything}, {0, 1}) == "[]");
-  CHECK(shapeOf("argMax", {batch}, {-1}) == "[null]");
-  CHECK(shapeOf("transpose", {batch}, {0}) == "[3, null]");
-  CHECK(shapeOf("transpose", {anything}, {1, 1, 0}) == "[null, null]");
+  CHECK(shapeOf("matmul", {batch, typed({5, 3})}, {{"transposeB", 1}}) == "[null, 5]");
+  CHECK(shapeOf("reduceSum", {batch, integer(0)}) == "[3]");
+  CHECK(shapeOf("reduceSum", {anything}) == "[]");
+  CHECK(shapeOf("argMax", {batch, integer(-1)}) == "[null]");
+  CHECK(shapeOf("transpose", {batch}) == "[3, null]");
+  CHECK(shapeOf("transpose", {anything, listOf({1, 0})}) == "[null, null]");
   CHECK(shapeOf("reshape", {batch, listOf({-1, 6})}) == "[null, 6]");
-  CHECK(shapeOf("concat", {batch, typed({4, kUnknown})}, {0}) == "[null, 3]");
-  CHECK(shapeOf("stack", {batch, typed({4, kUnknown})}, {0}) == "[2, 4, 3]");
-  CHECK(shapeOf("gather", {batch, typed({7, 2}, Int32)}, {0}) == "[7, 2, 3]");
+  CHECK(shapeOf("concat", {batch, typed({4, kUnknown}), integer(0)}) == "[null, 3]");
+  CHECK(shapeOf("stack", {batch, typed({4, kUnknown})}) == "[2, 4, 3]");
+  CHECK(shapeOf("gather", {batch, typed({7, 2}, Int32), integer(0)}) == "[7, 2, 3]");
   CHECK(shapeOf("slice", {batch, listOf({1, 1}), listOf({-1, -1})}) == "[null, 2]");
   CHECK(shapeOf("zeros", {typed({2}, Int32)}) == "[null, null]");
-  requireRefusal(InvalidShape, "3 columns", [&] { inferred("matmul", {batch, typed({4, 2})}, {0, 0}); });
-  requireRefusal(InvalidArgument, "axis 2", [&] { inferred("reduceSum", {batch}, {0, 0, 2}); });
+  requireRefusal(InvalidShape, "3 columns", [&] { inferred("matmul", {batch, typed({4, 2})}); });
+  requireRefusal(InvalidArgument, "axis 2", [&] { inferred("reduceSum", {batch, integer(2)}); });
 }
 
 TEST_CASE("a refused dtype is named, with what may be used", "[inference]") {

@@ -41,8 +41,9 @@ void requireProduct(const Tensor& a, const Tensor& b, Tolerance tolerance = 0) {
   const Tensor rights[] = {b, transposed(b)};
   for (const int flipA : {0, 1}) {
     for (const int flipB : {0, 1}) {
-      const std::string mismatch =
-          difference(run("matmul", {lefts[flipA], rights[flipB]}, {flipA, flipB}), expected, tolerance);
+      const std::string mismatch = difference(
+          run("matmul", {lefts[flipA], rights[flipB]}, {{"transposeA", 1.0 * flipA}, {"transposeB", 1.0 * flipB}}),
+          expected, tolerance);
       if (!mismatch.empty()) FAIL("depth " << a.shape[1] << ", transposed " << flipA << flipB << ": " << mismatch);
     }
   }
@@ -102,7 +103,7 @@ TEST_CASE("batches of matrices broadcast", "[matmul]") {
   for (const auto& [left, right] : shapes) {
     const Tensor a = exactSamples(Float32, left, 1);
     const Tensor b = exactSamples(Float32, right, 2);
-    const Tensor product = run("matmul", {a, b}, {0, 0});
+    const Tensor product = run("matmul", {a, b});
     const int rank = product.shape.rank();
     const size_t each = product.shape.product(rank - 2, rank);
     for (size_t start = 0; start < product.size(); start += each) {

@@ -8,12 +8,10 @@ namespace {
 
 constexpr DType kOneOfEachWidth[] = {UInt8, Int16, Float32, Int64, Complex128};
 
-void requireTranspose(const Tensor& x, const Attributes& permutation) {
+void requireTranspose(const Tensor& x, const Integers& permutation) {
   Shape shape;
   for (const int64_t axis : permutation) shape.append(x.shape[static_cast<int>(axis)]);
-  Attributes attributes{1};
-  attributes.insert(attributes.end(), permutation.begin(), permutation.end());
-  requireEqual(run("transpose", {x}, attributes), rearranged(x, shape, [&](const Position& to) {
+  requireEqual(run("transpose", {x, listOf(permutation)}), rearranged(x, shape, [&](const Position& to) {
                  Position from = to;
                  for (int axis = 0; axis < to.rank(); ++axis) from.set(static_cast<int>(permutation[axis]), to[axis]);
                  return from;
@@ -40,7 +38,7 @@ TEST_CASE("four axes transpose in every order", "[movement]") {
   for (const DType dtype : kOneOfEachWidth) {
     for (const Shape& shape : {Shape{2, 17, 3, 19}, Shape{18, 1, 33, 2}}) {
       const Tensor x = wildSamples(dtype, shape);
-      Attributes permutation{0, 1, 2, 3};
+      Integers permutation{0, 1, 2, 3};
       do {
         requireTranspose(x, permutation);
       } while (std::ranges::next_permutation(permutation).found);
@@ -58,12 +56,12 @@ TEST_CASE("slice, concat and gather move rows of every length", "[movement]") {
       const Tensor middle = slice(1, columns);
       requireEqual(
           middle, rearranged(x, {2, 5, columns}, [](const Position& at) { return Position{at[0], at[1], at[2] + 1}; }));
-      requireEqual(run("concat", {slice(0, 1), middle, slice(0, 0), slice(columns + 1, -1)}, {-1}), x);
-      requireEqual(run("stack", {middle, middle}, {-1}), rearranged(middle, {2, 5, columns, 2}, [](const Position& at) {
-                     return Position{at[0], at[1], at[2]};
-                   }));
+      requireEqual(run("concat", {slice(0, 1), middle, slice(0, 0), slice(columns + 1, -1), integer(-1)}), x);
+      requireEqual(
+          run("stack", {middle, middle}, {{"axis", -1}}),
+          rearranged(middle, {2, 5, columns, 2}, [](const Position& at) { return Position{at[0], at[1], at[2]}; }));
       const std::vector<int64_t> indices{4, 0, 2, 2, 1, 4};
-      requireEqual(run("gather", {middle, listOf(indices)}, {1}),
+      requireEqual(run("gather", {middle, listOf(indices), integer(1)}),
                    rearranged(middle, {2, 6, columns},
                               [&](const Position& at) { return Position{at[0], indices[at[1]], at[2]}; }));
     }
@@ -72,8 +70,8 @@ TEST_CASE("slice, concat and gather move rows of every length", "[movement]") {
 
 TEST_CASE("views share their input's buffer", "[movement]") {
   const Tensor x = wildSamples(Float32, {2, 1, 3});
-  for (const Tensor& view : {run("reshape", {x, listOf({-1, 2})}), run("squeeze", {x}), run("expandDims", {x}, {-1}),
-                             run("bitcast", {x}, {}, UInt8)}) {
+  for (const Tensor& view : {run("reshape", {x, listOf({-1, 2})}), run("squeeze", {x}),
+                             run("expandDims", {x, integer(-1)}), run("bitcast", {x}, {}, UInt8)}) {
     CHECK(view.data() == x.data());
   }
 }

@@ -14,9 +14,9 @@ struct Layout {
   int axis = kNoAxis;
   int64_t blockSize = 0;
 
-  Attributes attributes(const Attributes& more = {}) const {
-    Attributes all{axis == kNoAxis ? 0 : 1, axis, blockSize};
-    all.insert(all.end(), more.begin(), more.end());
+  Settings settings(Settings all = {}) const {
+    if (axis != kNoAxis) all.emplace_back("axis", axis);
+    all.emplace_back("blockSize", blockSize);
     return all;
   }
 
@@ -92,12 +92,12 @@ Tensors parametersByRule(const Tensor& x, DType to, const Layout& layout, bool s
 void requireRoundTrip(const Tensor& x, DType to, const Layout& layout, bool symmetric) {
   INFO(text(x.dtype) << " to " << text(to) << ", axis " << layout.axis << ", blocks of " << layout.blockSize);
   const Tensors parameters = parametersByRule(x, to, layout, symmetric);
-  const Tensor range = run("quantize.range", {x}, layout.attributes({0}), to);
-  requireEqual(run("quantize.scale", {range}, {symmetric}, to), parameters[0]);
-  if (!symmetric) requireEqual(run("quantize.zeroPoint", {range}, {0}, to), parameters[1]);
+  const Tensor range = run("quantize.range", {x}, layout.settings(), to);
+  requireEqual(run("quantize.scale", {range}, {{"symmetric", symmetric ? 1.0 : 0.0}}, to), parameters[0]);
+  if (!symmetric) requireEqual(run("quantize.zeroPoint", {range}, {}, to), parameters[1]);
 
   constexpr int64_t kOffset = 5;
-  const Attributes attributes = layout.attributes({kOffset, symmetric ? 0 : 1, 0});
+  const Settings attributes = layout.settings({{"offset", kOffset}, {"hasZeroPoint", symmetric ? 0.0 : 1.0}});
   const std::vector<size_t> groups = layout.groups();
   const auto scale = [&](size_t i) { return singleAt(parameters[0], groups[i]); };
   const auto zeroPoint = [&](size_t i) { return symmetric ? 0 : singleAt(parameters[1], groups[i]); };
@@ -146,7 +146,7 @@ TEST_CASE("quantize and dequantize follow the scalar rule in every layout", "[qu
 
 TEST_CASE("a given scale leaves ties to even and saturates", "[quantize]") {
   const Tensor x = tensorOf(Float32, {8}, {0.25, 0.75, 1.25, -0.25, -0.75, 63.75, 1e30, -1e30});
-  requireEqual(run("quantize", {x, scalarOf(Float32, 0.5)}, {0, 0, 0, 0, 0, 1}, Int8),
+  requireEqual(run("quantize", {x, scalarOf(Float32, 0.5)}, {{"scaleWasGiven", 1}}, Int8),
                listOf({0, 2, 2, 0, -2, 127, 127, -128}, Int8));
 }
 
@@ -158,7 +158,7 @@ TEST_CASE("a value that is not finite is refused with its position", "[quantize]
         const Tensor spoilt{Float32, x.shape, window(x, 0, x.size()).buffer};
         write(spoilt, index, real(value));
         requireRefusal(ErrorCode::InvalidValue, "flat index " + std::to_string(index) + ")",
-                       [&] { run("quantize.range", {spoilt}, layout.attributes({0}), Int8); });
+                       [&] { run("quantize.range", {spoilt}, layout.settings(), Int8); });
       }
     }
   }

@@ -54,8 +54,7 @@ size_t extremeOf(const Line& line, bool least) {
   return best;
 }
 
-/// Attributes: keepDims, whether every axis is meant, the axis.
-Tensor reduceMiddle(const char* name, const Tensor& x) { return run(name, {x}, {1, 0, 1}); }
+Tensor reduceMiddle(const char* name, const Tensor& x) { return run(name, {x, integer(1)}, {{"keepDims", 1}}); }
 
 TEST_CASE("sums and means take every element once", "[reduce]") {
   for (const DType dtype : each(kArithmetic)) {
@@ -88,7 +87,7 @@ TEST_CASE("extremes and their indices are exact, and the first of equals wins", 
           Tensor indices =
               alongMiddle(x, Int64, 1, [=](const Line& line) { return Line{whole(extremeOf(line, least))}; });
           indices.shape.erase(1);
-          requireEqual(run(least ? "argMin" : "argMax", {x}, {1}), indices);
+          requireEqual(run(least ? "argMin" : "argMax", {x, integer(1)}), indices);
         }
       }
     }
@@ -116,7 +115,7 @@ TEST_CASE("one odd element is noticed wherever it is", "[reduce]") {
                                   [&](size_t i) { return element(i / (length + 1), i % (length + 1)); });
         const Tensor expected = tabulate(dtype, {length + 1}, [&](size_t i) { return element(i, i); });
         INFO(needle.name);
-        for (const int64_t axis : {0, 1}) requireEqual(run(needle.name, {x}, {0, 0, axis}), expected, 0);
+        for (const int64_t axis : {0, 1}) requireEqual(run(needle.name, {x, integer(axis)}), expected, 0);
       }
     }
   }
@@ -125,11 +124,11 @@ TEST_CASE("one odd element is noticed wherever it is", "[reduce]") {
 TEST_CASE("any set of axes can be reduced", "[reduce]") {
   const Tensor x = exactSamples(Int32, {3, 1, 18, 2, 5});
   for (uint32_t axes = 0; axes < 32; ++axes) {
-    Attributes attributes{1, 0};
+    Integers chosen;
     Shape shape = x.shape;
     for (int axis = 0; axis < 5; ++axis) {
       if ((axes >> axis) % 2 == 0) continue;
-      attributes.push_back(axis);
+      chosen.push_back(axis);
       shape.set(axis, 1);
     }
     const Tensor expected = tabulate(Int32, shape, [](size_t) { return whole(0); });
@@ -137,7 +136,7 @@ TEST_CASE("any set of axes can be reduced", "[reduce]") {
       const size_t index = indexOf(positionOf(i, x.shape), shape);
       write(expected, index, plus(read(expected, index), read(x, i)));
     }
-    requireEqual(run("reduceSum", {x}, attributes), expected);
+    requireEqual(run("reduceSum", {x, listOf(chosen)}, {{"keepDims", 1}}), expected);
   }
 }
 
@@ -149,7 +148,7 @@ TEST_CASE("long float sums do not drift along any axis", "[reduce]") {
       const Tensor x = run("fill", {tenth, listOf({1, kLength, inner})});
       const Tensor total = tabulate(dtype, {1, 1, inner}, [&](size_t) { return real(read(tenth, 0).real * kLength); });
       requireEqual(reduceMiddle("reduceSum", x), total, 4);
-      requireEqual(window(run("cumsum", {x}, {1, 0, 1}), 0, inner), window(total, 0, inner), 1);
+      requireEqual(window(run("cumsum", {x, integer(1)}, {{"reverse", 1}}), 0, inner), window(total, 0, inner), 1);
     }
   }
 }
@@ -171,7 +170,9 @@ TEST_CASE("cumsum runs in either direction, with or without each element", "[red
           }
           return line;
         });
-        requireEqual(run("cumsum", {x}, {1, mode % 2, mode / 2}), expected, 0);
+        requireEqual(run("cumsum", {x, integer(1)},
+                         {{"exclusive", mode % 2 == 1 ? 1.0 : 0.0}, {"reverse", mode > 1 ? 1.0 : 0.0}}),
+                     expected, 0);
       }
     }
   }
@@ -189,7 +190,7 @@ TEST_CASE("softmax is accurate along any axis, also for large arguments", "[redu
         for (Number& element : line) element.real /= static_cast<double>(sum);
         return line;
       });
-      requireEqual(run("softmax", {x}, {1}), expected, kHalves.has(dtype) ? 1 : 8);
+      requireEqual(run("softmax", {x, integer(1)}), expected, kHalves.has(dtype) ? 1 : 8);
     }
   }
 }

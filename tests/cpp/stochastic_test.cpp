@@ -14,7 +14,8 @@ Tensor castStochastically(const Tensor& x, DType to, const RandomStream& stream,
   const Tensor key = listOf({static_cast<int64_t>(stream.key)}, UInt64);
   const Tensor counter =
       listOf({static_cast<int64_t>(stream.counterLow), static_cast<int64_t>(stream.counterHigh)}, UInt64);
-  return run(name, {x, key, counter}, {static_cast<int64_t>(stream.algorithm), offset}, to);
+  return run(name, {x, key, counter},
+             {{"alg", static_cast<double>(stream.algorithm)}, {"offset", static_cast<double>(offset)}}, to);
 }
 
 Tensor byRule(const Tensor& x, DType to, const RandomStream& stream, int64_t offset = 0) {
@@ -81,7 +82,7 @@ TEST_CASE("the raw op and the seeded form share the rule", "[stochastic]") {
   const Tensor x = hardSamples(Float32);
   for (const DType to : each(op("stochasticCastToInt").targets)) {
     requireEqual(castStochastically(x, to, kPhilox, 0, "stochasticCastToInt"), byRule(x, to, kPhilox));
-    requireEqual(run("stochasticCast", {x, listOf({4, 2})}, {3, 0}, to),
+    requireEqual(run("stochasticCast", {x, listOf({4, 2})}, {{"alg", 3}}, to),
                  byRule(x, to, RandomStream::fromSeed(Algorithm::Philox, 4, 2)));
   }
 }

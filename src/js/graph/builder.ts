@@ -1,32 +1,76 @@
+import { type Attributes, packAttributes, targetOf } from '../dispatch/attributes.js';
+import type { Application } from '../dispatch/bind.js';
 import { type TypeRecord, typeByNumber } from '../dtypes.js';
 import { refuse } from '../errors.js';
 import { request } from '../runtime/cells.js';
-import { OUT_OF_MEMORY, reserveWords, setText, TENSOR_WORDS, words, writeList } from '../runtime/channel.js';
+import {
+  identifiers,
+  OUT_OF_MEMORY,
+  replyWords,
+  reserveWords,
+  setText,
+  TENSOR_WORDS,
+  words,
+  writeList,
+} from '../runtime/channel.js';
 import { core } from '../runtime/core.js';
-import type { Op } from '../runtime/op-table.js';
-import { beginCallWith, type Stored, writeStored } from '../runtime/stored.js';
+import { type Op, opNamed } from '../runtime/op-table.js';
+import { beginCallWith, readStored, type Stored, writeStored } from '../runtime/stored.js';
 import type { Graph } from './graph.js';
 import { Handle } from './handle.js';
 import { Names } from './names.js';
 import { type AnyNode, GraphNode, type NodeRecord, type PartialShape, type SparseNode } from './node.js';
 
-/** The core's NodeKind. */
-const KINDS = { op: 0, randomOp: 1, constant: 2, placeholder: 3, variable: 4, assignment: 6, group: 7 };
-const UNKNOWN = -1;
+/** See NodeKind in include/tensorcast/graph.h. */
+export type NodeKind =
+  | 'op'
+  | 'constant'
+  | 'placeholder'
+  | 'unsupported'
+  | 'variable'
+  | 'read'
+  | 'isInitialized'
+  | 'assignment'
+  | 'group'
+  | 'switch'
+  | 'merge'
+  | 'loop'
+  | 'carry'
+  | 'loopTest'
+  | 'loopEnd';
 
 export interface NodeSpec {
-  kind: keyof typeof KINDS;
+  kind: NodeKind;
   /** The public function that adds it. It is the node's `op`, and its name by default. */
   caller: string;
   name?: string;
   op?: Op;
   inputs?: readonly AnyNode[];
+  /** Nodes that must run first, besides those of {@link Builder.withControls}. */
+  controls?: readonly AnyNode[];
   attributes?: readonly number[];
   /** A constant's value. */
   value?: Stored;
-  /** A placeholder's dtype, or the one asked of an op. */
+  /** A declared dtype, or the one asked of an op. */
   type?: TypeRecord;
   shape?: PartialShape;
+  /** The variable that it reads or assigns. */
+  variable?: AnyNode;
+  /** The number of a switch's branches. */
+  outputs?: number;
+}
+
+const UNKNOWN = -1;
+const NO_NODE = 2 ** 32 - 1;
+
+let kindNames: string[] | undefined;
+
+function kindNumber(kind: NodeKind): number {
+  if (kindNames === undefined) {
+    core.describeNodeKinds();
+    kindNames = identifiers().split(' ');
+  }
+  return kindNames.indexOf(kind);
 }
 
 function writeType(to: Float64Array, type: TypeRecord | undefined, shape: PartialShape): number {
@@ -43,6 +87,9 @@ function readShape(reply: Float64Array, at: number): PartialShape {
   return Object.freeze(shape);
 }
 
+const idsOf = (nodes: readonly AnyNode[]): number[] => nodes.map(({ id }) => id);
+const outputName = (name: string, index: number): string => (index === 0 ? name : `${name}:${index}`);
+
 /** The inside of a graph: adds nodes to the core, and lists them. */
 export class Builder {
   readonly handle = new Handle('Graph', core.createGraph, core.destroyGraph);
@@ -53,6 +100,11 @@ export class Builder {
   /** What `random.setSeed` was given inside `asDefault`; null if that was no seed. */
   seed: bigint | null | undefined;
   randomOps = 0;
+  /** Asked for a name that no node has, by a graph that is imported as it is used. It may refuse. */
+  resolve: ((name: string) => AnyNode | undefined) | undefined;
+  private controls: readonly AnyNode[] = [];
+  /** Inside {@link named}: the name, and the nodes that could take it. */
+  private scope: { name: string; fresh: Set<AnyNode> } | undefined;
 
   constructor(private readonly graph: Graph) {}
 
@@ -61,39 +113,111 @@ export class Builder {
     refuse('INVALID_GRAPH', caller, `node '${node.name}' belongs to another graph; build both in one graph`);
   }
 
-  /** Adds a node to the core. The caller makes the object for it, and lists that. */
-  record(spec: NodeSpec): NodeRecord {
-    const { caller, inputs = [], attributes = [], value } = spec;
+  /** Adds a node to the core, and describes each of its results. The caller makes their objects, and lists those. */
+  record(spec: NodeSpec): NodeRecord[] {
+    const { kind, caller, inputs = [], attributes = [], value, variable } = spec;
     const address = this.handle.addressFor(caller);
-    for (const input of inputs) this.checkOwns(caller, input);
-    const name = this.names.unique(spec.name ?? caller);
-    const ids = inputs.map((input) => input.id);
+    const isSource = kind === 'constant' || kind === 'variable' || (kind === 'placeholder' && inputs.length === 0);
+    const controls = [...(spec.controls ?? []), ...(isSource ? [] : this.controls)];
+    for (const node of [...inputs, ...controls, ...(variable ? [variable] : [])]) this.checkOwns(caller, node);
+    // TensorFlow's names have no '#', so the inner nodes of an imported op cannot take one.
+    const name = this.names.unique(spec.name ?? (this.scope ? `${this.scope.name}#${caller}` : caller));
+    const number = kindNumber(kind);
     beginCallWith(caller, value ? [value] : []);
     request(caller, () => {
-      if (!reserveWords(TENSOR_WORDS + 2 + ids.length + attributes.length)) return OUT_OF_MEMORY;
+      if (!reserveWords(TENSOR_WORDS + 3 + inputs.length + controls.length + attributes.length)) return OUT_OF_MEMORY;
       const to = words();
       const at = value ? writeStored(to, 0, value) : writeType(to, spec.type, spec.shape ?? null);
-      writeList(to, writeList(to, at, ids), attributes);
-      setText(name);
-      return core.addNode(address, KINDS[spec.kind], spec.op?.address ?? 0);
+      writeList(to, writeList(to, writeList(to, at, idsOf(inputs)), idsOf(controls)), attributes);
+      setText(spec.name === undefined && this.scope ? this.scope.name : name);
+      return core.addNode(address, number, spec.op?.address ?? 0, variable?.id ?? NO_NODE, spec.outputs ?? 1);
     });
-    const reply = words();
-    const type = typeByNumber(reply[1]);
-    const shape = type.number === 0 ? null : readShape(reply, 2);
-    return { graph: this.graph, id: reply[0], name, op: caller, inputs: Object.freeze([...inputs]), type, shape };
+    const reply = replyWords();
+    const shown = Object.freeze([...(variable ? [variable] : []), ...inputs.filter((input) => input.isListed)]);
+    let at = 2;
+    return Array.from({ length: reply[1] }, (_, index) => {
+      const type = typeByNumber(reply[at]);
+      const shape = type.number === 0 ? null : readShape(reply, at + 1);
+      at += 2 + Math.max(reply[at + 1], 0);
+      const id = reply[0] + index;
+      return { graph: this.graph, id, name: outputName(name, index), op: caller, kind, inputs: shown, type, shape };
+    });
   }
 
   list<Node extends AnyNode>(node: Node): Node {
+    node.record.listed = true;
     this.nodes.push(node);
     this.names.all.set(node.name, node);
+    this.scope?.fresh.add(node);
     return node;
   }
 
+  addAll(spec: NodeSpec): GraphNode[] {
+    const outputs = this.record(spec).map((record) => this.list(new GraphNode(record)));
+    for (const node of outputs) node.record.outputs = outputs;
+    return outputs;
+  }
+
   add(spec: NodeSpec): GraphNode {
-    return this.list(new GraphNode(this.record(spec)));
+    return this.addAll(spec)[0];
+  }
+
+  addOp(op: Op, inputs: readonly GraphNode[], attributes: Attributes): Application {
+    const packed = { type: targetOf(op, attributes), attributes: packAttributes(op, attributes) };
+    const outputs = this.addAll({ kind: 'op', caller: op.caller, op, inputs, ...packed });
+    const application = { op, inputs, attributes, outputs };
+    for (const node of outputs) node.record.application = application;
+    return application;
   }
 
   addConstant(value: Stored): GraphNode {
     return this.add({ kind: 'constant', caller: 'constant', value });
+  }
+
+  /** A constant that is only a setting of the op that reads it, such as an axis. The graph does not list it. */
+  addSetting(value: Stored): GraphNode {
+    return new GraphNode(this.record({ kind: 'constant', caller: 'constant', value })[0]);
+  }
+
+  /** Makes each node that `fn` adds, constants and declarations aside, wait for `controls` and die with them. */
+  withControls<T>(controls: readonly AnyNode[], fn: () => T): T {
+    const outer = this.controls;
+    this.controls = [...outer, ...controls];
+    try {
+      return fn();
+    } finally {
+      this.controls = outer;
+    }
+  }
+
+  /** Gives the results of a composition the names `name`, `name:1` and so on, and its refusals `name`. */
+  named<Node extends AnyNode>(name: string, fn: () => readonly Node[]): Node[] {
+    const outer = this.scope;
+    const scope = { name: this.names.unique(name), fresh: new Set<AnyNode>() };
+    this.scope = scope;
+    try {
+      return fn().map((result, index) => {
+        // What was there before has a name already, and feeding this one must not feed that.
+        const node = scope.fresh.has(result) ? result : this.copyOf(result);
+        scope.fresh.delete(node);
+        this.names.all.delete(node.name);
+        node.record.name = outputName(scope.name, index);
+        this.names.all.set(node.name, node);
+        return node as Node;
+      });
+    } finally {
+      this.scope = outer;
+    }
+  }
+
+  private copyOf(node: AnyNode): AnyNode {
+    if (node.dtype === null) return this.add({ kind: 'group', caller: 'group', controls: [node] });
+    return this.addOp(opNamed('identity'), [node as GraphNode], {}).outputs[0] as GraphNode;
+  }
+
+  /** The node's value if it is known already. The caller releases it. */
+  pin(node: GraphNode): Stored | undefined {
+    beginCallWith('constant', []);
+    return core.pinNode(this.handle.addressFor('constant'), node.id) ? readStored(words(), 0, undefined) : undefined;
   }
 }

@@ -1,12 +1,12 @@
 import { toTensor } from '../convert.js';
 import { describe, formatShape, refuse, TensorcastError, tagOf } from '../errors.js';
-import { checkSparseValue, SPARSE_PARTS, type SparseValue } from '../ops/sparse.js';
 import type { TensorLike } from '../ops/types.js';
 import { viewOf } from '../runtime/stored.js';
 import { publish } from '../scope.js';
 import { Tensor } from '../tensor.js';
 import { isList } from '../values/arrays.js';
 import { Typed } from '../values/literal.js';
+import { checkSparseValue, SPARSE_PARTS, type SparseValue } from '../values/sparse.js';
 import type { Builder } from './builder.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';
 import { type AnyNode, type GraphNode, SparseNode } from './node.js';
@@ -32,8 +32,7 @@ function feeding<T>(node: AnyNode | SparseNode, convert: () => T): T {
   } catch (error) {
     if (!(error instanceof TensorcastError)) throw error;
     const code = error.code.startsWith('INVALID') ? 'INVALID_FEED' : error.code;
-    const cause = error.message.slice(`${RUN}: `.length);
-    return refuse(code, RUN, `cannot feed '${node.name}' (${node.dtype} ${formatShape(node.shape)}): ${cause}`);
+    return refuse(code, RUN, `cannot feed '${node.name}' (${node.dtype} ${formatShape(node.shape)}): ${error.detail}`);
   }
 }
 

@@ -1,6 +1,8 @@
 import { checkFunction, checkSynchronous } from '../arguments.js';
+import { withGraph } from '../dispatch/context.js';
+import { describe, refuse } from '../errors.js';
 import { Builder } from './builder.js';
-import { withGraph } from './context.js';
+import { lookUp } from './lookup.js';
 import type { AnyNode, GraphNode, SparseNode } from './node.js';
 
 /** A computation that is built once, and then run by a {@link Session} with different feeds. */
@@ -19,6 +21,12 @@ export class Graph {
     const result = withGraph(this, fn);
     checkSynchronous('asDefault', result);
     return result;
+  }
+
+  /** The node with a name, such as `'x'`, or one result of it, such as `'split:1'`. */
+  node(name: string): GraphNode {
+    if (typeof name !== 'string') refuse('INVALID_ARGUMENT', 'graph.node', `expected a name, not ${describe(name)}`);
+    return lookUp(this.#builder, name, 'find') as GraphNode;
   }
 
   /** The placeholders, in the order that they were made. A sparse one is listed once. */

@@ -11,11 +11,13 @@ const MOST_LISTED = 30;
 function byName(builder: Builder, name: string): AnyNode | SparseNode | undefined {
   const { all } = builder.names;
   // TensorFlow writes 'x:0' for the output of 'x', and `{ [node]: value }` has the node's printed form as its key.
-  return all.get(name) ?? all.get(name.replace(/:0$/, '')) ?? [...all.values()].find((node) => String(node) === name);
+  const bare = name.replace(/:0$/, '');
+  const printed = all.get(/^\w+Node\('(.*)'(?:, dtype=[^']*)?\)$/s.exec(name)?.[1] ?? '');
+  return all.get(name) ?? all.get(bare) ?? (String(printed) === name ? printed : builder.resolve?.(bare));
 }
 
 /** The node that a fetch or the key of a feed means. */
-export function lookUp(builder: Builder, key: unknown, role: 'feed' | 'fetch'): AnyNode | SparseNode {
+export function lookUp(builder: Builder, key: unknown, role: 'feed' | 'fetch' | 'find'): AnyNode | SparseNode {
   if (key instanceof GraphNode || key instanceof SparseNode) {
     builder.checkOwns(RUN, key);
     return key;
@@ -31,5 +33,9 @@ export function lookUp(builder: Builder, key: unknown, role: 'feed' | 'fetch'): 
   const names = known.slice(0, MOST_LISTED).map(({ name }) => describe(name));
   if (known.length > MOST_LISTED) names.push(`and ${known.length - MOST_LISTED} more`);
   const listing = `the graph's ${role === 'feed' ? 'inputs' : 'nodes'} are ${names.join(', ') || 'none'}`;
-  return refuse(code, RUN, `cannot ${role} ${describe(key)}: no node has that name; ${listing}`);
+  return refuse(
+    code,
+    role === 'find' ? 'graph.node' : RUN,
+    `cannot ${role} ${describe(key)}: no node has that name; ${listing}`,
+  );
 }

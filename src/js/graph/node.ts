@@ -1,6 +1,8 @@
+import type { Application } from '../dispatch/bind.js';
 import type { DType, TypeRecord } from '../dtypes.js';
 import { formatShape, refuse } from '../errors.js';
 import { Typed } from '../values/literal.js';
+import type { NodeKind } from './builder.js';
 import type { Graph } from './graph.js';
 
 /** A shape with `null` for each unknown size, or `null` itself for an unknown rank. */
@@ -10,9 +12,16 @@ export type PartialShape = readonly (number | null)[] | null;
 export interface NodeRecord {
   readonly graph: Graph;
   readonly id: number;
-  readonly name: string;
+  name: string;
   readonly op: string;
-  readonly inputs: readonly AnyNode[];
+  readonly kind: NodeKind;
+  inputs: readonly AnyNode[];
+  /** Whether `graph.nodes()` has it. */
+  listed?: boolean;
+  /** All the results of its step, itself among them. */
+  outputs?: readonly AnyNode[];
+  /** For the result of an op. */
+  application?: Application;
   readonly type: TypeRecord;
   readonly shape: PartialShape;
 }
@@ -26,6 +35,16 @@ export class GraphNode<Type extends DType | null = DType> extends Typed {
     super();
     if (!record?.graph) refuse('INVALID_ARGUMENT', 'GraphNode', 'make nodes with placeholder() and ops, not new');
     this.#record = record;
+  }
+
+  /** @internal */
+  get record(): NodeRecord {
+    return this.#record;
+  }
+
+  /** @internal */
+  get isListed(): boolean {
+    return this.#record.listed === true;
   }
 
   /** @internal */

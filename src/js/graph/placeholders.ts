@@ -1,8 +1,9 @@
 import { checkInteger } from '../arguments.js';
+import { withInputs } from '../dispatch/bind.js';
+import { builderFor, type Input, toNodes } from '../dispatch/inputs.js';
+import { checkSize, itemsOf } from '../dispatch/integers.js';
 import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import { builderFor, type Input, toNodes, withInputs } from '../ops/apply.js';
-import { checkSize, itemsOf } from '../ops/integers.js';
 import type { Operand } from '../ops/types.js';
 import type { Builder } from './builder.js';
 import { checkName } from './names.js';

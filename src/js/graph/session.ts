@@ -1,3 +1,5 @@
+import { checkInteger, checkOptions } from '../arguments.js';
+import { defaultGraph } from '../dispatch/context.js';
 import { describe, refuse } from '../errors.js';
 import { request } from '../runtime/cells.js';
 import { OUT_OF_MEMORY, reserveWords, TENSOR_WORDS, words, writeList } from '../runtime/channel.js';
@@ -5,7 +7,6 @@ import { core } from '../runtime/core.js';
 import { beginCallWith, readStored, writeStored } from '../runtime/stored.js';
 import { publish, tidy } from '../scope.js';
 import type { Tensor } from '../tensor.js';
-import { defaultGraph } from './context.js';
 import { type Feed, type Feeds, readFeeds } from './feeds.js';
 import { type Fetched, type Fetches, readFetches } from './fetches.js';
 import { Graph } from './graph.js';
@@ -13,7 +14,15 @@ import { Handle } from './handle.js';
 import { RUN } from './lookup.js';
 import type { AnyNode } from './node.js';
 
-function runInCore(session: number, fetches: AnyNode[], feeds: Feed[]): (Tensor | undefined)[] {
+/** Options of {@link Session.run}. */
+export interface RunOptions {
+  /** The most passes that all loops may make together, 10 million by default. */
+  maxIterations?: number;
+}
+
+const MAX_ITERATIONS = 10_000_000;
+
+function runInCore(session: number, fetches: AnyNode[], feeds: Feed[], maxIterations: number): (Tensor | undefined)[] {
   const values = feeds.map(({ tensor }) => tensor.storedFor(RUN));
   const [fetchIds, fedIds] = [fetches.map(({ id }) => id), feeds.map(({ node }) => node.id)];
   beginCallWith(RUN, values);
@@ -22,7 +31,7 @@ function runInCore(session: number, fetches: AnyNode[], feeds: Feed[]): (Tensor 
     const to = words();
     let at = writeList(to, writeList(to, 0, fetchIds), fedIds);
     for (const value of values) at = writeStored(to, at, value);
-    return core.runSession(session);
+    return core.runSession(session, maxIterations);
   });
   const reply = words();
   let at = 0;
@@ -40,27 +49,38 @@ export class Session {
   readonly #handle: Handle;
 
   /** Inside `asDefault`, the graph may be left out. */
-  constructor(graph?: Graph) {
+  constructor(graph?: Graph);
+  /** A loaded model's session `reassociates`: it may fold arithmetic into weights. @internal */
+  constructor(graph: Graph, reassociates: boolean);
+  constructor(graph?: Graph, reassociates?: boolean) {
     const chosen = graph ?? defaultGraph();
     if (!(chosen instanceof Graph)) refuse('INVALID_ARGUMENT', 'Session', `expected a Graph, not ${describe(graph)}`);
     const address = chosen.builder.handle.addressFor('Session');
     const [low, high] = crypto.getRandomValues(new Uint32Array(2));
     this.graph = chosen;
-    this.#handle = new Handle('Session', () => core.createSession(address, low, high), core.destroySession);
+    this.#handle = new Handle(
+      'Session',
+      () => core.createSession(address, low, high, reassociates === true),
+      core.destroySession,
+    );
   }
 
   /**
    * Computes the fetches, and only what they need. Any node may be fed; what lies behind it is then not run. Plain
    * values and typed arrays take the dtype of their node. A run that fails changes no variable.
    */
-  run<const F extends Fetches>(fetches: F, feeds?: Feeds): Fetched<F> {
+  run<const F extends Fetches>(fetches: F, feeds?: Feeds, options?: RunOptions): Fetched<F> {
+    const { maxIterations = MAX_ITERATIONS } = checkOptions(RUN, options, ['maxIterations']);
+    const limit =
+      maxIterations === Infinity ? Number.MAX_SAFE_INTEGER : checkInteger(RUN, 'maxIterations', maxIterations);
+    if (limit < 0) refuse('INVALID_ARGUMENT', RUN, `maxIterations must be 0 or more, not ${limit}`);
     const { builder } = this.graph;
     const nodes: AnyNode[] = [];
     const assemble = readFetches(builder, fetches, nodes);
     const results = tidy(() => {
       const fed = readFeeds(builder, feeds);
       builder.handle.addressFor(RUN);
-      return runInCore(this.#handle.addressFor(RUN), nodes, fed);
+      return runInCore(this.#handle.addressFor(RUN), nodes, fed, limit);
     });
     return assemble(results) as Fetched<F>;
   }

@@ -1,6 +1,7 @@
 import { checkFlag, checkOptions } from '../arguments.js';
+import { withInputs } from '../dispatch/bind.js';
+import { plainAs, readInput, toNodes } from '../dispatch/inputs.js';
 import { type DTypeLike, optionalType, typeByNumber } from '../dtypes.js';
-import { plainAs, readInput, toNodes, withInputs } from '../ops/apply.js';
 import type { Operand } from '../ops/types.js';
 import { opNamed } from '../runtime/op-table.js';
 import { checkName } from './names.js';
@@ -22,12 +23,18 @@ const INITIALIZER = '/initializer';
 function addVariable(initial: unknown, options: VariableOptions | undefined): NodeRecord {
   const caller = 'Variable';
   const { dtype, name, validateShape = true } = checkOptions(caller, options, ['dtype', 'name', 'validateShape']);
-  const attributes = [Number(checkFlag(caller, 'validateShape', validateShape))];
+  const isFree = !checkFlag(caller, 'validateShape', validateShape);
   return withInputs(caller, [readInput(caller, initial, optionalType(caller, dtype))], (values) => {
     const builder = requireBuilder(caller, values);
     const inputs = toNodes(caller, builder, values);
     const unique = builder.names.unique(checkName(caller, name, caller), [INITIALIZER]);
-    return builder.record({ kind: 'variable', caller, name: unique, inputs, attributes });
+    return builder.record({
+      kind: 'variable',
+      caller,
+      name: unique,
+      inputs,
+      type: isFree ? inputs[0].type : undefined,
+    })[0];
   });
 }
 
@@ -68,7 +75,13 @@ export class Variable extends GraphNode {
     return withInputs(caller, [this, plainAs(caller, value, this.type)], (values) => {
       const builder = requireBuilder(caller, values);
       const op = combine === undefined ? undefined : opNamed(combine);
-      return builder.add({ kind: 'assignment', caller, op, inputs: toNodes(caller, builder, values) });
+      return builder.add({
+        kind: 'assignment',
+        caller,
+        op,
+        variable: this,
+        inputs: toNodes(caller, builder, values.slice(1)),
+      });
     });
   }
 }
@@ -77,7 +90,7 @@ export class Variable extends GraphNode {
 export function globalVariablesInitializer(): GraphNode<null> {
   const caller = 'globalVariablesInitializer';
   const builder = requireBuilder(caller);
-  return builder.list(new GraphNode<null>(builder.record({ kind: 'group', caller, inputs: builder.initializers })));
+  return builder.list(new GraphNode<null>(builder.record({ kind: 'group', caller, inputs: builder.initializers })[0]));
 }
 
 /** {@link globalVariablesInitializer}, by its older name. */

@@ -1,7 +1,7 @@
 import { checkOptions } from '../arguments.js';
 import { type TensorLike, toTensor } from '../convert.js';
+import { eagerly } from '../dispatch/context.js';
 import { asDType, type DType, type DTypeLike, dtypeInfo } from '../dtypes.js';
-import { eagerly } from '../graph/context.js';
 import { transpose } from '../ops/shapes.js';
 import { tidy } from '../scope.js';
 import { heapBytes, type Tensor } from '../tensor.js';

@@ -1,7 +1,7 @@
 import { type TensorLike, toTensor } from '../convert.js';
+import { eagerly } from '../dispatch/context.js';
 import type { DType } from '../dtypes.js';
 import { describe, TensorcastError, tagOf } from '../errors.js';
-import { eagerly } from '../graph/context.js';
 import { fromBytes } from '../ops/creation.js';
 import type { Tensor } from '../tensor.js';
 import { type Fail, failFor, failIn, quote } from './failure.js';

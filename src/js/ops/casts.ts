@@ -1,6 +1,6 @@
+import { applyElementwise } from '../dispatch/bind.js';
 import { type DTypeLike, resolveType } from '../dtypes.js';
 import { opNamed } from '../runtime/op-table.js';
-import { applyElementwise } from './apply.js';
 import type { Operand, Result } from './types.js';
 
 /** An op that gives a tensor in another dtype. */

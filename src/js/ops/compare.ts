@@ -1,10 +1,11 @@
 import { type TensorLike, toTensor } from '../convert.js';
+import { apply } from '../dispatch/bind.js';
+import { eagerly } from '../dispatch/context.js';
+import { readInput } from '../dispatch/inputs.js';
 import { typeNamed } from '../dtypes.js';
-import { eagerly } from '../graph/context.js';
 import { opNamed } from '../runtime/op-table.js';
 import { tidy } from '../scope.js';
 import type { Tensor } from '../tensor.js';
-import { apply, readInput } from './apply.js';
 
 /** What {@link compare} gives. An error is `other - reference`. */
 export interface Comparison {

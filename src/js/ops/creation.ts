@@ -1,15 +1,16 @@
 import { checkBytes } from '../arguments.js';
+import { apply, withInputs } from '../dispatch/bind.js';
+import { defaultGraph } from '../dispatch/context.js';
+import { type Input, readInput, withStored } from '../dispatch/inputs.js';
+import { knownShape, shapeInput } from '../dispatch/integers.js';
 import { type DTypeLike, optionalType, resolveType, type TypeRecord } from '../dtypes.js';
 import { formatShape, refuse } from '../errors.js';
-import { defaultGraph } from '../graph/context.js';
 import { GraphNode } from '../graph/node.js';
 import { bytesOf, release } from '../runtime/cells.js';
 import { opNamed } from '../runtime/op-table.js';
 import { allocateStored, type Stored, sizeOf, viewOf } from '../runtime/stored.js';
 import { publish } from '../scope.js';
 import type { Tensor } from '../tensor.js';
-import { apply, type Input, readInput, withInputs, withStored } from './apply.js';
-import { knownShape, shapeInput } from './integers.js';
 import type { Integers, Operand, Result } from './types.js';
 
 /** A tensor for the user, or inside `asDefault` a constant node. The caller still releases `stored`. */
@@ -20,8 +21,7 @@ function offer(stored: Stored, shape: readonly number[]): Tensor | GraphNode {
 
 /** One value fills the shape, as in TensorFlow; more must match it. */
 function shapedConstant(input: Input, shape: number[]): Tensor | GraphNode {
-  const on = (name: string, ...inputs: unknown[]): Tensor =>
-    apply<Tensor>({ ...opNamed(name), caller: 'constant' }, inputs);
+  const on = (name: string, ...inputs: unknown[]): Tensor => apply<Tensor>(opNamed(name, 'constant'), inputs);
   if (input instanceof GraphNode) return on('reshape', input, shape);
   const [given, needed] = [sizeOf(input.shape), sizeOf(shape)];
   if (given === needed) return withStored('constant', [input], ([stored]) => offer(stored, shape));
@@ -89,12 +89,12 @@ export type FilledLikeOp = <X extends Operand>(x: X, dtype?: DTypeLike) => Resul
 
 function filled(name: string): FilledOp {
   const op = opNamed(name);
-  return (shape, dtype) => apply(op, [shapeInput(name, shape)], optionalType(name, dtype));
+  return (shape, dtype) => apply(op, [shapeInput(name, shape)], { dtype: optionalType(name, dtype) });
 }
 
 function filledLike(name: string): FilledLikeOp {
   const op = opNamed(name);
-  return (x, dtype) => apply(op, [x], optionalType(name, dtype));
+  return (x, dtype) => apply(op, [x], { dtype: optionalType(name, dtype) });
 }
 
 /** Zeros of the given shape, float32 by default. */

@@ -1,6 +1,11 @@
+import { apply, applyElementwise } from '../dispatch/bind.js';
 import { opNamed } from '../runtime/op-table.js';
-import { apply, applyElementwise, unary } from './apply.js';
 import type { BinaryOp, Operand, Result, UnaryOp } from './types.js';
+
+function unary(name: string): UnaryOp {
+  const op = opNamed(name);
+  return (x) => applyElementwise(op, x, x);
+}
 
 function binary(name: string): BinaryOp {
   const op = opNamed(name);

@@ -1,6 +1,6 @@
-import { checkFlag, checkOptions } from '../arguments.js';
+import { checkOptions } from '../arguments.js';
+import { apply } from '../dispatch/bind.js';
 import { opNamed } from '../runtime/op-table.js';
-import { apply } from './apply.js';
 import type { Operand, Result } from './types.js';
 
 /** Options of {@link matmul}. */
@@ -13,7 +13,5 @@ export interface MatmulOptions {
 
 /** The matrix product over the last two axes. The axes before them are a batch, and broadcast. */
 export function matmul<A extends Operand, B extends Operand>(a: A, b: B, options?: MatmulOptions): Result<A | B> {
-  const { transposeA, transposeB } = checkOptions('matmul', options, ['transposeA', 'transposeB']);
-  const flags = [checkFlag('matmul', 'transposeA', transposeA), checkFlag('matmul', 'transposeB', transposeB)];
-  return apply(opNamed('matmul'), [a, b], undefined, flags.map(Number));
+  return apply(opNamed('matmul'), [a, b], checkOptions('matmul', options, ['transposeA', 'transposeB']));
 }

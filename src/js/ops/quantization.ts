@@ -1,4 +1,7 @@
 import { checkFlag, checkInteger, checkOptions } from '../arguments.js';
+import { type Attributes, apply } from '../dispatch/bind.js';
+import { plainAs, readInput } from '../dispatch/inputs.js';
+import { seedInput } from '../dispatch/integers.js';
 import { type DTypeLike, optionalType, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, refuse, tagOf } from '../errors.js';
 import type { GraphNode } from '../graph/node.js';
@@ -6,9 +9,7 @@ import { opNamed } from '../runtime/op-table.js';
 import { tidy } from '../scope.js';
 import type { Tensor } from '../tensor.js';
 import { Typed } from '../values/literal.js';
-import { apply, plainAs, readInput } from './apply.js';
 import { constant } from './creation.js';
-import { seedInput } from './integers.js';
 import { checkOffset } from './stochastic.js';
 import type { Integers, Operand, Result } from './types.js';
 
@@ -57,8 +58,6 @@ function checkLayout(caller: string, { axis, blockSize }: Layout): Layout {
   return { axis: checkInteger(caller, 'axis', axis ?? -1), blockSize: length };
 }
 
-const attributesOf = ({ axis, blockSize }: Layout): number[] => [Number(axis !== undefined), axis ?? 0, blockSize ?? 0];
-
 function seedInputs({ rounding = 'nearest', seed }: QuantizeOptions): unknown[] {
   if (rounding === 'nearest') return [];
   if (rounding !== 'stochastic') {
@@ -69,18 +68,18 @@ function seedInputs({ rounding = 'nearest', seed }: QuantizeOptions): unknown[] 
 }
 
 /** The scale, and then any zero point. */
-function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, attributes: number[]): Tensor[] {
+function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, attributes: Attributes): Tensor[] {
   const { scale, zeroPoint, symmetric = type.info.kind !== 'uint' } = options;
-  const flag = [Number(checkFlag('quantize', 'symmetric', symmetric))];
+  checkFlag('quantize', 'symmetric', symmetric);
   if (scale !== undefined) {
     const given = [plainAs('quantize', scale, typeNamed('float32'))];
     if (zeroPoint !== undefined) given.push(plainAs('quantize', zeroPoint, type));
     return given.map((parameter) => constant(parameter as Tensor));
   }
   if (zeroPoint !== undefined) refuse('INVALID_ARGUMENT', 'quantize', 'a zeroPoint needs the scale that goes with it');
-  const range = apply<Tensor>(opNamed('quantize.range'), [x], type, attributes);
+  const range = apply<Tensor>(opNamed('quantize.range'), [x], attributes);
   const names = symmetric ? ['quantize.scale'] : ['quantize.scale', 'quantize.zeroPoint'];
-  return names.map((name) => apply<Tensor>(opNamed(name), [range], type, flag));
+  return names.map((name) => apply<Tensor>(opNamed(name), [range], { dtype: type, symmetric }));
 }
 
 /**
@@ -91,13 +90,13 @@ export function quantize<X extends Operand>(x: X, dtype: DTypeLike, options?: Qu
   const type = resolveType('quantize', dtype);
   const given = checkOptions('quantize', options, OPTIONS);
   const layout = checkLayout('quantize', given);
-  const attributes = [...attributesOf(layout), checkOffset('quantize', given.offset)];
+  const attributes = { ...layout, dtype: type, offset: checkOffset('quantize', given.offset) };
   const seed = seedInputs(given);
   return tidy(() => {
     const input = x instanceof Typed ? x : constant(plainAs('quantize', x, typeNamed('float32')) as Tensor);
     const parameters = parametersFor(input, type, given, attributes);
-    const flags = [parameters.length - 1, Number(given.scale !== undefined)];
-    const values = apply<X>(opNamed('quantize'), [input, ...parameters, ...seed], type, [...attributes, ...flags]);
+    const flags = { hasZeroPoint: parameters.length > 1, scaleWasGiven: given.scale !== undefined };
+    const values = apply<X>(opNamed('quantize'), [input, ...parameters, ...seed], { ...attributes, ...flags });
     const rank = (values as Tensor | GraphNode).shape?.length;
     if (layout.axis !== undefined && layout.axis < 0 && rank !== undefined) layout.axis += rank;
     const [scale, zeroPoint] = parameters as Result<X>[];
@@ -121,6 +120,6 @@ export function dequantize<X extends Operand>(quantized: Quantized<X>, dtype?: D
   const values = readInput('dequantize', quantized.values);
   const inputs = [values, plainAs('dequantize', scale, typeNamed('float32'))];
   if (zeroPoint !== undefined) inputs.push(plainAs('dequantize', zeroPoint, values.type));
-  const attributes = [...attributesOf(checkLayout('dequantize', quantized)), 0, inputs.length - 2, 0];
-  return apply(opNamed('dequantize'), inputs, optionalType('dequantize', dtype), attributes);
+  const attributes = { ...checkLayout('dequantize', quantized), hasZeroPoint: zeroPoint !== undefined };
+  return apply(opNamed('dequantize'), inputs, { ...attributes, dtype: optionalType('dequantize', dtype) });
 }

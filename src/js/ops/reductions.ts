@@ -1,8 +1,8 @@
-import { checkFlag, checkOptions } from '../arguments.js';
+import { checkOptions } from '../arguments.js';
+import { apply } from '../dispatch/bind.js';
+import { axisInput, settingInput } from '../dispatch/integers.js';
 import { type DTypeLike, optionalType } from '../dtypes.js';
 import { opNamed } from '../runtime/op-table.js';
-import { apply } from './apply.js';
-import { knownAxis, knownIntegers } from './integers.js';
 import type { Operand, Result } from './types.js';
 
 /** Combines elements along the given axes, or along all. With `keepDims` those stay, with size 1. */
@@ -26,15 +26,18 @@ export interface CumsumOptions {
 function reduction(name: string): ReduceOp {
   const op = opNamed(name);
   return (x, axis, keepDims) => {
-    const keeps = Number(checkFlag(name, 'keepDims', keepDims));
     const all = axis === undefined || axis === null;
-    return apply(op, [x], undefined, all ? [keeps, 1] : [keeps, 0, ...knownIntegers(name, 'axis', axis)]);
+    return apply(
+      op,
+      all ? [x] : [x, settingInput(name, 'axis', axis)],
+      keepDims === undefined ? undefined : { keepDims },
+    );
   };
 }
 
 function argExtreme(name: string): ArgExtremeOp {
   const op = opNamed(name);
-  return (x, axis, outputType) => apply(op, [x], optionalType(name, outputType), [knownAxis(name, axis ?? 0)]);
+  return (x, axis, outputType) => apply(op, [x, axisInput(name, axis ?? 0)], { dtype: optionalType(name, outputType) });
 }
 
 /** The sum. Floats are summed pairwise, in at least float32, and integers wrap. */
@@ -56,12 +59,14 @@ export const argMin: ArgExtremeOp = argExtreme('argMin');
 
 /** The running sum along an axis, which is 0 by default. */
 export function cumsum<X extends Operand>(x: X, axis = 0, options?: CumsumOptions): Result<X> {
-  const { exclusive, reverse } = checkOptions('cumsum', options, ['exclusive', 'reverse']);
-  const flags = [checkFlag('cumsum', 'exclusive', exclusive), checkFlag('cumsum', 'reverse', reverse)];
-  return apply(opNamed('cumsum'), [x], undefined, [knownAxis('cumsum', axis), ...flags.map(Number)]);
+  return apply(
+    opNamed('cumsum'),
+    [x, axisInput('cumsum', axis)],
+    checkOptions('cumsum', options, ['exclusive', 'reverse']),
+  );
 }
 
 /** `exp(x)` over its sum along an axis, which is the last by default. Large values do not overflow. */
 export function softmax<X extends Operand>(x: X, axis?: number | null): Result<X> {
-  return apply(opNamed('softmax'), [x], undefined, [knownAxis('softmax', axis ?? -1)]);
+  return apply(opNamed('softmax'), [x, axisInput('softmax', axis ?? -1)]);
 }

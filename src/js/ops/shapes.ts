@@ -1,8 +1,21 @@
+import { apply } from '../dispatch/bind.js';
+import {
+  axisInput,
+  indicesInput,
+  integersInput,
+  knownAxis,
+  knownIntegers,
+  settingInput,
+  shapeInput,
+} from '../dispatch/integers.js';
 import { describe, refuse } from '../errors.js';
 import { opNamed } from '../runtime/op-table.js';
-import { apply, unary } from './apply.js';
-import { indicesInput, integersInput, knownAxis, knownIntegers, shapeInput } from './integers.js';
 import type { Integers, Operand, Result, UnaryOp } from './types.js';
+
+function unary(name: string): UnaryOp {
+  const op = opNamed(name);
+  return (x) => apply(op, [x]);
+}
 
 /** The number of elements, as an int32 scalar. */
 export const size: UnaryOp = unary('size');
@@ -18,18 +31,20 @@ export function reshape<X extends Operand, S extends Integers>(x: X, shape: S): 
 
 /** Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. By default they are reversed. */
 export function transpose<X extends Operand>(x: X, perm?: readonly number[] | null): Result<X> {
-  const attributes = perm === undefined || perm === null ? [0] : [1, ...knownIntegers('transpose', 'perm', perm)];
-  return apply(opNamed('transpose'), [x], undefined, attributes);
+  return apply(
+    opNamed('transpose'),
+    perm === undefined || perm === null ? [x] : [x, settingInput('transpose', 'perm', perm)],
+  );
 }
 
 /** Adds an axis of size 1, with no copy. */
 export function expandDims<X extends Operand>(x: X, axis: number): Result<X> {
-  return apply(opNamed('expandDims'), [x], undefined, [knownAxis('expandDims', axis)]);
+  return apply(opNamed('expandDims'), [x, axisInput('expandDims', axis)]);
 }
 
 /** Removes the given axes of size 1, or all of them, with no copy. */
 export function squeeze<X extends Operand>(x: X, axis?: number | readonly number[] | null): Result<X> {
-  return apply(opNamed('squeeze'), [x], undefined, knownIntegers('squeeze', 'axis', axis ?? []));
+  return apply(opNamed('squeeze'), [x], { axes: knownIntegers('squeeze', 'axis', axis ?? []) });
 }
 
 /** The block of `size` elements that starts at `begin`, each given per axis. A size of -1 takes the rest. */
@@ -47,7 +62,8 @@ function join<X>(name: string, xs: readonly X[], axis: unknown): Result<X> {
     refuse('INVALID_ARGUMENT', name, `expected an array of one or more tensors, not ${describe(xs)}`);
   }
   if (xs.includes(undefined)) refuse('INVALID_ARGUMENT', name, 'an item is undefined, or a hole in a sparse array');
-  return apply(opNamed(name), xs, undefined, [knownAxis(name, axis)]);
+  if (name === 'stack') return apply(opNamed(name), xs, { axis: knownAxis(name, axis) });
+  return apply(opNamed(name), [...xs, axisInput(name, axis)]);
 }
 
 /** Joins tensors along an axis that they have. */
@@ -62,7 +78,7 @@ export function stack<const Xs extends readonly Operand[]>(xs: Xs, axis = 0): Re
 
 /** Picks slices of `x` along an axis, which is 0 by default. An index out of range is refused. */
 export function gather<X extends Operand, I extends Operand>(x: X, indices: I, axis?: number | null): Result<X | I> {
-  return apply(opNamed('gather'), [x, indicesInput('gather', indices)], undefined, [knownAxis('gather', axis ?? 0)]);
+  return apply(opNamed('gather'), [x, indicesInput('gather', indices), axisInput('gather', axis ?? 0)]);
 }
 
 /** Repeats `x` along its missing axes and those of size 1. */

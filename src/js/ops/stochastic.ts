@@ -1,9 +1,10 @@
 import { checkInteger, checkOptions } from '../arguments.js';
+import { apply } from '../dispatch/bind.js';
+import { plainAs } from '../dispatch/inputs.js';
+import { seedInput } from '../dispatch/integers.js';
 import { type DTypeLike, resolveType, typeNamed } from '../dtypes.js';
 import { describe, refuse } from '../errors.js';
 import { opNamed } from '../runtime/op-table.js';
-import { apply, plainAs } from './apply.js';
-import { seedInput } from './integers.js';
 import type { Integers, Operand, Result } from './types.js';
 
 /** A random number generator, by TensorFlow's number or by name. `'auto'` (3) means Philox. */
@@ -53,14 +54,14 @@ export function stochasticCast<X extends Operand, Source extends Integers = numb
   const { caller } = general;
   const type = resolveType(caller, dtype);
   const { seed, key, counter, alg = 1, offset } = checkOptions(caller, options, OPTIONS);
-  const attributes = [algorithmNumber(caller, alg), checkOffset(caller, offset)];
+  const attributes = { dtype: type, alg: algorithmNumber(caller, alg), offset: checkOffset(caller, offset) };
   if (seed !== undefined && key === undefined && counter === undefined) {
-    return apply(general, [x, seedInput(caller, seed)], type, attributes);
+    return apply(general, [x, seedInput(caller, seed)], attributes);
   }
   if (seed !== undefined || key === undefined || counter === undefined) {
     refuse('INVALID_ARGUMENT', caller, 'give either a seed, as in { seed: [1, 2] }, or both a key and a counter');
   }
-  return apply(general, [x, wordsInput(caller, key), wordsInput(caller, counter)], type, attributes);
+  return apply(general, [x, wordsInput(caller, key), wordsInput(caller, counter)], attributes);
 }
 
 /** TensorFlow's raw op: {@link stochasticCast} to int8, int16 or int32, from a uint64 key and counter. */
@@ -73,5 +74,5 @@ export function stochasticCastToInt<X extends Operand, K extends Integers, C ext
 ): Result<X | K | C> {
   const { caller } = raw;
   const inputs = [input, wordsInput(caller, key), wordsInput(caller, counter)];
-  return apply(raw, inputs, resolveType(caller, Tout), [algorithmNumber(caller, alg), 0]);
+  return apply(raw, inputs, { dtype: resolveType(caller, Tout), alg: algorithmNumber(caller, alg) });
 }

@@ -1,14 +1,10 @@
+import { apply, bind, type Value, withInputs } from '../dispatch/bind.js';
+import { builderFor, readInput, Stack } from '../dispatch/inputs.js';
+import { seedInput, shapeInput } from '../dispatch/integers.js';
 import { type DTypeLike, numericDTypes, resolveType, typeNamed } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import { apply, builderFor, readInput, toNodes, withInputs, withStored } from '../ops/apply.js';
-import { seedInput, shapeInput } from '../ops/integers.js';
-import { quickInputs } from '../ops/quick-inputs.js';
 import type { Integers, Operand, Result } from '../ops/types.js';
-import { runRandomOp } from '../runtime/eager.js';
 import { accepts, type Op, opNamed } from '../runtime/op-table.js';
-import type { Stored } from '../runtime/stored.js';
-import { publish } from '../scope.js';
-import type { Tensor } from '../tensor.js';
 import { checkSeed, eagerState, graphAttributes } from './seeds.js';
 
 /** Draws from the global seed's stream. `a` and `b` are the distribution's parameters, 0 and 1 by default. */
@@ -55,17 +51,12 @@ function stateful(caller: string): RandomOp {
   return (shape, a, b, dtype, seed) => {
     const opSeed = checkSeed(caller, seed);
     const values = inputsFor(op, shape, a, b, dtype);
-    const draw = (stored: Stored[]): Tensor => publish(runRandomOp(op, stored, eagerState(op, stored[0].type, opSeed)));
-    const quick = quickInputs(op, values);
-    if (quick !== undefined) return draw(quick) as never;
-    return withInputs(caller, values, (inputs) => {
+    const draw = (inputs: readonly unknown[]): Value => {
       const builder = builderFor(inputs);
-      if (builder) {
-        const attributes = graphAttributes(builder, opSeed);
-        return builder.add({ kind: 'randomOp', caller, op, attributes, inputs: toNodes(caller, builder, inputs) });
-      }
-      return withStored(caller, inputs, draw);
-    }) as never;
+      const { type } = inputs[0] as Value;
+      return bind(op, inputs, builder ? graphAttributes(builder, opSeed) : { state: eagerState(op, type, opSeed) });
+    };
+    return (values.some((value) => value instanceof Stack) ? withInputs(caller, values, draw) : draw(values)) as never;
   };
 }
 

@@ -1,8 +1,9 @@
 // TensorFlow's rules for combining the global seed with an op's own.
+import type { Attributes } from '../dispatch/bind.js';
+import { defaultGraph } from '../dispatch/context.js';
 import type { TypeRecord } from '../dtypes.js';
 import { describe, refuse } from '../errors.js';
 import type { Builder } from '../graph/builder.js';
-import { defaultGraph } from '../graph/context.js';
 import type { RandomState } from '../runtime/eager.js';
 import type { Op } from '../runtime/op-table.js';
 import { PythonRandom } from './python-random.js';
@@ -43,13 +44,14 @@ export function eagerState(op: Op, type: TypeRecord, opSeed: bigint | undefined)
   return state;
 }
 
-/** The attributes of a graph's next random op: key, stream, and whether it is seeded. */
-export function graphAttributes(builder: Builder, opSeed: bigint | undefined): number[] {
+/** The attributes of a graph's next random op, which are none if it has no seed. */
+export function graphAttributes(builder: Builder, opSeed: bigint | undefined): Attributes {
   const globalSeed = builder.seed === undefined ? global?.seed : (builder.seed ?? undefined);
   const index = BigInt(builder.randomOps++);
-  if (globalSeed === undefined && opSeed === undefined) return [0, 0, 0];
+  if (globalSeed === undefined && opSeed === undefined) return {};
   // Counting down keeps these apart from the small op seeds that people choose.
-  return [...combine(globalSeed, opSeed ?? -1n - index), 1];
+  const [key, stream] = combine(globalSeed, opSeed ?? -1n - index);
+  return { key, stream };
 }
 
 /**

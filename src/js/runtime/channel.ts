@@ -2,35 +2,31 @@
 import { type ErrorCode, refuse } from '../errors.js';
 import { core } from './core.js';
 
-/** In the order of the core's ErrorCode, which starts at 1. */
-const CODES: readonly ErrorCode[] = [
-  'INVALID_ARGUMENT',
-  'INVALID_DTYPE',
-  'INVALID_SHAPE',
-  'INVALID_VALUE',
-  'LIMIT_EXCEEDED',
-  'OUT_OF_MEMORY',
-  'INVALID_GRAPH',
-  'INVALID_FEED',
-  'UNINITIALIZED_VARIABLE',
-];
-export const OUT_OF_MEMORY = CODES.indexOf('OUT_OF_MEMORY') + 1;
 export const MAX_RANK = 32;
 export const MAX_ELEMENTS = 2 ** 31 - 1;
 /** The most words that one tensor takes in a request or a reply. */
-export const TENSOR_WORDS = MAX_RANK + 4;
+export const TENSOR_WORDS = 2 * MAX_RANK + 4;
 
 const textAddress = core.textAddress();
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
+const TEXT_BYTES = 2048;
+/** Made at first use, since some test environments have neither until their set-up has run. */
+let encoder: TextEncoder | undefined;
+let decoder: TextDecoder | undefined;
 let capacity = 1024;
 let wordsAddress = core.reserveWords(capacity);
 let view: Float64Array = new Float64Array(0);
 
 /** The words of a request or a reply. The view lasts until the next call into the core. */
 export function words(): Float64Array {
-  if (view.length === 0) view = new Float64Array(core.HEAPU8.buffer, wordsAddress, capacity);
+  if (view.length === 0) view = new Float64Array(core.HEAPU8.buffer, wordsAddress);
   return view;
+}
+
+/** The words of a reply for which the core may have made more room. */
+export function replyWords(): Float64Array {
+  const address = core.reserveWords(0);
+  if (address !== wordsAddress) [wordsAddress, view] = [address, new Float64Array(0)];
+  return words();
 }
 
 /** Makes room for a request or a reply of `count` words, and says whether there was any. */
@@ -52,16 +48,38 @@ export function writeList(request: Float64Array, at: number, items: readonly num
   return at + 1 + items.length;
 }
 
+function textBytes(): Uint8Array {
+  const all = core.HEAPU8.subarray(textAddress, textAddress + TEXT_BYTES);
+  return all.slice(0, all.indexOf(0));
+}
+
 export function text(): string {
-  const rest = core.HEAPU8.subarray(textAddress);
-  return decoder.decode(rest.subarray(0, rest.indexOf(0)));
+  decoder ??= new TextDecoder();
+  return decoder.decode(textBytes());
 }
 
 /** Takes up to 600 characters. */
 export function setText(value: string): void {
-  const { written } = encoder.encodeInto(value, core.HEAPU8.subarray(textAddress, textAddress + 2047));
-  core.HEAPU8[textAddress + written] = 0;
+  encoder ??= new TextEncoder();
+  const bytes = encoder.encode(value).subarray(0, TEXT_BYTES - 1);
+  core.HEAPU8.set(bytes, textAddress);
+  core.HEAPU8[textAddress + bytes.length] = 0;
 }
+
+/** The text, when it holds only the core's own names, which are ASCII. */
+export function identifiers(): string {
+  return String.fromCharCode(...textBytes());
+}
+
+export function setIdentifier(name: string): void {
+  for (let i = 0; i < name.length; i++) core.HEAPU8[textAddress + i] = name.charCodeAt(i);
+  core.HEAPU8[textAddress + name.length] = 0;
+}
+
+core.describeErrorCodes();
+/** In the order of the core's ErrorCode, which starts at 1. */
+const CODES = identifiers().split(' ') as ErrorCode[];
+export const OUT_OF_MEMORY = CODES.indexOf('OUT_OF_MEMORY') + 1;
 
 /** Throws the refusal that a status other than 0 stands for. */
 export function check(caller: string, status: number): void {

@@ -1,10 +1,11 @@
 // Reads stored values back into JavaScript.
 import { formatShape, refuse } from '../errors.js';
-import { bytesOf, release } from '../runtime/cells.js';
+import { release } from '../runtime/cells.js';
 import { runOp } from '../runtime/eager.js';
 import { opNamed } from '../runtime/op-table.js';
 import { type Stored, sizeOf } from '../runtime/stored.js';
 import { carrierOf, type Elements, elementsOf, type Scalar, type TypedArray } from './arrays.js';
+import { stringReader } from './strings.js';
 
 /** A scalar, or arrays of them nested to any depth. */
 export type NestedArray = Scalar | NestedArray[];
@@ -12,14 +13,10 @@ export type NestedArray = Scalar | NestedArray[];
 /** Engines end the process, with no error to catch, on plain arrays not far past this. */
 const MAX_ARRAY_ITEMS = 10 ** 8;
 
-export function readStrings(stored: Stored): string[] {
-  return JSON.parse(new TextDecoder().decode(bytesOf(stored.cell)));
-}
-
 function withElements<T>(caller: string, stored: Stored, use: (elements: Elements) => T): T {
   const carrier = carrierOf(stored.type);
   if (carrier === stored.type) return use(elementsOf(stored));
-  const wide = runOp({ ...opNamed('cast'), caller }, [stored], carrier.number);
+  const wide = runOp(opNamed('cast', caller), [stored], carrier.number);
   try {
     return use(elementsOf(wide));
   } finally {
@@ -28,7 +25,8 @@ function withElements<T>(caller: string, stored: Stored, use: (elements: Element
 }
 
 export function readData(caller: string, stored: Stored): TypedArray | string[] {
-  return stored.type.name === 'string' ? readStrings(stored) : withElements(caller, stored, (all) => all.slice());
+  if (stored.type.name === 'string') return readNested(caller, stored, [sizeOf(stored.shape)]) as string[];
+  return withElements(caller, stored, (all) => all.slice());
 }
 
 function nest(shape: readonly number[], elementAt: (index: number) => Scalar): NestedArray {
@@ -50,10 +48,7 @@ export function readNested(caller: string, stored: Stored, shape: readonly numbe
     refuse('LIMIT_EXCEEDED', caller, `${problem}; use data()`);
   }
   const { kind } = stored.type.info;
-  if (kind === 'other') {
-    const strings = readStrings(stored);
-    return nest(shape, (i) => strings[i]);
-  }
+  if (kind === 'other') return nest(shape, stringReader(stored));
   return withElements(caller, stored, (all) => {
     if (kind === 'complex') return nest(shape, (i) => ({ re: all[2 * i] as number, im: all[2 * i + 1] as number }));
     return nest(shape, kind === 'bool' ? (i) => all[i] !== 0 : (i) => all[i]);

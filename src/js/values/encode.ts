@@ -1,12 +1,13 @@
 // Stores JavaScript values in the heap.
-import type { DTypeInfo, TypeRecord } from '../dtypes.js';
+import type { DTypeInfo } from '../dtypes.js';
 import { describe, refuse } from '../errors.js';
-import { bytesOf, release } from '../runtime/cells.js';
+import { release } from '../runtime/cells.js';
 import { runOp } from '../runtime/eager.js';
 import { opNamed } from '../runtime/op-table.js';
 import { allocateStored, type Stored } from '../runtime/stored.js';
 import { carrierOf, type Elements, elementsOf, typeOfArray } from './arrays.js';
-import { inferType, isComplex, type Literal } from './literal.js';
+import { ByteString, inferType, isComplex, type Literal } from './literal.js';
+import { storeStrings } from './strings.js';
 
 function refuseElement(caller: string, value: unknown, { name, kind, min, max }: DTypeInfo): never {
   const isNumber = typeof value === 'number' || typeof value === 'bigint';
@@ -60,19 +61,12 @@ const writeComplexes: RowWriter = (caller, out, at, row, info) => {
   }
 };
 
-/** Strings are only moved as a whole, so the core keeps them as one JSON text. */
-function storeStrings(caller: string, strings: string[], type: TypeRecord, shape: readonly number[]): Stored {
-  const bytes = new TextEncoder().encode(JSON.stringify(strings));
-  const stored = allocateStored(caller, type, shape, bytes.length);
-  bytesOf(stored.cell).set(bytes);
-  return stored;
-}
-
-function stringsOf(caller: string, literal: Literal, info: DTypeInfo): string[] {
-  const strings: string[] = [];
+function stringsOf(caller: string, literal: Literal, info: DTypeInfo): (string | Uint8Array)[] {
+  const strings: (string | Uint8Array)[] = [];
   literal.forEachRow((row) => {
     for (const value of Array.from(row)) {
-      strings.push(typeof value === 'string' ? value : refuseElement(caller, value, info));
+      if (value instanceof ByteString) strings.push(value.bytes);
+      else strings.push(typeof value === 'string' ? value : refuseElement(caller, value, info));
     }
   });
   return strings;
@@ -82,7 +76,7 @@ function stringsOf(caller: string, literal: Literal, info: DTypeInfo): string[] 
 export function store(caller: string, literal: Literal): Stored {
   const type = literal.type ?? inferType(caller, literal.sorts);
   const { info } = type;
-  if (type.name === 'string') return storeStrings(caller, stringsOf(caller, literal, info), type, literal.shape);
+  if (type.name === 'string') return storeStrings(caller, stringsOf(caller, literal, info), literal.shape);
   if (info.kind === 'other') refuse('INVALID_DTYPE', caller, `a tensor cannot be ${type.name}; use a numeric dtype`);
   const write = info.kind === 'float' ? writeFloats : info.kind === 'complex' ? writeComplexes : writeIntegers;
   const carried = allocateStored(caller, carrierOf(type), literal.shape);
@@ -100,7 +94,7 @@ export function store(caller: string, literal: Literal): Stored {
   }
   if (carried.type === type) return carried;
   try {
-    return runOp({ ...opNamed('cast'), caller }, [carried], type.number);
+    return runOp(opNamed('cast', caller), [carried], type.number);
   } finally {
     release(carried.cell);
   }

@@ -4,7 +4,8 @@ import { formatShape } from '../errors.js';
 import { bytesOf, release } from '../runtime/cells.js';
 import { allocateStored, type Stored, sizeOf } from '../runtime/stored.js';
 import type { Scalar } from './arrays.js';
-import { readNested, readStrings } from './decode.js';
+import { readNested } from './decode.js';
+import { stringReader } from './strings.js';
 
 const OPENING = 'Tensor(';
 const LINE_WIDTH = 80;
@@ -35,10 +36,7 @@ function outline(shape: readonly number[], positions: number[]): Outline {
 }
 
 function pick(stored: Stored, positions: number[]): Scalar[] {
-  if (stored.type.name === 'string') {
-    const strings = readStrings(stored);
-    return positions.map((position) => strings[position]);
-  }
+  if (stored.type.name === 'string') return positions.map(stringReader(stored));
   const picked = allocateStored('toString', stored.type, [positions.length]);
   try {
     const width = stored.type.info.bytes;

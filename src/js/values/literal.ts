@@ -12,6 +12,11 @@ const [BOOLEAN, INT32, INT64, FRACTION, COMPLEX, STRING] = [1, 2, 4, 8, 16, 32];
 export abstract class Typed {
   /** @internal */
   abstract readonly type: TypeRecord;
+
+  /** The tensor or node that an op reads in its place. @internal */
+  operand(): Typed {
+    return this;
+  }
 }
 
 /** A scalar, a typed array or nested arrays, found to be rectangular. */
@@ -20,6 +25,8 @@ export class Literal {
   type: TypeRecord | undefined = undefined;
   /** The sorts of its plain elements. */
   sorts = 0;
+  /** Whether it only sets up an op, as an axis does, so that a graph does not list it as a node. */
+  isSetting = false;
 
   constructor(
     readonly value: unknown,
@@ -36,6 +43,18 @@ export class Literal {
   }
 }
 
+/** Bytes that are one element of a string tensor, and not a row of numbers. */
+export class ByteString {
+  constructor(readonly bytes: Uint8Array) {}
+}
+
+function withByteStrings(caller: string, value: unknown, depth = 0): unknown {
+  if (typeOfArray(value)?.name === 'uint8') return new ByteString(checkBytes(caller, value));
+  if (!Array.isArray(value)) return value;
+  if (depth === MAX_RANK) refuseNesting(caller);
+  return value.map((item) => withByteStrings(caller, item, depth + 1));
+}
+
 export function isComplex(value: unknown): value is Complex {
   return typeof (value as Complex | undefined)?.re === 'number' && typeof (value as Complex).im === 'number';
 }
@@ -48,7 +67,7 @@ function sortOf(value: unknown): number {
   }
   if (typeof value === 'boolean') return BOOLEAN;
   if (typeof value === 'bigint') return INT64;
-  if (typeof value === 'string') return STRING;
+  if (typeof value === 'string' || value instanceof ByteString) return STRING;
   return isComplex(value) ? COMPLEX : 0;
 }
 
@@ -135,7 +154,8 @@ class Survey {
 }
 
 /** Reads a value, to be given the dtype `type` if there is one. It gives undefined if tensors or nodes are among it. */
-export function readLiteral(caller: string, value: unknown, type?: TypeRecord): Literal | undefined {
+export function readLiteral(caller: string, given: unknown, type?: TypeRecord): Literal | undefined {
+  const value = type?.name === 'string' ? withByteStrings(caller, given) : given;
   const literal = new Literal(value, leadingShape(caller, value));
   literal.sorts = sortOf(value);
   if (literal.sorts === 0) {

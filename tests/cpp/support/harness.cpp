@@ -3,11 +3,13 @@
 namespace tensorcast::test {
 namespace {
 
-Tensor call(decltype(execute) action, const char* name, const Tensors& inputs, const Attributes& attributes,
-            DType target) {
+template <class Result>
+Result call(Result (*action)(const OpDef&, const Call&), const char* name, const Tensors& inputs,
+            const Settings& settings, DType target, bool building) {
   std::vector<const Tensor*> pointers;
   for (const Tensor& input : inputs) pointers.push_back(&input);
-  return action(op(name), {pointers, target, attributes});
+  const std::vector<double> attributes = attributesFor(op(name), settings);
+  return action(op(name), {pointers, target, attributes, nullptr, building});
 }
 
 }  // namespace
@@ -18,12 +20,28 @@ const OpDef& op(const char* name) {
   return *found;
 }
 
-Tensor run(const char* name, const Tensors& inputs, const Attributes& attributes, DType target) {
-  return call(execute, name, inputs, attributes, target);
+std::vector<double> attributesFor(const OpDef& op, const Settings& settings) {
+  std::vector<double> words;
+  for (const auto& [name, values] : settings) {
+    const auto found = std::ranges::find(op.attributes, name, &AttributeDef::name);
+    if (found == op.attributes.end()) throw std::invalid_argument("there is no attribute " + name);
+    Attributes::set(words, **found, values);
+  }
+  return words;
 }
 
-Tensor inferred(const char* name, const Tensors& inputs, const Attributes& attributes, DType target) {
-  return call(infer, name, inputs, attributes, target);
+Tensor integer(int64_t value) { return scalarOf(Int32, static_cast<double>(value)); }
+
+Tensor run(const char* name, const Tensors& inputs, const Settings& settings, DType target) {
+  return call(execute, name, inputs, settings, target, false);
+}
+
+Tensors runAll(const char* name, const Tensors& inputs, const Settings& settings, DType target) {
+  return call(executeAll, name, inputs, settings, target, false);
+}
+
+Tensor inferred(const char* name, const Tensors& inputs, const Settings& settings, DType target) {
+  return call(infer, name, inputs, settings, target, true);
 }
 
 void requireEqual(const Tensor& actual, const Tensor& expected, Tolerance tolerance, const Tensors& inputs) {

@@ -11,11 +11,25 @@ namespace tensorcast::test {
 
 using enum DType;
 using Tensors = std::vector<Tensor>;
-using Attributes = std::vector<int64_t>;
+/// An attribute's name, and its number or numbers.
+struct Setting {
+  Setting(const char* name, double value) : name(name), values{value} {}
+  Setting(const char* name, std::initializer_list<double> values) : name(name), values(values) {}
+  Setting(const char* name, std::vector<double> values) : name(name), values(std::move(values)) {}
+
+  std::string name;
+  std::vector<double> values;
+};
+using Settings = std::vector<Setting>;
+
+std::vector<double> attributesFor(const OpDef& op, const Settings& settings);
+/// An int32 scalar, such as an axis.
+Tensor integer(int64_t value);
 
 const OpDef& op(const char* name);
-Tensor run(const char* name, const Tensors& inputs, const Attributes& attributes = {}, DType target = Invalid);
-Tensor inferred(const char* name, const Tensors& inputs, const Attributes& attributes = {}, DType target = Invalid);
+Tensor run(const char* name, const Tensors& inputs, const Settings& settings = {}, DType target = Invalid);
+Tensors runAll(const char* name, const Tensors& inputs, const Settings& settings = {}, DType target = Invalid);
+Tensor inferred(const char* name, const Tensors& inputs, const Settings& settings = {}, DType target = Invalid);
 
 void requireEqual(const Tensor& actual, const Tensor& expected, Tolerance tolerance = {}, const Tensors& inputs = {});
 

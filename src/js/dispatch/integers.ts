@@ -2,11 +2,12 @@
 import { checkBytes, checkInteger } from '../arguments.js';
 import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, type ErrorCode, refuse } from '../errors.js';
+import { GraphNode } from '../graph/node.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
 import { Tensor } from '../tensor.js';
 import { isList } from '../values/arrays.js';
 import { Literal, Typed } from '../values/literal.js';
-import { type Input, readInput, type Stack } from './apply.js';
+import { type Input, readInput, type Stack } from './inputs.js';
 
 const INT32 = typeNamed('int32');
 const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
@@ -51,6 +52,17 @@ export function integersInput(caller: string, name: string, value: unknown, code
   const literal = typeof value === 'object' ? new Literal(items, [items.length]) : new Literal(value, []);
   literal.type = type;
   return literal;
+}
+
+/** Integers that set an op up, such as axes. They may be computed; plain ones are not listed among a graph's nodes. */
+export function settingInput(caller: string, name: string, value: unknown): Input | Stack {
+  const input = integersInput(caller, name, value instanceof Tensor ? value.toArray() : value, 'INVALID_ARGUMENT');
+  if (input instanceof Literal) input.isSetting = true;
+  return input;
+}
+
+export function axisInput(caller: string, axis: unknown): Input | Stack {
+  return axis instanceof GraphNode ? axis : settingInput(caller, 'axis', knownAxis(caller, axis));
 }
 
 export function shapeInput(caller: string, shape: unknown): Input | Stack {

@@ -1,11 +1,11 @@
 // Tensors and a few plain numbers, which are what most eager calls get, and which need no general conversion.
 import type { TypeRecord } from '../dtypes.js';
-import { defaultGraph } from '../graph/context.js';
 import { MAX_RANK } from '../runtime/channel.js';
-import { accepts, type Op } from '../runtime/op-table.js';
+import { accepts, type Op, operandEnd } from '../runtime/op-table.js';
 import { inline, type Stored } from '../runtime/stored.js';
 import { Tensor } from '../tensor.js';
 import { Literal } from '../values/literal.js';
+import { isPlain } from './context.js';
 
 const SCALAR: readonly number[] = [];
 
@@ -23,7 +23,7 @@ function inlineLiteral({ value, shape, type }: Literal): Stored | undefined {
 
 /** A plain operand takes the dtype of the first tensor among the operands. */
 function inlineOperand(op: Op, values: readonly unknown[], value: number): Stored | undefined {
-  for (let i = op.conditions; i < values.length && i < op.operands; i++) {
+  for (let i = op.conditions; i < operandEnd(op, values.length); i++) {
     const beside = values[i];
     if (!(beside instanceof Tensor)) continue;
     const { type } = beside;
@@ -34,14 +34,14 @@ function inlineOperand(op: Op, values: readonly unknown[], value: number): Store
 
 /** The inputs of an eager call, or undefined if it is not one, or any of them needs more thought. */
 export function quickInputs(op: Op, values: readonly unknown[]): Stored[] | undefined {
-  if (defaultGraph() !== undefined) return undefined;
+  if (!isPlain()) return undefined;
   const inputs: Stored[] = new Array(values.length);
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     let input: Stored | undefined;
     if (value instanceof Tensor) input = value.storedFor(op.caller);
     else if (value instanceof Literal) input = inlineLiteral(value);
-    else if (typeof value === 'number' && i >= op.conditions && i < op.operands)
+    else if (typeof value === 'number' && i >= op.conditions && i < operandEnd(op, values.length))
       input = inlineOperand(op, values, value);
     if (input === undefined) return undefined;
     inputs[i] = input;

@@ -1,21 +1,16 @@
-// The one entry point of every op: converts its inputs, and then runs it or adds it to a graph.
+// Turns a call's arguments into tensors, nodes and literals, and settles their dtypes.
 import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { refuse } from '../errors.js';
 import type { Builder } from '../graph/builder.js';
-import { defaultGraph } from '../graph/context.js';
 import { GraphNode, SparseNode } from '../graph/node.js';
 import { release } from '../runtime/cells.js';
 import { MAX_RANK } from '../runtime/channel.js';
-import { runDirect } from '../runtime/direct.js';
-import { NO_ATTRIBUTES, runOp } from '../runtime/eager.js';
-import { accepts, type Op, opNamed } from '../runtime/op-table.js';
+import { accepts, type Op, operandEnd } from '../runtime/op-table.js';
 import type { Stored } from '../runtime/stored.js';
-import { publish, tidy } from '../scope.js';
 import { Tensor } from '../tensor.js';
 import { store } from '../values/encode.js';
-import { inferType, Literal, readLiteral, refuseNesting } from '../values/literal.js';
-import { quickInputs } from './quick-inputs.js';
-import type { Result, UnaryOp } from './types.js';
+import { inferType, Literal, readLiteral, refuseNesting, Typed } from '../values/literal.js';
+import { defaultGraph } from './context.js';
 
 export type Input = Tensor | GraphNode | Literal;
 
@@ -31,10 +26,10 @@ export class Stack {
 /** Checks an argument. Given a `type`, plain values are converted to it, and tensors must have it. */
 export function readInput(caller: string, value: unknown, type?: TypeRecord, depth = 0): Input | Stack {
   if (value instanceof Literal || value instanceof Stack) return value;
-  if (value instanceof Tensor || value instanceof GraphNode) {
-    if (type === undefined || value.type === type) return value;
-    const remedy = `convert it with cast(x, '${type.name}'), or ask for ${value.dtype}`;
-    refuse('INVALID_DTYPE', caller, `a tensor of ${value.dtype} was given where ${type.name} is needed; ${remedy}`);
+  if (value instanceof Typed) {
+    if (type === undefined || value.type === type) return value.operand() as Input;
+    const remedy = `convert it with cast(x, '${type.name}'), or ask for ${value.type.name}`;
+    refuse('INVALID_DTYPE', caller, `a tensor of ${value.type.name} was given where ${type.name} is needed; ${remedy}`);
   }
   if (value instanceof SparseNode) {
     refuse('INVALID_ARGUMENT', caller, `'${value.name}' is sparse; convert it with sparseToDense first`);
@@ -52,8 +47,8 @@ export function plainAs(caller: string, value: unknown, type: TypeRecord | undef
 }
 
 /** Plain operands take the dtype of a tensor beside them, or else one that fits them all. */
-function settleOperandTypes(op: Op, inputs: readonly Input[]): void {
-  const operands = inputs.slice(op.conditions, op.operands);
+export function settleOperandTypes(op: Op, inputs: readonly Input[]): void {
+  const operands = inputs.slice(op.conditions, operandEnd(op, inputs.length));
   const plain = operands.filter((input) => input.type === undefined) as Literal[];
   if (plain.length === 0) return;
   let type = operands.find((input) => input.type !== undefined)?.type;
@@ -90,59 +85,11 @@ export function withStored<T>(caller: string, inputs: readonly Input[], use: (st
 
 /** Adds a constant for each input that is not a node. */
 export function toNodes(caller: string, builder: Builder, inputs: readonly Input[]): GraphNode[] {
-  return inputs.map((input) =>
-    input instanceof GraphNode ? input : withStored(caller, [input], ([value]) => builder.addConstant(value)),
-  );
-}
-
-/** Calls `use` with arguments that are each a tensor, a node or a literal. */
-export function withInputs<T>(caller: string, values: readonly unknown[], use: (inputs: Input[]) => T): T {
-  const inputs = values.map((value) => readInput(caller, value));
-  if (!inputs.some((input) => input instanceof Stack)) return use(inputs as Input[]);
-  const stack = { ...opNamed('stack'), caller };
-  const stacked = (input: Input | Stack): Input =>
-    input instanceof Stack ? apply<Tensor>(stack, input.items, undefined, [0]) : input;
-  return tidy(() => use(inputs.map(stacked)));
-}
-
-function applyToAny(op: Op, values: readonly unknown[], type: TypeRecord | undefined, attributes: readonly number[]) {
-  const { caller } = op;
-  return withInputs(caller, values, (inputs): Tensor | GraphNode => {
-    settleOperandTypes(op, inputs);
-    const builder = builderFor(inputs);
-    if (builder)
-      return builder.add({ kind: 'op', caller, op, type, attributes, inputs: toNodes(caller, builder, inputs) });
-    return withStored(caller, inputs, (stored) => publish(runOp(op, stored, type?.number ?? 0, attributes)));
-  });
-}
-
-/** Applies an op to inputs whose types are `T`. `target` is the dtype asked for. */
-export function apply<T>(
-  op: Op,
-  values: readonly unknown[],
-  target?: TypeRecord,
-  attributes = NO_ATTRIBUTES,
-): Result<T> {
-  const inputs = quickInputs(op, values);
-  if (inputs === undefined) return applyToAny(op, values, target, attributes) as Result<T>;
-  return publish(runOp(op, inputs, target === undefined ? 0 : target.number, attributes)) as Result<T>;
-}
-
-/** As {@link apply}, for an elementwise op. One with a single input is given it twice. */
-export function applyElementwise<T>(op: Op, x: unknown, y: unknown, target?: TypeRecord): Result<T> {
-  if (x instanceof Tensor && y instanceof Tensor && defaultGraph() === undefined) {
-    const result = runDirect(
-      op,
-      x.storedFor(op.caller),
-      y.storedFor(op.caller),
-      target === undefined ? 0 : target.number,
+  return inputs.map((input) => {
+    if (input instanceof GraphNode) return input;
+    const isSetting = input instanceof Literal && input.isSetting;
+    return withStored(caller, [input], ([value]) =>
+      isSetting ? builder.addSetting(value) : builder.addConstant(value),
     );
-    if (result !== undefined) return publish(result) as Result<T>;
-  }
-  return apply(op, op.operands === 1 ? [x] : [x, y], target);
-}
-
-export function unary(name: string): UnaryOp {
-  const op = opNamed(name);
-  return (x) => applyElementwise(op, x, x);
+  });
 }

@@ -1,0 +1,7 @@
+#include "graph/optimize/optimize.h"
+
+namespace tensorcast {
+
+void optimize(Plan& /*plan*/, ConstantCache& /*constants*/, bool /*reassociates*/) {}
+
+}  // namespace tensorcast
