@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tensorcast {
 
@@ -25,6 +26,12 @@ class Context {
 
   size_t threads_ = 1;
 };
+
+/// How many items make a range worth handing to another thread, if each takes `work` multiply-adds.
+inline size_t grainFor(uint64_t work) {
+  constexpr uint64_t kLeastWork = 1U << 16;
+  return static_cast<size_t>(kLeastWork / (work + 1)) + 1;
+}
 
 /// The context of the thread that calls into the core.
 Context& mainContext();

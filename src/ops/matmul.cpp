@@ -61,18 +61,29 @@ Shape matmulShape(const Call& call) {
   return shape;
 }
 
+/// The pairs of matrices that two tensors broadcast to.
+class BroadcastBatch final : public MatrixBatch {
+ public:
+  BroadcastBatch(const Operand& a, const Tensor& left, const Operand& b, const Tensor& right)
+      : a_(a), b_(b), left_(left), right_(right), batch_(broadcastShapes(a.batch, b.batch)) {}
+
+  MatrixPair at(size_t index) const override { return {a_.at(left_, index, batch_), b_.at(right_, index, batch_)}; }
+
+ private:
+  const Operand &a_, &b_;
+  const Tensor &left_, &right_;
+  Shape batch_;
+};
+
 void multiplyReal(const Tensor& result, const Operand& a, const Tensor& left, const Operand& b, const Tensor& right) {
-  const Shape batch = broadcastShapes(a.batch, b.batch);
+  const size_t matrices = result.shape.product(0, result.shape.rank() - 2);
   // A batch of matrices against a single one is one tall product.
   const bool stacked = b.batch.elements() == 1 && !a.transposed;
-  const auto count = static_cast<size_t>(stacked ? 1 : batch.elements());
   Operand tall = a;
-  if (stacked) tall.rows *= batch.elements();
-  MatrixMultiplier multiply(result.dtype, tall.rows, a.columns, b.columns);
-  for (size_t index = 0; index < count; ++index) {
-    multiply(result.data() + index * (result.buffer.size() / count), tall.at(left, index, batch),
-             b.at(right, index, batch));
-  }
+  if (stacked) tall.rows *= matrices;
+  BroadcastBatch(tall, left, b, right)
+      .multiply(mainContext(), result.dtype, result.data(), stacked ? 1 : matrices,
+                {static_cast<size_t>(tall.rows), static_cast<size_t>(a.columns), static_cast<size_t>(b.columns)});
 }
 
 /// (p + qi)(r + si) is four real products.

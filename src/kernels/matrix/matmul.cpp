@@ -1,6 +1,7 @@
 #include "kernels/matrix/matmul.h"
 
 #include <cstring>
+#include <optional>
 
 #include "kernels/movement/copy.h"
 #include "kernels/reduce/reduce_loops.h"
@@ -85,13 +86,14 @@ T dotProduct(const T* a, const T* b, size_t count) {
 
 /// Adds a weighted sum of the rows of `b` to `out`.
 template <class T>
-void addWeightedRows(T* out, const T* weights, size_t weightStride, const T* b, size_t depth, size_t columns) {
+void addWeightedRows(T* out, const T* weights, size_t weightStride, const T* b, size_t rowStride, size_t depth,
+                     size_t columns) {
   size_t column = 0;
   const auto band = [&]<size_t kVectors>() __attribute__((always_inline)) {
     for (; column + kVectors * kLanes<T> <= columns; column += kVectors * kLanes<T>) {
       Vec<T> sums[kVectors] = {};
       for (size_t k = 0; k < depth; ++k) {
-        const T* row = b + k * columns + column;
+        const T* row = b + k * rowStride + column;
         const Vec<T> weight = splat(weights[k * weightStride]);
         TC_UNROLL for (size_t i = 0; i < kVectors; ++i) sums[i] += weight * load(row + i * kLanes<T>);
       }
@@ -103,47 +105,35 @@ void addWeightedRows(T* out, const T* weights, size_t weightStride, const T* b, 
   band.template operator()<1>();
   for (; column < columns; ++column) {
     T sum = 0;
-    for (size_t k = 0; k < depth; ++k) sum += weights[k * weightStride] * b[k * columns + column];
+    for (size_t k = 0; k < depth; ++k) sum += weights[k * weightStride] * b[k * rowStride + column];
     out[column] += sum;
   }
 }
 
-}  // namespace
-
-MatrixMultiplier::MatrixMultiplier(DType dtype, size_t rows, size_t depth, size_t columns)
-    : dtype_(dtype), rows_(rows), depth_(depth), columns_(columns) {}
-
 template <class T>
-void MatrixMultiplier::multiplyPacked(T* out, MatrixView a, MatrixView b) {
+void addInBlocks(T* out, size_t outStride, MatrixView a, MatrixView b, const ProductSizes& sizes, T* packedA,
+                 T* packedB) {
   constexpr size_t kColumns = kTileColumns<T>;
-  const size_t aElements = std::min(kBlockRows, roundUp(rows_, kTileRows)) * kPackedStride;
-  if (packed_.data() == nullptr) {
-    const size_t bElements = std::min(kBlockDepth, depth_) * std::min(kBlockColumns, roundUp(columns_, kColumns));
-    packed_ = Buffer(static_cast<int64_t>((aElements + bElements) * sizeof(T)));
-    std::memset(packed_.data(), 0, packed_.size());
-  }
-  T* const packedA = reinterpret_cast<T*>(packed_.data());
-  T* const packedB = packedA + aElements;
-  for (size_t left = 0; left < columns_; left += kBlockColumns) {
-    const size_t columns = std::min(kBlockColumns, columns_ - left);
-    for (size_t front = 0; front < depth_; front += kBlockDepth) {
-      const size_t depth = std::min(kBlockDepth, depth_ - front);
+  for (size_t left = 0; left < sizes.columns; left += kBlockColumns) {
+    const size_t columns = std::min(kBlockColumns, sizes.columns - left);
+    for (size_t front = 0; front < sizes.depth; front += kBlockDepth) {
+      const size_t depth = std::min(kBlockDepth, sizes.depth - front);
       // What pads the blocks to whole tiles only reaches results that are dropped.
       for (size_t j = 0; j < columns; j += kColumns) {
         copyMatrix(packedB + j * depth, elementAt<T>(b, front, left + j), sizeof(T),
                    {depth, std::min(kColumns, columns - j), b.rowStride, b.columnStride, kColumns});
       }
-      for (size_t top = 0; top < rows_; top += kBlockRows) {
-        const size_t rows = std::min(kBlockRows, rows_ - top);
+      for (size_t top = 0; top < sizes.rows; top += kBlockRows) {
+        const size_t rows = std::min(kBlockRows, sizes.rows - top);
         copyMatrix(packedA, elementAt<T>(a, top, front), sizeof(T),
                    {rows, depth, a.rowStride, a.columnStride, kPackedStride});
         for (size_t j = 0; j < columns; j += kColumns) {
           for (size_t i = 0; i < rows; i += kTileRows) {
-            T* tile = out + (top + i) * columns_ + left + j;
+            T* tile = out + (top + i) * outStride + left + j;
             if (i + kTileRows <= rows && j + kColumns <= columns) {
-              multiplyTile(tile, columns_, packedA + i * kPackedStride, packedB + j * depth, depth);
+              multiplyTile(tile, outStride, packedA + i * kPackedStride, packedB + j * depth, depth);
             } else {
-              multiplyPartOfTile(tile, columns_, packedA + i * kPackedStride, packedB + j * depth, depth,
+              multiplyPartOfTile(tile, outStride, packedA + i * kPackedStride, packedB + j * depth, depth,
                                  std::min(kTileRows, rows - i), std::min(kColumns, columns - j));
             }
           }
@@ -153,42 +143,102 @@ void MatrixMultiplier::multiplyPacked(T* out, MatrixView a, MatrixView b) {
   }
 }
 
-template <class T>
-void MatrixMultiplier::multiply(T* out, MatrixView a, MatrixView b) {
+enum class Method : uint8_t { DotProducts, WeightedRows, Blocks };
+
+Method methodFor(const MatrixPair& pair, const ProductSizes& sizes) {
   // Packing does not pay when each packed element would be used only a few times.
-  const bool tiny = uint64_t{rows_} * depth_ * columns_ <= 512;
-  const bool fewRows = rows_ < kTileRows;
-  if ((tiny || fewRows || columns_ < kTileRows) && a.columnStride == 1 && b.rowStride == 1) {
-    for (size_t i = 0; i < rows_; ++i) {
-      for (size_t j = 0; j < columns_; ++j) *out++ = dotProduct(elementAt<T>(a, i, 0), elementAt<T>(b, 0, j), depth_);
+  const bool few = uint64_t{sizes.rows} * sizes.depth * sizes.columns <= 512 || sizes.rows < kTileRows;
+  if ((few || sizes.columns < kTileRows) && pair.a.columnStride == 1 && pair.b.rowStride == 1) {
+    return Method::DotProducts;
+  }
+  return few && pair.b.columnStride == 1 ? Method::WeightedRows : Method::Blocks;
+}
+
+template <class T>
+void multiplyUnpacked(Method method, T* out, size_t outStride, MatrixView a, MatrixView b, const ProductSizes& sizes) {
+  if (method == Method::DotProducts) {
+    for (size_t i = 0; i < sizes.rows; ++i) {
+      for (size_t j = 0; j < sizes.columns; ++j) {
+        out[i * outStride + j] = dotProduct(elementAt<T>(a, i, 0), elementAt<T>(b, 0, j), sizes.depth);
+      }
     }
     return;
   }
-  std::memset(out, 0, rows_ * columns_ * sizeof(T));
-  if (!(tiny || fewRows) || b.columnStride != 1) {
-    multiplyPacked(out, a, b);
-    return;
-  }
   constexpr size_t kRowsAtOnce = 32;
-  for (size_t k = 0; k < depth_; k += kRowsAtOnce) {
-    for (size_t i = 0; i < rows_; ++i) {
-      addWeightedRows(out + i * columns_, elementAt<T>(a, i, k), a.columnStride, elementAt<T>(b, k, 0),
-                      std::min(kRowsAtOnce, depth_ - k), columns_);
+  for (size_t k = 0; k < sizes.depth; k += kRowsAtOnce) {
+    for (size_t i = 0; i < sizes.rows; ++i) {
+      addWeightedRows(out + i * outStride, elementAt<T>(a, i, k), a.columnStride, elementAt<T>(b, k, 0), b.rowStride,
+                      std::min(kRowsAtOnce, sizes.depth - k), sizes.columns);
     }
   }
 }
 
-void MatrixMultiplier::operator()(std::byte* out, MatrixView a, MatrixView b) {
-  switch (dtype_) {
+/// Calls visit(T*) with `data` as the elements that products of `dtype` are computed in.
+template <class Visit>
+TC_INLINE void withElements(DType dtype, std::byte* data, Visit visit) {
+  switch (dtype) {
     case DType::Float32:
-      return multiply(reinterpret_cast<float*>(out), a, b);
+      return visit(reinterpret_cast<float*>(data));
     case DType::Float64:
-      return multiply(reinterpret_cast<double*>(out), a, b);
+      return visit(reinterpret_cast<double*>(data));
     case DType::Int32:
-      return multiply(reinterpret_cast<uint32_t*>(out), a, b);
+      return visit(reinterpret_cast<uint32_t*>(data));
     default:
-      return multiply(reinterpret_cast<uint64_t*>(out), a, b);
+      return visit(reinterpret_cast<uint64_t*>(data));
   }
+}
+
+}  // namespace
+
+BlockMultiplier::BlockMultiplier(const Context& context, DType dtype, const ProductSizes& largest) : dtype_(dtype) {
+  const size_t width = widthOf(dtype);
+  const size_t columns = std::min(kBlockColumns, roundUp(largest.columns, kTileVectors * sizeof(v128_t) / width));
+  leftBytes_ = std::min(kBlockRows, roundUp(largest.rows, kTileRows)) * kPackedStride * width;
+  threadBytes_ = leftBytes_ + std::min(kBlockDepth, largest.depth) * columns * width;
+  packed_ = Buffer(int64_t{threadBytes_} * context.threads());
+  std::memset(packed_.data(), 0, packed_.size());
+}
+
+void BlockMultiplier::add(std::byte* out, size_t outStride, MatrixView a, MatrixView b, const ProductSizes& sizes,
+                          size_t thread) const {
+  std::byte* const packed = packed_.data() + thread * threadBytes_;
+  withElements(dtype_, out, [&]<class T>(T* to) {
+    addInBlocks(to, outStride, a, b, sizes, reinterpret_cast<T*>(packed), reinterpret_cast<T*>(packed + leftBytes_));
+  });
+}
+
+void MatrixBatch::multiply(const Context& context, DType dtype, std::byte* out, size_t count,
+                           const ProductSizes& sizes) const {
+  const size_t width = widthOf(dtype);
+  const Method method = methodFor(at(0), sizes);
+  std::optional<BlockMultiplier> blocks;
+  if (method == Method::Blocks) blocks.emplace(context, dtype, sizes);
+  // A short batch is cut along its products' longer side, in as few slices as will do: each packs the other operand.
+  const bool byRows = sizes.rows >= sizes.columns;
+  const size_t side = byRows ? sizes.rows : sizes.columns;
+  const size_t wanted = count < 4 * context.threads() ? context.threads() : 1;
+  const size_t slice = roundUp((side + wanted - 1) / wanted, kGroup);
+  const size_t slices = (side + slice - 1) / slice;
+  const size_t grain = grainFor(uint64_t{sizes.rows} * sizes.depth * sizes.columns / slices);
+  context.parallelFor(count * slices, grain, [&](size_t begin, size_t end, size_t thread) {
+    for (; begin < end; ++begin) {
+      auto [a, b] = at(begin / slices);
+      const size_t first = begin % slices * slice;
+      ProductSizes part = sizes;
+      (byRows ? part.rows : part.columns) = std::min(slice, side - first);
+      (byRows ? a.data : b.data) += first * (byRows ? a.rowStride : b.columnStride) * width;
+      std::byte* to = out + (begin / slices * sizes.rows * sizes.columns + first * (byRows ? sizes.columns : 1)) * width;
+      const size_t pieces = part.columns == sizes.columns ? 1 : part.rows;
+      for (size_t i = 0; method != Method::DotProducts && i < pieces; ++i) {
+        std::memset(to + i * sizes.columns * width, 0, part.rows / pieces * part.columns * width);
+      }
+      if (blocks) {
+        blocks->add(to, sizes.columns, a, b, part, thread);
+      } else {
+        withElements(dtype, to, [&](auto* elements) { multiplyUnpacked(method, elements, sizes.columns, a, b, part); });
+      }
+    }
+  });
 }
 
 }  // namespace tensorcast

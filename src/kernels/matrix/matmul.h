@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tensorcast/context.h"
 #include "tensorcast/tensor.h"
 
 namespace tensorcast {
@@ -10,24 +11,41 @@ struct MatrixView {
   size_t rowStride, columnStride;
 };
 
-/// Multiplies [rows, depth] by [depth, columns] matrices of int32, int64, float32 or float64, none of them empty.
-class MatrixMultiplier {
- public:
-  MatrixMultiplier(DType dtype, size_t rows, size_t depth, size_t columns);
+/// Of a product of [rows, depth] by [depth, columns].
+struct ProductSizes {
+  size_t rows, depth, columns;
+};
 
-  /// Writes the product by rows.
-  void operator()(std::byte* out, MatrixView a, MatrixView b);
+/// Multiplies matrices of int32, int64, float32 or float64 in packed blocks, for which it has room for each thread.
+class BlockMultiplier {
+ public:
+  BlockMultiplier(const Context& context, DType dtype, const ProductSizes& largest);
+
+  /// Adds the product to `out`, whose rows are `outStride` elements apart.
+  void add(std::byte* out, size_t outStride, MatrixView a, MatrixView b, const ProductSizes& sizes,
+           size_t thread) const;
 
  private:
-  template <class T>
-  void multiply(T* out, MatrixView a, MatrixView b);
-  template <class T>
-  void multiplyPacked(T* out, MatrixView a, MatrixView b);
-
   DType dtype_;
-  size_t rows_, depth_, columns_;
-  /// Space for packed blocks, allocated on first use and kept for the rest of a batch.
+  size_t leftBytes_, threadBytes_;
   Buffer packed_;
+};
+
+/// The operands of one product in a batch.
+struct MatrixPair {
+  MatrixView a, b;
+};
+
+/// A batch of products whose operands have the same strides, none of them empty.
+class MatrixBatch {
+ public:
+  virtual MatrixPair at(size_t index) const = 0;
+
+  /// Writes the first `count` products, by rows.
+  void multiply(const Context& context, DType dtype, std::byte* out, size_t count, const ProductSizes& sizes) const;
+
+ protected:
+  ~MatrixBatch() = default;
 };
 
 }  // namespace tensorcast
