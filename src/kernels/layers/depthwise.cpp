@@ -151,8 +151,8 @@ TC_INLINE void sumTap(const Window& window, size_t channels, int32_t i, int32_t 
   const WindowAxis& x = window.x;
   // The output positions whose tap is on the input.
   const TapRange columns =
-      WindowAxis{.input = x.input, .taps = x.output, .dilation = x.stride, .padding = x.padding - j * x.dilation}.inside(
-          0);
+      WindowAxis{.input = x.input, .taps = x.output, .dilation = x.stride, .padding = x.padding - j * x.dilation}
+          .inside(0);
   Vec<T> total[kVectors] = {};
   for (size_t image = 0; image < window.batch; ++image) {
     Vec<T> ofImage[kVectors] = {};

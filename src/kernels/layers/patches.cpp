@@ -7,12 +7,18 @@
 #include "kernels/pipeline/loop.h"
 
 namespace tensorcast {
+namespace {
+
+/// Joining taps that are this long would save less than the copies at the edges cost.
+constexpr size_t kLongRun = 32;
+
+}  // namespace
 
 Patches::Patches(const Window& window, const FilterSizes& filter, size_t elementBytes, size_t threads)
     : window_(window),
       pixelBytes_(filter.inputChannels() * elementBytes),
       groupBytes_(filter.depth * elementBytes),
-      tapsInRun_(filter.groups == 1 && window.x.dilation == 1 ? window.x.taps : 1),
+      tapsInRun_(filter.groups == 1 && window.x.dilation == 1 && filter.depth < kLongRun ? window.x.taps : 1),
       runs_(window.taps() / tapsInRun_),
       runLength_(tapsInRun_ * filter.depth),
       runBytes_(runLength_ * elementBytes) {

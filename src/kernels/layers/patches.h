@@ -6,7 +6,7 @@
 namespace tensorcast {
 
 /// Finds the input under each window as runs of contiguous elements, so that it need not be copied. A run is a whole
-/// row of the window where its taps are adjacent, and otherwise one tap.
+/// row of the window where its taps are short and adjacent, and otherwise one tap.
 class Patches {
  public:
   Patches(const Window& window, const FilterSizes& filter, size_t elementBytes, size_t threads);

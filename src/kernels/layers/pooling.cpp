@@ -92,7 +92,8 @@ void spreadOverPatch(const Patch& patch, std::byte* output, const std::byte* inp
     T* out = reinterpret_cast<T*>(output) + patch.in + i * patch.rowStride;
     for (size_t j = 0; j < patch.columns; ++j, out += patch.channels) {
       size_t k = 0;
-      for (; k + kLanes<T> <= patch.channels; k += kLanes<T>) store(out + k, load(out + k) + load(gradient + k) * share);
+      for (; k + kLanes<T> <= patch.channels; k += kLanes<T>)
+        store(out + k, load(out + k) + load(gradient + k) * share);
       for (; k < patch.channels; ++k) out[k] += gradient[k] * share;
     }
   }

@@ -227,7 +227,8 @@ void MatrixBatch::multiply(const Context& context, DType dtype, std::byte* out, 
       ProductSizes part = sizes;
       (byRows ? part.rows : part.columns) = std::min(slice, side - first);
       (byRows ? a.data : b.data) += first * (byRows ? a.rowStride : b.columnStride) * width;
-      std::byte* to = out + (begin / slices * sizes.rows * sizes.columns + first * (byRows ? sizes.columns : 1)) * width;
+      std::byte* to =
+          out + (begin / slices * sizes.rows * sizes.columns + first * (byRows ? sizes.columns : 1)) * width;
       const size_t pieces = part.columns == sizes.columns ? 1 : part.rows;
       for (size_t i = 0; method != Method::DotProducts && i < pieces; ++i) {
         std::memset(to + i * sizes.columns * width, 0, part.rows / pieces * part.columns * width);
