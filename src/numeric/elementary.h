@@ -14,7 +14,18 @@ namespace detail {
 
 constexpr double inverseFactorial(size_t n) { return n < 2 ? 1 : inverseFactorial(n - 1) / static_cast<double>(n); }
 
-/// The sum of kCoefficient(i) * x^i for i below kTerms. Odd and even terms are summed apart, to halve the latency.
+/// The sum of coefficients[i] * x^i. Odd and even terms are summed apart, to halve the latency.
+template <size_t kTerms, class V>
+TC_INLINE V polynomial(const std::array<Lane<V>, kTerms>& coefficients, V x) {
+  const V square = x * x;
+  V sums[2];
+  TC_UNROLL for (size_t i = kTerms; i-- > 0;) {
+    sums[i % 2] = i + 2 >= kTerms ? splat(coefficients[i]) : sums[i % 2] * square + coefficients[i];
+  }
+  return sums[0] + sums[1] * x;
+}
+
+/// The sum of kCoefficient(i) * x^i for i below kTerms.
 template <size_t kTerms, auto kCoefficient, class V>
 TC_INLINE V series(V x) {
   static constexpr auto kTable = [] {
@@ -22,12 +33,7 @@ TC_INLINE V series(V x) {
     for (size_t i = 0; i < kTerms; ++i) table[i] = static_cast<Lane<V>>(kCoefficient(i));
     return table;
   }();
-  const V square = x * x;
-  V sums[2];
-  TC_UNROLL for (size_t i = kTerms; i-- > 0;) {
-    sums[i % 2] = i + 2 >= kTerms ? splat(kTable[i]) : sums[i % 2] * square + kTable[i];
-  }
-  return sums[0] + sums[1] * x;
+  return polynomial(kTable, x);
 }
 
 constexpr double exponentialTerm(size_t i) { return inverseFactorial(i + 2); }
@@ -71,17 +77,24 @@ struct ReducedExponent {
     return {(x - n * kLn2.high) - n * kLn2.low, biased};
   }
 
-  /// e^rest - 1.
-  TC_INLINE V fraction() const {
+  TC_INLINE V n() const { return biased - (Traits::kRounder + 2 * Traits::kBias); }
+
+  /// e^rest - 1 - rest.
+  TC_INLINE V curvature() const {
     constexpr auto kTerm = Traits::kSingle ? detail::economizedExponentialTerm : detail::exponentialTerm;
-    return rest + rest * rest * detail::series<(Traits::kSingle ? 5 : 12), kTerm>(rest);
+    return rest * rest * detail::series<(Traits::kSingle ? 5 : 12), kTerm>(rest);
   }
 
-  TC_INLINE V exponential() const {
-    // 2^n is applied as two factors, since it may be out of range when the result is not.
+  /// e^rest - 1.
+  TC_INLINE V fraction() const { return rest + curvature(); }
+
+  /// 2^n is applied as two factors, since it may be out of range when the result is not.
+  TC_INLINE V scaled(V x) const {
     const auto half = (bitsOf(biased) << (Traits::kMantissaBits - 1)) & Traits::kExponentMask;
-    return (fraction() + 1) * as<Float>(half) * as<Float>((bitsOf(biased) << Traits::kMantissaBits) - half);
+    return x * as<Float>(half) * as<Float>((bitsOf(biased) << Traits::kMantissaBits) - half);
   }
+
+  TC_INLINE V exponential() const { return scaled(fraction() + 1); }
 };
 
 /// The functions come in two stages, finish(x, reduce(x)), so that a loop can run each stage on its own.
@@ -96,6 +109,30 @@ struct Exp {
   template <class V>
   static TC_INLINE V finish(V /*x*/, ReducedExponent<V> reduced) {
     return reduced.exponential();
+  }
+};
+
+struct Expm1 {
+  template <class V, class Float = Lane<V>>
+  static TC_INLINE V clamped(V x) {
+    // Far enough out to give -1 and to overflow.
+    return min(max(x, splat<Float>(-40)), splat<Float>(FloatTraits<Float>::kSingle ? 89 : 710));
+  }
+
+  template <class V>
+  static TC_INLINE ReducedExponent<V> reduce(V x) {
+    return ReducedExponent<V>::of(clamped(x));
+  }
+
+  template <class V, class Float = Lane<V>, class Traits = FloatTraits<Float>>
+  static TC_INLINE V finish(V x, ReducedExponent<V> reduced) {
+    constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
+    // The rest is taken in its two parts again, as the sum cancels enough to show its rounding.
+    const V high = clamped(x) - reduced.n() * kLn2.high;
+    const V low = reduced.curvature() - reduced.n() * kLn2.low;
+    const V halfScale = as<Float>(((bitsOf(reduced.biased) - 1) << Traits::kMantissaBits) - Traits::kOne);
+    const V half = ((halfScale - Float{0.5}) + halfScale * high) + halfScale * low;
+    return select(abs(x) < Float{0x1p-60}, x, half + half);
   }
 };
 
@@ -142,12 +179,15 @@ struct ReducedLogarithm {
     return {biased - (Traits::kRounder + Traits::kBias), f, f / (f + 2)};
   }
 
-  TC_INLINE V logarithm() const {
+  TC_INLINE V logarithm() const { return logarithmPlus(n * detail::Split<Float>(detail::kPreciseLn2).low); }
+
+  /// All but the low part of n ln 2, for which `small` stands.
+  TC_INLINE V logarithmPlus(V small) const {
     constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
     // log(1 + f) = 2 atanh(s), and 2s = f - s f.
     constexpr size_t kTerms = FloatTraits<Float>::kSingle ? 4 : 10;
     const V tail = s * s * detail::series<kTerms, [](size_t i) { return 2 / static_cast<double>(2 * i + 3); }>(s * s);
-    return n * kLn2.high + (f - (s * (f - tail) - n * kLn2.low));
+    return n * kLn2.high + (f - (s * (f - tail) - small));
   }
 };
 
@@ -165,6 +205,24 @@ struct Log {
     constexpr Float kInfinity = std::numeric_limits<Float>::infinity();
     const V special = select(x == 0, splat(-kInfinity), as<Float>(wasm_v128_or(x, x < 0)));
     return select((x > 0) & (x < kInfinity), reduced.logarithm(), special);
+  }
+};
+
+struct Log1p {
+  template <class V>
+  static TC_INLINE ReducedLogarithm<V> reduce(V x) {
+    return ReducedLogarithm<V>::of(x + 1);
+  }
+
+  template <class V, class Float = Lane<V>>
+  static TC_INLINE V finish(V x, ReducedLogarithm<V> reduced) {
+    constexpr Float kInfinity = std::numeric_limits<Float>::infinity();
+    constexpr detail::Split<Float> kLn2(detail::kPreciseLn2);
+    const V sum = x + 1;
+    const V lostInSum = (x - (sum - 1)) / sum;
+    const V special = select(sum == 0, splat(-kInfinity), as<Float>(wasm_v128_or(x, sum < 0)));
+    return select((sum > 0) & (x < kInfinity) & (x != 0), reduced.logarithmPlus(reduced.n * kLn2.low + lostInSum),
+                  special);
   }
 };
 
@@ -190,6 +248,20 @@ struct SineCosine {
   V sine, cosine;
 };
 
+/// Of r + quadrant pi / 2, where r is at most pi / 4 in size. Only the two low bits of the quadrant are read.
+template <size_t kTerms, class V, class Float = Lane<V>>
+TC_INLINE SineCosine<V> sineCosineInQuadrant(V r, Vec<Bits<Float>> quadrant) {
+  const V z = -(r * r);
+  const V sine = r + r * z * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(2 * i + 3); }>(z);
+  const V cosine = 1 + z * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(2 * i + 2); }>(z);
+  const auto swapped = (quadrant & 1) != 0;
+  const auto negatedInLowerHalf = [](V value, auto quarter) {
+    return as<Float>(bitsOf(value) ^ ((quarter & 2) << (8 * sizeof(Float) - 2)));
+  };
+  return {negatedInLowerHalf(select(swapped, cosine, sine), quadrant),
+          negatedInLowerHalf(select(swapped, sine, cosine), quadrant + 1)};
+}
+
 /// For angles from 0 to 2 pi only.
 template <class V, class Float = Lane<V>>
 TC_INLINE SineCosine<V> sineCosine(V angle) {
@@ -198,17 +270,7 @@ TC_INLINE SineCosine<V> sineCosine(V angle) {
   const V rounded = angle * (2 * std::numbers::inv_pi_v<Float>)+Traits::kRounder;
   const V turns = rounded - Traits::kRounder;
   const V r = (angle - turns * kQuarterTurn.high) - turns * kQuarterTurn.low;
-  const V z = -(r * r);
-  constexpr size_t kTerms = Traits::kSingle ? 4 : 8;
-  const V sine = r + r * z * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(2 * i + 3); }>(z);
-  const V cosine = 1 + z * detail::series<kTerms, [](size_t i) { return detail::inverseFactorial(2 * i + 2); }>(z);
-  const auto quadrant = bitsOf(rounded);
-  const auto swapped = (quadrant & 1) != 0;
-  const auto negatedInLowerHalf = [](V value, auto quarter) {
-    return as<Float>(bitsOf(value) ^ ((quarter & 2) << (8 * sizeof(Float) - 2)));
-  };
-  return {negatedInLowerHalf(select(swapped, cosine, sine), quadrant),
-          negatedInLowerHalf(select(swapped, sine, cosine), quadrant + 1)};
+  return sineCosineInQuadrant<(Traits::kSingle ? 4 : 8)>(r, bitsOf(rounded));
 }
 
 }  // namespace tensorcast::simd

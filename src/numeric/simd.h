@@ -113,6 +113,11 @@ TC_INLINE V trunc(V x) {
   return __builtin_elementwise_trunc(x);
 }
 
+template <class V>
+TC_INLINE V sqrt(V x) {
+  return __builtin_elementwise_sqrt(x);
+}
+
 /// `magnitude`, whose sign bits are clear, with the signs of `sign`.
 template <class V>
 TC_INLINE V withSignOf(V magnitude, V sign) {
@@ -195,6 +200,17 @@ TC_INLINE Vec<Float> loadAs(const T* from) {
     if constexpr (std::is_same_v<T, uint32_t>) return wasm_f64x2_convert_low_u32x4(pair);
     return wasm_f64x2_convert_low_i32x4(pair);
   }
+}
+
+/// The low (0) or high (1) pair of four floats, as doubles.
+template <size_t kHalf>
+TC_INLINE F64 widen(F32 x) {
+  return wasm_f64x2_promote_low_f32x4(kHalf == 0 ? x : __builtin_shufflevector(x, x, 2, 3, 2, 3));
+}
+
+/// Two pairs of doubles, rounded to four floats.
+TC_INLINE F32 narrowed(F64 low, F64 high) {
+  return wasm_i64x2_shuffle(wasm_f32x4_demote_f64x2_zero(low), wasm_f32x4_demote_f64x2_zero(high), 0, 2);
 }
 
 /// The layout of float or double.

@@ -1,7 +1,11 @@
 // Elementwise ops of two or three inputs, which broadcast against each other.
 
+#include "kernels/elementwise/activations.h"
 #include "kernels/elementwise/arithmetic.h"
+#include "kernels/elementwise/bitwise.h"
 #include "kernels/elementwise/comparison.h"
+#include "kernels/elementwise/unary.h"
+#include "ops/complex_rules.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 
@@ -60,10 +64,26 @@ constexpr OpDef comparison(const char* name, DTypeSet accepts) {
   });
 }
 
-Value divideNoNan(Pipeline& pipeline, Value a, Value b) {
-  const Value quotient = divide(pipeline, a, b);
-  const Value byZero = compare(pipeline, Comparison::Equal, b, pipeline.zero(b.dtype));
-  return choose(pipeline, byZero, pipeline.zero(quotient.dtype), quotient);
+/// `value`, but zero wherever `guard` is.
+Value zeroWith(Pipeline& pipeline, Value guard, Value value) {
+  const Value isZero = compare(pipeline, Comparison::Equal, guard, pipeline.zero(guard.dtype));
+  return choose(pipeline, isZero, pipeline.zero(value.dtype), value);
+}
+
+Value divideNoNan(Pipeline& pipeline, Value a, Value b) { return zeroWith(pipeline, b, divide(pipeline, a, b)); }
+Value multiplyNoNan(Pipeline& pipeline, Value a, Value b) { return zeroWith(pipeline, b, multiply(pipeline, a, b)); }
+Value xdivy(Pipeline& pipeline, Value x, Value y) { return zeroWith(pipeline, x, divide(pipeline, x, y)); }
+
+template <Value (*kLogarithm)(Pipeline&, Value)>
+Value timesLogarithm(Pipeline& pipeline, Value x, Value y) {
+  const Value factor = cast(pipeline, x, computeType(x.dtype));
+  const Value product = multiply(pipeline, factor, kLogarithm(pipeline, cast(pipeline, y, factor.dtype)));
+  return cast(pipeline, zeroWith(pipeline, factor, product), x.dtype);
+}
+
+Value squaredDifference(Pipeline& pipeline, Value a, Value b) {
+  const Value difference = subtract(pipeline, a, b);
+  return multiply(pipeline, conjugate(pipeline, difference), difference);
 }
 
 Value clipByValue(Pipeline& pipeline, const Value* in, DType /*result*/) {
@@ -80,6 +100,22 @@ constexpr OpDef kOps[] = {
     binary<floorDivide>("floorDiv", kReals),
     binary<floorModulo>("floorMod", kReals),
     binary<divideNoNan>("divideNoNan", kArithmetic, kQuotientType),
+    binary<truncateDivide>("truncateDiv", kReals),
+    binary<truncateModulo>("truncateMod", kReals),
+    binary<power>("pow", kArithmetic),
+    binary<atan2>("atan2", kFloats),
+    binary<squaredDifference>("squaredDifference", kArithmetic),
+    binary<multiplyNoNan>("multiplyNoNan", kFloats | kComplex),
+    binary<xdivy>("xdivy", kFloats | kComplex),
+    binary<timesLogarithm<log>>("xlogy", kFloats | kComplex),
+    binary<timesLogarithm<log1p>>("xlog1py", kFloats | kComplex),
+    binary<leakyRelu>("leakyRelu", kFloats),
+    binary<complexFrom>("complex", kComplexParts, kComplexType),
+    binary<bitwiseAnd>("bitwiseAnd", kIntegers),
+    binary<bitwiseOr>("bitwiseOr", kIntegers),
+    binary<bitwiseXor>("bitwiseXor", kIntegers),
+    binary<leftShift>("leftShift", kIntegers),
+    binary<rightShift>("rightShift", kIntegers),
     binary<maximum>("maximum", kReals),
     binary<minimum>("minimum", kReals),
     binary<minimum>("logicalAnd", kBool, kBoolType),
@@ -90,7 +126,7 @@ constexpr OpDef kOps[] = {
     comparison<Comparison::LessEqual>("lessEqual", kReals),
     comparison<Comparison::Greater>("greater", kReals),
     comparison<Comparison::GreaterEqual>("greaterEqual", kReals),
-    elementwise("clipByValue", 3, kReals, kSameType, clipByValue),
+    elementwise("clipByValue", 3, kArithmetic, kSameType, clipByValue),
     withStrings(elementwise("where", 3, kNumeric, kSameType, where, 1), Elements::Moved),
 };
 

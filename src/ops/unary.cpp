@@ -2,21 +2,16 @@
 
 #include "kernels/elementwise/unary.h"
 
+#include "kernels/elementwise/activations.h"
 #include "kernels/elementwise/arithmetic.h"
+#include "kernels/elementwise/bitwise.h"
 #include "kernels/elementwise/comparison.h"
+#include "ops/complex_rules.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 
 namespace tensorcast {
 namespace {
-
-constexpr TypeRule kRealType{
-    [](DType operands, DType) { return realType(operands); },
-    [](Message& reason, DType operands, DType target) {
-      if (!kComplex.has(operands)) return kSameType.reason(reason, operands, target);
-      reason.append("gives a real number, and each part of a {} is a {}.", {operands, realType(operands)});
-    },
-};
 
 template <Value (*kFunction)(Pipeline&, Value)>
 constexpr OpDef unary(const char* name, DTypeSet accepts, const TypeRule& type = kSameType) {
@@ -29,7 +24,6 @@ constexpr OpDef unary(const char* name, DTypeSet accepts, const TypeRule& type =
 }
 
 Value square(Pipeline& pipeline, Value x) { return multiply(pipeline, x, x); }
-Value relu(Pipeline& pipeline, Value x) { return maximum(pipeline, pipeline.zero(x.dtype), x); }
 Value logicalNot(Pipeline& pipeline, Value x) {
   return compare(pipeline, Comparison::Equal, x, pipeline.zero(x.dtype));
 }
@@ -39,11 +33,15 @@ Value isNan(Pipeline& pipeline, Value x) {
   return compare(pipeline, Comparison::NotEqual, x, x);
 }
 
-Value isFinite(Pipeline& pipeline, Value x) {
+template <Comparison kComparison>
+Value compareSizeWithInfinity(Pipeline& pipeline, Value x) {
   const Value size = cast(pipeline, absolute(pipeline, x), computeType(x.dtype));
-  const Value infinity = size.dtype == DType::Float32 ? pipeline.constant(size.dtype, __builtin_inff())
-                                                      : pipeline.constant(size.dtype, __builtin_inf());
-  return compare(pipeline, Comparison::Less, size, infinity);
+  return compare(pipeline, kComparison, size, number(pipeline, __builtin_inf(), size.dtype));
+}
+
+Value angle(Pipeline& pipeline, Value z) {
+  const Value imaginary = imaginaryPart(pipeline, z);
+  return atan2(pipeline, imaginary, realPart(pipeline, z));
 }
 
 constexpr DTypeSet kInexact = kFloats | kComplex;
@@ -62,10 +60,37 @@ constexpr OpDef kOps[] = {
     unary<sigmoid>("sigmoid", kInexact),
     unary<relu>("relu", kReals),
     unary<isNan>("isNan", kFloats, kBoolType),
-    unary<isFinite>("isFinite", kFloats, kBoolType),
+    unary<compareSizeWithInfinity<Comparison::Less>>("isFinite", kFloats, kBoolType),
+    unary<compareSizeWithInfinity<Comparison::Equal>>("isInf", kFloats, kBoolType),
     unary<logicalNot>("logicalNot", kBool, kBoolType),
     unary<realPart>("real", kArithmetic, kRealType),
     unary<imaginaryPart>("imag", kArithmetic | kBool, kRealType),
+    unary<angle>("angle", kInexact, kRealType),
+    unary<conjugate>("conj", kArithmetic),
+    unary<sign>("sign", kSigned | kInexact),
+    unary<reciprocal>("reciprocal", kInexact),
+    unary<reciprocalSqrt>("rsqrt", kInexact),
+    unary<expm1>("expm1", kInexact),
+    unary<log1p>("log1p", kInexact),
+    unary<sin>("sin", kInexact),
+    unary<cos>("cos", kInexact),
+    unary<tan>("tan", kInexact),
+    unary<asin>("asin", kInexact),
+    unary<acos>("acos", kInexact),
+    unary<atan>("atan", kInexact),
+    unary<sinh>("sinh", kInexact),
+    unary<cosh>("cosh", kInexact),
+    unary<asinh>("asinh", kInexact),
+    unary<acosh>("acosh", kInexact),
+    unary<atanh>("atanh", kInexact),
+    unary<erf>("erf", kFloats),
+    unary<erfc>("erfc", kFloats),
+    unary<elu>("elu", kFloats),
+    unary<selu>("selu", kFloats),
+    unary<softplus>("softplus", kFloats),
+    unary<softsign>("softsign", kFloats),
+    unary<relu6>("relu6", kReals),
+    unary<invert>("invert", kIntegers),
 };
 
 const Family kFamily(kOps);

@@ -100,6 +100,86 @@ TEST_CASE("floorDiv and floorMod round toward minus infinity", "[elementwise]") 
   }
 }
 
+TEST_CASE("truncateDiv and truncateMod round toward zero", "[elementwise]") {
+  requireRule("truncateDiv", kFloats, [](const Number& a, const Number& b, DType dtype) {
+    return real(std::trunc(roundedTo(dtype, real(a.real / b.real)).real));
+  });
+  requireRule("truncateMod", kFloats,
+              [](const Number& a, const Number& b, DType) { return real(std::fmod(a.real, b.real)); });
+  for (const DType dtype : each(kIntegers)) {
+    const auto [a, b] = hardPairs(dtype);
+    requireRefusal(ErrorCode::InvalidValue, "by zero", [&] { run("truncateMod", {a, b}); });
+    for (size_t i = 0; i < b.size(); ++i) {
+      if (read(b, i).whole == 0) write(b, i, whole(5));
+    }
+    const auto quotient = [](const Number& x, const Number& y, DType) { return whole(x.whole / y.whole); };
+    const auto remainder = [](const Number& x, const Number& y, DType) { return whole(x.whole % y.whole); };
+    requireAtEveryLength("truncateDiv", {a, b}, byRule("truncateDiv", a, b, quotient));
+    requireAtEveryLength("truncateMod", {a, b}, byRule("truncateMod", a, b, remainder));
+  }
+}
+
+TEST_CASE("pow and atan2 are accurate, with the special cases of C", "[elementwise]") {
+  const std::pair<const char*, double (*)(double, double)> functions[] = {{"pow", std::pow}, {"atan2", std::atan2}};
+  for (const auto& [name, function] : functions) {
+    const auto rule = [&](const Number& a, const Number& b, DType) { return real(function(a.real, b.real)); };
+    for (const DType dtype : each(kFloats)) {
+      const auto [a, b] = hardPairs(dtype);
+      requireAtEveryLength(name, {a, b}, byRule(name, a, b, rule), 2);
+      const Tensor bases = uniformSamples(dtype, {8000}, 0, 3, 1);
+      for (const double reach : {3.0, 900.0}) {
+        const Tensor exponents = uniformSamples(dtype, {8000}, -reach, reach, 2);
+        requireAtEveryLength(name, {bases, exponents}, byRule(name, bases, exponents, rule), 2);
+      }
+    }
+  }
+}
+
+TEST_CASE("a power that its dtype holds is exact", "[elementwise]") {
+  const Tensor bases = tabulate(Int64, {300}, [](size_t i) { return whole(static_cast<int>(i % 30) - 15); });
+  const Tensor exponents = tabulate(Int64, {300}, [](size_t i) { return whole(i / 30 % 7); });
+  const Tensor powers = byRule("pow", bases, exponents,
+                               [](const Number& a, const Number& b, DType) { return real(std::pow(a.real, b.real)); });
+  for (const DType dtype : {Int8, Int32, Int64, Float32, Float64}) {
+    requireEqual(run("pow", {castByRule(bases, dtype), castByRule(exponents, dtype)}), castByRule(powers, dtype));
+  }
+  requireRefusal(ErrorCode::InvalidValue, "negative power -15", [&] { run("pow", {exponents, bases}); });
+}
+
+TEST_CASE("a zero factor wins over NaN in the guarded ops", "[elementwise]") {
+  requireRule("multiplyNoNan", kFloats,
+              [](const Number& a, const Number& b, DType) { return real(b.real == 0 ? 0 : a.real * b.real); });
+  requireRule("xdivy", kFloats,
+              [](const Number& a, const Number& b, DType) { return real(a.real == 0 ? 0 : a.real / b.real); });
+  for (const DType dtype : each(kFloats | kComplex)) {
+    const Tensor x = tensorOf(dtype, {3}, {0, 0, 3});
+    requireEqual(run("xlogy", {x, tensorOf(dtype, {3}, {0, NAN, 1})}), tensorOf(dtype, {3}, {0, 0, 0}));
+    requireEqual(run("xlog1py", {x, tensorOf(dtype, {3}, {-1, NAN, 0})}), tensorOf(dtype, {3}, {0, 0, 0}));
+  }
+}
+
+TEST_CASE("leakyRelu scales what is not positive, and complex joins two parts", "[elementwise]") {
+  requireRule("leakyRelu", kFloats,
+              [](const Number& x, const Number& slope, DType) { return x.real > 0 ? x : real(x.real * slope.real); });
+  requireRule("complex", {Float32, Float64},
+              [](const Number& a, const Number& b, DType) { return real(a.real, b.real); });
+}
+
+TEST_CASE("the bitwise ops work at every width, and shifts clamp their distance", "[elementwise]") {
+  requireRule("bitwiseAnd", kIntegers,
+              [](const Number& a, const Number& b, DType) { return whole(a.whole & b.whole); });
+  requireRule("bitwiseOr", kIntegers, [](const Number& a, const Number& b, DType) { return whole(a.whole | b.whole); });
+  requireRule("bitwiseXor", kIntegers,
+              [](const Number& a, const Number& b, DType) { return whole(a.whole ^ b.whole); });
+  const auto places = [](const Number& b, DType dtype) {
+    return std::clamp<Integer>(b.whole, 0, info(dtype).bits - 1);
+  };
+  requireRule("leftShift", kIntegers,
+              [&](const Number& a, const Number& b, DType dtype) { return whole(a.whole << places(b, dtype)); });
+  requireRule("rightShift", kIntegers,
+              [&](const Number& a, const Number& b, DType dtype) { return whole(a.whole >> places(b, dtype)); });
+}
+
 TEST_CASE("maximum and minimum keep NaN", "[elementwise]") {
   const auto less = [](const Number& a, const Number& b) { return a.isWhole ? a.whole < b.whole : a.real < b.real; };
   requireRule("maximum", kReals,

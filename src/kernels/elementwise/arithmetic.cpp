@@ -57,10 +57,10 @@ void multiplyComplex(const Tile& tile) {
 
 }  // namespace
 
-Value applyIn(Pipeline& pipeline, DType compute, Loop loop, Value a, Value b) {
+Value applyIn(Pipeline& pipeline, DType compute, Loop loop, Value a, Value b, const void* context) {
   const Value left = cast(pipeline, a, compute);
   const Value right = a.step == b.step ? left : cast(pipeline, b, compute);
-  return cast(pipeline, pipeline.apply(loop, compute, {left, right}), a.dtype);
+  return cast(pipeline, pipeline.apply(loop, compute, {left, right}, context), a.dtype);
 }
 
 Value add(Pipeline& pipeline, Value a, Value b) { return partwise<lane_ops::Sum, Wrapping>(pipeline, a, b); }

@@ -103,7 +103,30 @@ void widenEach(void* out, const void* in, size_t count) {
   for (size_t i = 0; i < count; ++i) static_cast<Out*>(out)[i] = static_cast<const In*>(in)[i];
 }
 
+template <class Part>
+void interleaveParts(const Tile& tile) {
+  auto* out = tile.output<Part>();
+  for (size_t i = 0; i < tile.count; i += simd::kLanes<Part>) {
+    const auto real = simd::load(tile.input<Part>(0) + i);
+    const auto imaginary = simd::load(tile.input<Part>(1) + i);
+    simd::store(out + 2 * i, simd::zip<0>(real, imaginary));
+    simd::store(out + 2 * i + simd::kLanes<Part>, simd::zip<1>(real, imaginary));
+  }
+}
+
 }  // namespace
+
+Value complexFrom(Pipeline& pipeline, Value real, Value imaginary) {
+  if (real.dtype == Float32) return pipeline.apply(interleaveParts<float>, Complex64, {real, imaginary});
+  return pipeline.apply(interleaveParts<double>, Complex128, {real, imaginary});
+}
+
+Value number(Pipeline& pipeline, double value, DType dtype) {
+  if (dtype == Float32) return pipeline.constant(dtype, static_cast<float>(value));
+  std::byte element[16];
+  convert(element, dtype, &value, Float64, 1);
+  return pipeline.repeated(dtype, element);
+}
 
 Value realPart(Pipeline& pipeline, Value z) {
   if (!kComplex.has(z.dtype)) return z;

@@ -11,6 +11,12 @@ Value cast(Pipeline& pipeline, Value x, DType to);
 Value realPart(Pipeline& pipeline, Value z);
 Value imaginaryPart(Pipeline& pipeline, Value z);
 
+/// A complex value from its parts, which are float32 or float64.
+Value complexFrom(Pipeline& pipeline, Value real, Value imaginary);
+
+/// A constant of any numeric dtype, in one step.
+Value number(Pipeline& pipeline, double value, DType dtype);
+
 /// Casts an array.
 void convert(void* out, DType to, const void* in, DType from, size_t count);
 

@@ -37,40 +37,50 @@ void refuseZeroDivisors(const Tile& tile) {
   }
 }
 
-/// The floor of a quotient of 32-bit integers is exact in float64.
-template <class T, bool kModulo>
-void floorDivide32(const Tile& tile) {
+/// Which way a quotient is rounded, and whether it or the remainder is wanted. It is the context of the loops below.
+struct Division {
+  bool floored, modulo;
+};
+
+constexpr Division kFloorDivide{true, false}, kFloorModulo{true, true};
+constexpr Division kTruncateDivide{false, false}, kTruncateModulo{false, true};
+
+/// The whole part of a quotient of 32-bit integers is exact in float64.
+template <class T>
+void divide32(const Tile& tile) {
   refuseZeroDivisors<uint32_t>(tile);
-  mapPointers<T, T, 1>(tile, [](const T* a, const T* b) {
+  const Division kind = tile.with<Division>();
+  mapPointers<T, T, 1>(tile, [=](const T* a, const T* b) {
     const auto pair = [&](size_t at) {
-      const F64 quotient = wasm_f64x2_floor(loadAs<double>(a + at) / loadAs<double>(b + at));
+      const F64 ratio = loadAs<double>(a + at) / loadAs<double>(b + at);
+      const F64 quotient = kind.floored ? __builtin_elementwise_floor(ratio) : trunc(ratio);
       return as<uint32_t>(quotient + FloatTraits<double>::kRounder);
     };
     const U32 quotient = unzip<0>(pair(0), pair(2));
-    return kModulo ? bitsOf(load(a)) - quotient * bitsOf(load(b)) : quotient;
+    return kind.modulo ? bitsOf(load(a)) - quotient * bitsOf(load(b)) : quotient;
   });
 }
 
-template <class T, bool kModulo>
-void floorDivide64(const Tile& tile) {
+template <class T>
+void divide64(const Tile& tile) {
   refuseZeroDivisors<uint64_t>(tile);
-  forEachStep<1, uint64_t, T>(tile, [](uint64_t* out, const T* left, const T* right) {
+  const Division kind = tile.with<Division>();
+  forEachStep<1, uint64_t, T>(tile, [=](uint64_t* out, const T* left, const T* right) {
     const auto a = static_cast<uint64_t>(*left);
     const auto b = static_cast<uint64_t>(*right);
     // Dividing the lowest int64 by -1 would trap.
     uint64_t quotient = std::is_signed_v<T> && b == UINT64_MAX ? 0 - a : static_cast<uint64_t>(*left / *right);
-    if (std::is_signed_v<T> && quotient * b != a && static_cast<int64_t>(a ^ b) < 0) --quotient;
-    *out = kModulo ? a - quotient * b : quotient;
+    if (std::is_signed_v<T> && kind.floored && quotient * b != a && static_cast<int64_t>(a ^ b) < 0) --quotient;
+    *out = kind.modulo ? a - quotient * b : quotient;
   });
 }
 
-template <bool kModulo>
-Value integerFloorDivision(Pipeline& pipeline, Value a, Value b) {
+Value divideIntegers(Pipeline& pipeline, const Division& kind, Value a, Value b) {
   using enum DType;
-  if (a.dtype == Int64) return applyIn(pipeline, Int64, floorDivide64<int64_t, kModulo>, a, b);
-  if (a.dtype == UInt64) return applyIn(pipeline, UInt64, floorDivide64<uint64_t, kModulo>, a, b);
-  if (a.dtype == UInt32) return applyIn(pipeline, UInt32, floorDivide32<uint32_t, kModulo>, a, b);
-  return applyIn(pipeline, Int32, floorDivide32<int32_t, kModulo>, a, b);
+  if (a.dtype == Int64) return applyIn(pipeline, Int64, divide64<int64_t>, a, b, &kind);
+  if (a.dtype == UInt64) return applyIn(pipeline, UInt64, divide64<uint64_t>, a, b, &kind);
+  if (a.dtype == UInt32) return applyIn(pipeline, UInt32, divide32<uint32_t>, a, b, &kind);
+  return applyIn(pipeline, Int32, divide32<int32_t>, a, b, &kind);
 }
 
 /// std::fmod, which works a bit at a time, with a short cut for modest quotients.
@@ -85,14 +95,20 @@ double truncatedRemainder(double a, double b) {
   return std::copysign(remainder < 0 ? remainder + divisor : remainder, a);
 }
 
-void floorModuloFloat(const Tile& tile) {
-  forEachStep<1, double, double>(tile, [](double* out, const double* a, const double* b) {
+void moduloFloat(const Tile& tile) {
+  const bool floored = tile.with<Division>().floored;
+  forEachStep<1, double, double>(tile, [=](double* out, const double* a, const double* b) {
     const double remainder = truncatedRemainder(*a, *b);
     // Adding -0 changes nothing, not even a zero's sign, and spares a branch that cannot be predicted.
-    const F64 divisor = splat(*b);
+    const F64 divisor = splat(floored ? *b : remainder);
     const F64 result = splat(remainder);
     *out = (result + select((result != 0) & ((result < 0) ^ (divisor < 0)), divisor, splat(-0.0)))[0];
   });
+}
+
+Value modulo(Pipeline& pipeline, const Division& kind, Value a, Value b) {
+  if (isInteger(a.dtype)) return divideIntegers(pipeline, kind, a, b);
+  return applyIn(pipeline, DType::Float64, moduloFloat, a, b, &kind);
 }
 
 }  // namespace
@@ -110,12 +126,15 @@ Value divide(Pipeline& pipeline, Value a, Value b) {
 }
 
 Value floorDivide(Pipeline& pipeline, Value a, Value b) {
-  return isInteger(a.dtype) ? integerFloorDivision<false>(pipeline, a, b) : floor(pipeline, divide(pipeline, a, b));
+  return isInteger(a.dtype) ? divideIntegers(pipeline, kFloorDivide, a, b) : floor(pipeline, divide(pipeline, a, b));
 }
 
-Value floorModulo(Pipeline& pipeline, Value a, Value b) {
-  if (isInteger(a.dtype)) return integerFloorDivision<true>(pipeline, a, b);
-  return applyIn(pipeline, DType::Float64, floorModuloFloat, a, b);
+Value truncateDivide(Pipeline& pipeline, Value a, Value b) {
+  if (isInteger(a.dtype)) return divideIntegers(pipeline, kTruncateDivide, a, b);
+  return truncate(pipeline, divide(pipeline, a, b));
 }
+
+Value floorModulo(Pipeline& pipeline, Value a, Value b) { return modulo(pipeline, kFloorModulo, a, b); }
+Value truncateModulo(Pipeline& pipeline, Value a, Value b) { return modulo(pipeline, kTruncateModulo, a, b); }
 
 }  // namespace tensorcast

@@ -1,43 +1,17 @@
 #include "kernels/elementwise/unary.h"
 
+#include "kernels/elementwise/arithmetic.h"
 #include "kernels/elementwise/cast.h"
-#include "numeric/complex.h"
-#include "numeric/elementary.h"
+#include "kernels/elementwise/precision.h"
 
 namespace tensorcast {
 namespace {
 
-using complex::Complex;
 using enum DType;
-
-template <auto kFunction>
-void complexLoop(const Tile& tile) {
-  using Out = decltype(kFunction(Complex{}));
-  forEachStep<1, Out, Complex>(tile, [](Out* out, const Complex* z, const Complex*) { *out = kFunction(*z); });
-}
-
-Value applyIn(Pipeline& pipeline, DType compute, Loop loop, Value x) {
-  return cast(pipeline, pipeline.apply(loop, compute, {cast(pipeline, x, compute)}), x.dtype);
-}
-
-Value byPrecision(Pipeline& pipeline, Value x, Loop onFloat, Loop onDouble, Loop onComplex) {
-  if (kComplex.has(x.dtype)) return applyIn(pipeline, Complex128, onComplex, x);
-  return x.dtype == Float64 ? applyIn(pipeline, Float64, onDouble, x) : applyIn(pipeline, Float32, onFloat, x);
-}
 
 template <class Function>
 Value floatFunction(Pipeline& pipeline, Value x, Function /*function*/, Loop onComplex = nullptr) {
   return byPrecision(pipeline, x, unaryLoop<float, Function>, unaryLoop<double, Function>, onComplex);
-}
-
-template <class Function, class Float>
-void stagedLoop(const Tile& tile) {
-  simd::mapInStages<Function>(tile.output<Float>(), tile.input<Float>(0), tile.count);
-}
-
-template <class Function>
-Value stagedFunction(Pipeline& pipeline, Value x, Loop onComplex) {
-  return byPrecision(pipeline, x, stagedLoop<Function, float>, stagedLoop<Function, double>, onComplex);
 }
 
 struct Negate {
@@ -51,6 +25,13 @@ struct Absolute {
   template <class V>
   TC_INLINE V operator()(V x) const {
     return simd::abs(x);
+  }
+};
+
+struct Conjugate {
+  template <class V>
+  TC_INLINE V operator()(V z) const {
+    return simd::zip<0>(simd::unzip<0>(z, z), -simd::unzip<1>(z, z));
   }
 };
 
@@ -104,14 +85,32 @@ Value sqrt(Pipeline& pipeline, Value x) {
   return floatFunction(pipeline, x, [](auto v) { return __builtin_elementwise_sqrt(v); }, complexLoop<complex::sqrt>);
 }
 
-Value exp(Pipeline& pipeline, Value x) { return stagedFunction<simd::Exp>(pipeline, x, complexLoop<complex::exp>); }
+Value truncate(Pipeline& pipeline, Value x) {
+  return floatFunction(pipeline, x, [](auto v) { return simd::trunc(v); });
+}
 
-Value log(Pipeline& pipeline, Value x) { return stagedFunction<simd::Log>(pipeline, x, complexLoop<complex::log>); }
+Value reciprocal(Pipeline& pipeline, Value x) { return divide(pipeline, number(pipeline, 1, x.dtype), x); }
 
-Value tanh(Pipeline& pipeline, Value x) { return stagedFunction<simd::Tanh>(pipeline, x, complexLoop<complex::tanh>); }
+Value reciprocalSqrt(Pipeline& pipeline, Value x) {
+  if (kComplex.has(x.dtype)) return reciprocal(pipeline, sqrt(pipeline, x));
+  return floatFunction(pipeline, x, [](auto v) { return 1 / simd::sqrt(v); });
+}
 
-Value sigmoid(Pipeline& pipeline, Value x) {
-  return stagedFunction<simd::Sigmoid>(pipeline, x, complexLoop<complex::sigmoid>);
+Value sign(Pipeline& pipeline, Value x) {
+  if (isInteger(x.dtype)) {
+    return maximum(pipeline, minimum(pipeline, x, number(pipeline, 1, x.dtype)), number(pipeline, -1, x.dtype));
+  }
+  const auto ofFloat = []<class V>(V v) {
+    return simd::withNanFrom(simd::select(v == 0, V{}, simd::withSignOf(V{} + 1, v)), v);
+  };
+  return floatFunction(pipeline, x, ofFloat, complexLoop<complex::sign>);
+}
+
+Value conjugate(Pipeline& pipeline, Value z) {
+  if (!kComplex.has(z.dtype)) return z;
+  const Loop loop =
+      z.dtype == Complex64 ? onBothParts<unaryLoop<float, Conjugate>> : onBothParts<unaryLoop<double, Conjugate>>;
+  return pipeline.apply(loop, z.dtype, {z});
 }
 
 }  // namespace tensorcast
