@@ -52,6 +52,11 @@ def output_names(op: op_def_pb2.OpDef) -> list[str]:
     return [output.name for output in op.output_arg]
 
 
+def input_counts(ops: dict[str, op_def_pb2.OpDef]) -> list[str]:
+    fixed = {name: len(op.input_arg) for name, op in ops.items() if not any(arg.number_attr or arg.type_list_attr for arg in op.input_arg)}
+    return [" ".join(name for name in fixed if fixed[name] == count) for count in range(max(fixed.values()) + 1)]
+
+
 def main() -> None:
     lines = [line for line in (HERE / "ops.txt").read_text().splitlines() if line and not line.startswith("#")]
     names = sorted(name for line in lines for name in line.split()[1:])
@@ -63,7 +68,9 @@ def main() -> None:
         "/** Most files leave out the attributes that have these values. A dtype is its enum number. */\n"
         f"export const ATTRIBUTE_DEFAULTS: Record<string, Record<string, unknown> | undefined> = {{\n{default_rows}}};\n\n"
         "/** The ops with several named outputs, by which the nodes of a function refer to them. */\n"
-        f"export const OUTPUT_NAMES: Record<string, readonly string[] | undefined> = {{\n{output_rows}}};\n"
+        f"export const OUTPUT_NAMES: Record<string, readonly string[] | undefined> = {{\n{output_rows}}};\n\n"
+        "/** At each position, the ops that take that many inputs. The others take a list. */\n"
+        f"export const OPS_BY_INPUT_COUNT: readonly string[] = {json.dumps(input_counts(ops))};\n"
     )
 
 

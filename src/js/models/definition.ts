@@ -4,9 +4,9 @@ import type { DType } from '../data-type.js';
 /** Sizes, with `null` for one that is not known; or `null` if even the rank is not. */
 export type ShapeDef = readonly (number | null)[] | null;
 
-/** How TensorFlow.js narrows a weight. An integer code stands for `code * scale + min`. */
+/** How TensorFlow.js narrows a weight. With a `scale`, a code stands for `code * scale + min`; else for itself. */
 export interface Narrowing {
-  readonly dtype: 'float16' | 'uint8' | 'uint16';
+  readonly dtype: DType;
   readonly scale?: number;
   readonly min?: number;
 }
@@ -113,8 +113,8 @@ export interface ModelDef {
   readonly initializer: InitializerDef | undefined;
   /** The nodes that stand for an asset, and its file name. */
   readonly assetNodes: ReadonlyMap<string, string>;
-  /** The contents of the assets, by file name. */
-  readonly assets: ReadonlyMap<string, Uint8Array>;
+  /** The contents of the assets, by file name. One that is missing is refused only when it is asked for. */
+  readonly assets: ReadonlyMap<string, () => Uint8Array>;
   /** The bytes of all the files that were read. */
   readonly byteLength: number;
 }

@@ -1,14 +1,11 @@
 import type { DType } from '../../data-type.js';
+import type { Value } from '../../dispatch/bind.js';
 import type { ErrorCode } from '../../errors.js';
-import type { GraphNode } from '../../graph/node.js';
 import { decodeText, encodeText } from '../../io/bytes.js';
 import { failFor, quote } from '../../io/failure.js';
-import type { Tensor } from '../../tensor.js';
 import type { AttrKinds, NodeDef, ShapeDef, TensorDef } from '../definition.js';
 import { dtypeOfEnum } from '../formats/enum.js';
 import { ATTRIBUTE_DEFAULTS } from './registry.js';
-
-type Value = Tensor | GraphNode;
 
 /** Builds a TensorFlow op from its data inputs. An op with several outputs gives them in TensorFlow's order. */
 export type Converter = (inputs: Value[], attrs: Attrs) => Value | Value[];

@@ -1,0 +1,43 @@
+import { memorySource } from '../../io/bytes.js';
+import { diagnose, identify } from '../../io/identify.js';
+import type { GraphDef, ModelDef } from '../definition.js';
+import type { LoadedFile } from '../sources/loader.js';
+import { readGraph } from './graph-proto.js';
+import { Message } from './message.js';
+import { recognizeForeignModel, recognizeForeignName } from './recognize.js';
+
+/** Says what a file that is no model is instead. `damage` is why it did not parse, if it began as one. */
+export function refuseFormat({ bytes, fail }: LoadedFile, name: string, damage?: unknown): never {
+  const source = memorySource(bytes);
+  const foreign = recognizeForeignModel(source);
+  const weights = identify(source);
+  if (weights) fail(`not a model: it is a .${weights} file, which holds weights and no graph`);
+  const diagnosis = diagnose(source);
+  const isUnknown = diagnosis.startsWith('damaged');
+  const byName = isUnknown ? recognizeForeignName(name) : undefined;
+  if (damage && isUnknown && !foreign && !byName) throw damage;
+  return fail(`not a SavedModel, frozen graph or TensorFlow.js graph model: it is ${foreign ?? byName ?? diagnosis}`);
+}
+
+/** The bytes of a GraphDef, with any other file named for what it is. */
+export function readGraphFile(file: LoadedFile, name = ''): GraphDef {
+  if (file.bytes[0] === 0x08 && file.bytes[1] === 1) file.fail('it is a SavedModel; open its folder with loadModel');
+  try {
+    const graph = readGraph(new Message(file.bytes, file.fail));
+    if (graph.nodes.length > 0 && graph.nodes.every((node) => node.name && /^[\w>]+$/.test(node.op))) return graph;
+  } catch (error) {
+    refuseFormat(file, name, error);
+  }
+  return refuseFormat(file, name);
+}
+
+/** A graph with nothing beside it. Its tables are filled by ops of its own, which a session would run first. */
+export function frozenModel(graph: GraphDef): ModelDef {
+  const none = new Map<string, never>();
+  const targets = graph.nodes
+    .filter(({ op }) => /^(InitializeTable|LookupTableImport)/.test(op))
+    .map(({ name }) => name);
+  const initializer = targets.length > 0 ? { graph, targets, captures: none } : undefined;
+  const parts = { signatures: none, restored: none, assetNodes: none, assets: none };
+  return { format: 'frozen graph', graph, ...parts, initializer, byteLength: 0 };
+}

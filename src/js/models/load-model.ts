@@ -1,0 +1,27 @@
+import { refuse } from '../errors.js';
+import { describeUnsupported, Model } from './model.js';
+import { type LoadOptions, readModel } from './read-model.js';
+import { importModel } from './signatures.js';
+import type { ModelSource } from './sources/source.js';
+
+/**
+ * Loads a SavedModel folder or a zip of one, a frozen graph, or a TensorFlow.js graph model. It is refused if none of its
+ * signatures can run, with all the ops that they lack.
+ */
+export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
+  const caller = 'loadModel';
+  const imported = importModel(caller, await readModel(caller, source, options));
+  const model = new Model(imported);
+  try {
+    const signatures = [imported.main, ...imported.signatures.values()];
+    if (!signatures.some(({ isUsable }) => isUsable)) {
+      const ops = new Set(signatures.flatMap(({ description }) => description.unsupportedOps));
+      refuse('UNSUPPORTED_OP', caller, `the model ${describeUnsupported([...ops].sort())}`);
+    }
+    model.start(caller);
+    return model;
+  } catch (error) {
+    model.dispose();
+    throw error;
+  }
+}
