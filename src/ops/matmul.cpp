@@ -75,14 +75,15 @@ class BroadcastBatch final : public MatrixBatch {
   Shape batch_;
 };
 
-void multiplyReal(const Tensor& result, const Operand& a, const Tensor& left, const Operand& b, const Tensor& right) {
+void multiplyReal(const Context& context, const Tensor& result, const Operand& a, const Tensor& left, const Operand& b,
+                  const Tensor& right) {
   const size_t matrices = result.shape.product(0, result.shape.rank() - 2);
   // A batch of matrices against a single one is one tall product.
   const bool stacked = b.batch.elements() == 1 && !a.transposed;
   Operand tall = a;
   if (stacked) tall.rows *= matrices;
   BroadcastBatch(tall, left, b, right)
-      .multiply(mainContext(), result.dtype, result.data(), stacked ? 1 : matrices,
+      .multiply(context, result.dtype, result.data(), stacked ? 1 : matrices,
                 {static_cast<size_t>(tall.rows), static_cast<size_t>(a.columns), static_cast<size_t>(b.columns)});
 }
 
@@ -100,7 +101,7 @@ void multiplyComplex(const Tensor& result, const Call& call, const Operand& a, c
   const size_t size = product.size();
   for (size_t i = 0; i < 2; ++i) {
     for (size_t j = 0; j < 2; ++j) {
-      multiplyReal(product, a, part(call[0], i), b, part(call[1], j));
+      multiplyReal(call.context, product, a, part(call[0], i), b, part(call[1], j));
       Float* out = result.data<Float>() + (i ^ j);
       const Float sign = i + j == 2 ? -1 : 1;
       for (size_t k = 0; k < size; ++k) out[2 * k] += sign * product.data<Float>()[k];
@@ -115,16 +116,16 @@ void matmulKernel(const Call& call, const Tensor& result) {
   if (a.columns == 0) return;
   if (result.dtype == DType::Complex64) return multiplyComplex<float>(result, call, a, b);
   if (result.dtype == DType::Complex128) return multiplyComplex<double>(result, call, a, b);
-  const DType compute = computeType(result.dtype);
+  const DType compute = result.dtype == DType::Int16 ? DType::Int32 : computeType(result.dtype);
   const Tensor wide = workspaceFor(result, compute);
-  multiplyReal(wide, a, converted(call[0], compute), b, converted(call[1], compute));
+  multiplyReal(call.context, wide, a, converted(call[0], compute), b, converted(call[1], compute));
   storeAs(result, wide);
 }
 
 constexpr OpDef kOps[] = {
     {.name = "matmul",
      .operands = 2,
-     .accepts = kFloats | kComplex | DTypeSet{DType::Int32, DType::Int64},
+     .accepts = kFloats | kComplex | DTypeSet{DType::Int16, DType::Int32, DType::Int64},
      .attributes = kAttributes<kTransposeA, kTransposeB>,
      .type = &kSameType,
      .shape = matmulShape,
