@@ -76,7 +76,7 @@ test('compare pairs two .npy files whatever their names', () => {
 
 test.each([
   ['inspect missing.npy', /cannot read missing.npy: no such file/],
-  ['inspect .', /folder/],
+  ['inspect empty', /folder has no .safetensors file/],
   ['inspect pointer.safetensors', /Git LFS pointer/],
   ['inspect cut.safetensors', /truncated/],
   ['cast in.npz out.npz', /--to/],
@@ -95,6 +95,7 @@ test.each([
   workspace({
     'in.npz': tf.writeNpz({ a: normal([2, 2]), b: 1 }),
     'pointer.safetensors': 'version https://git-lfs.github.com/spec/v1\n',
+    'empty/notes.txt': '',
     'cut.safetensors': sample('digits-mlp.safetensors').subarray(0, -1),
   }).refuses(line, message);
 });

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as tf from 'tensorcast';
 import { expect, onTestFinished } from 'vitest';
@@ -22,7 +22,10 @@ export function workspace(files = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'tensorcast-cli-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const path = (name) => join(folder, name);
-  for (const [name, bytes] of Object.entries(files)) writeFileSync(path(name), bytes);
+  for (const [name, bytes] of Object.entries(files)) {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    writeFileSync(path(name), bytes);
+  }
   const list = () => readdirSync(folder).sort();
   const read = (name) => readFileSync(path(name));
   const spawn = (line) => spawnSync(process.execPath, [CLI, ...line.split(' ')], { cwd: folder, encoding: 'utf8' });

@@ -49,3 +49,37 @@ test('reading and writing are eager inside a graph', () => {
   expect(tf.readNpy(written).toArray()).toEqual([1, 2]);
   expect(graph.nodes()).toEqual([]);
 });
+
+test.each([
+  ['<f', 'float32'],
+  ['>d', 'float64'],
+  ['e', 'float16'],
+  ['B', 'uint8'],
+  ['b', 'int8'],
+  ['?', 'bool'],
+  ['|?', 'bool'],
+  ['<l', 'int64'],
+  ['F', 'complex64'],
+  ['float32', 'float32'],
+  ['float', 'float64'],
+  ['int', 'int64'],
+  ['bfloat16', 'bfloat16'],
+])('reads the descr %s as NumPy does', (descr, dtype) => {
+  expect(tf.readNpy(npyFile(header(descr, '(1,)'), new Uint8Array(8))).dtype).toBe(dtype);
+});
+
+test('reads strings in either byte order and memory order, and writes them as NumPy does', () => {
+  const points = Buffer.from(Uint32Array.of(97, 0, 0x1f600, 233, 0, 98, 0, 0).buffer);
+  const read = (text, data) => tf.readNpy(npyFile(text, data)).toArray();
+  expect(read(header('<U2', '(4,)'), points)).toEqual(['a', '😀é', '\0b', '']);
+  expect(read(header('>U2', '(2, 2)').replace('False', 'True'), Buffer.from(points).swap32())).toEqual([
+    ['a', '\0b'],
+    ['😀é', ''],
+  ]);
+  expect(read(header('|S3', '(2,)'), Buffer.from('é\0cat'))).toEqual(['é', 'cat']);
+  const written = Buffer.from(tf.writeNpy(['a', '😀é', '\0b', '']));
+  expect(written.toString('latin1')).toContain(header('<U2', '(4,)'));
+  expect(written.subarray(128)).toEqual(points);
+  expectRefusal(() => read(header('<U1', '()'), [0, 0, 0, 1]), /not valid UTF-32/);
+  expectRefusal(() => read(header('<U0', '(2000000000,)'), []), /no width/, 'LIMIT_EXCEEDED');
+});

@@ -1,7 +1,7 @@
 import { unzipSync, zipSync } from 'fflate';
 import * as tf from 'tensorcast';
 import { expect, test } from 'vitest';
-import { expectRefusal } from './support.mjs';
+import { expectRefusal, npyFile } from './support.mjs';
 
 const npy = tf.writeNpy([1, 2, 3]);
 const DIRECTORY_ENTRY = 'PK\x01\x02';
@@ -94,4 +94,25 @@ test('refuses a dtype for an array that is not there', () => {
     /"b", which is not in the file/,
     'INVALID_ARGUMENT',
   );
+});
+
+test('reads strings, and does not parse the members that are not selected', () => {
+  const objects = npyFile("{'descr': '|O', 'fortran_order': False, 'shape': (), }");
+  const file = zipSync({ 'w.npy': npy, 'classes.npy': tf.writeNpy(['cat', 'dog']), 'config.npy': objects });
+  expectRefusal(() => tf.readNpz(file), /"config".*objects/);
+  expect(
+    tf
+      .readNpz(file, { exclude: ['con*', 'absent'] })
+      .get('classes')
+      .toArray(),
+  ).toEqual(['cat', 'dog']);
+  expect([...tf.readNpz(file, { include: ['?', 'c*'], exclude: ['*s*s', '*g'] }).keys()]).toEqual(['w']);
+  expectRefusal(() => tf.readNpz(file, { include: ['W'] }), /"W" matches no tensor/, 'INVALID_ARGUMENT');
+  expectRefusal(() => tf.readNpz(file, { exclude: 'config' }), /list of patterns/, 'INVALID_ARGUMENT');
+});
+
+test('refuses names that are not UTF-8, which could become one name', () => {
+  const file = Buffer.from(zipSync({ 'X.npy': npy, 'Y.npy': npy })).toString('latin1');
+  const legacy = Buffer.from(file.replaceAll('X.npy', 'é.npy').replaceAll('Y.npy', 'ü.npy'), 'latin1');
+  expectRefusal(() => tf.readNpz(legacy), /is not UTF-8/);
 });

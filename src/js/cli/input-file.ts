@@ -1,65 +1,92 @@
-import { constants, readSync, type Stats } from 'node:fs';
+import { constants, readdirSync, readSync, type Stats, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { allocate, type ByteSource } from '../io/bytes.js';
-import { type Fail, failFor } from '../io/failure.js';
+import { dirname, join } from 'node:path';
+import { allocate } from '../io/bytes.js';
+import { failFor } from '../io/failure.js';
+import type { ReadableFile } from '../weights/index.js';
+import { isIndexName } from '../weights/shard-index.js';
 import { rejectSystemError } from './refusal.js';
 
 /** One system call moves less than 2 GiB. */
 const LONGEST_READ = 2 ** 30;
+/** Up to here, a trip to another thread costs more than the read. */
+const LONGEST_DIRECT_READ = 2 ** 18;
 
-/** A file on disk, read by position: headers at once, and data in the background. */
-export class InputFile implements ByteSource {
+/** Reads `length` bytes, or as many as the file still has. */
+export async function readFully(path: string, handle: FileHandle, start: number, length: number): Promise<Uint8Array> {
+  const bytes = allocate(length, failFor(path));
+  try {
+    for (let done = 0; done < length; ) {
+      const request = { offset: done, length: Math.min(length - done, LONGEST_READ), position: start + done };
+      const count =
+        length > LONGEST_DIRECT_READ
+          ? (await handle.read(bytes, request)).bytesRead
+          : readSync(handle.fd, bytes, request);
+      if (count === 0) return bytes.subarray(0, done);
+      done += count;
+    }
+    return bytes;
+  } catch (error) {
+    return rejectSystemError(`read ${path}`, error);
+  }
+}
+
+/** A file on disk, read by position. */
+export class InputFile implements ReadableFile {
   readonly size: number;
-  /** Refusals that name this file. */
-  readonly fail: Fail;
 
   constructor(
-    readonly path: string,
+    readonly name: string,
     private readonly handle: FileHandle,
     readonly stats: Stats,
   ) {
     this.size = stats.size;
-    this.fail = failFor(path);
   }
 
-  /** Opens the file for as long as `use` runs. */
-  static async using<T>(path: string, use: (file: InputFile) => Promise<T>): Promise<T> {
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    const handle = await open(path, constants.O_RDONLY | constants.O_NONBLOCK).catch((error) =>
-      rejectSystemError(`read ${path}`, error),
-    );
-    try {
-      const file = new InputFile(path, handle, await handle.stat());
-      if (file.stats.isDirectory()) file.fail('it is a folder; name one .safetensors, .npy or .npz file in it');
-      if (!file.stats.isFile()) file.fail('it is a pipe or a device; save it as a file first');
-      return await use(file);
-    } finally {
-      await handle.close();
+  read(start: number, length: number): Promise<Uint8Array> {
+    return readFully(this.name, this.handle, start, length);
+  }
+}
+
+export interface Inputs {
+  files: InputFile[];
+  /** Whether the path was a folder or an index. */
+  sharded: boolean;
+}
+
+/** The files that a sharded checkpoint may use, or undefined if the path is a single file. */
+function shardPaths(path: string): string[] | undefined {
+  const isFolder = statSync(path).isDirectory();
+  if (!isFolder && !isIndexName(path)) return undefined;
+  const folder = isFolder ? path : dirname(path);
+  // macOS leaves a "._" file beside each one that it copies to another system's disk.
+  const paths = readdirSync(folder)
+    .filter((name) => !name.startsWith('._') && (/\.safetensors$/i.test(name) || (isFolder && isIndexName(name))))
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  if (isFolder && paths.length === 0) failFor(path)('the folder has no .safetensors file; name one file in it');
+  return isFolder ? paths : [path, ...paths];
+}
+
+/** Opens a file, or the files of a sharded checkpoint, for as long as `use` runs. */
+export async function withInputs<T>(path: string, use: (inputs: Inputs) => Promise<T>): Promise<T> {
+  const handles: FileHandle[] = [];
+  async function openInputs(): Promise<Inputs> {
+    const shards = shardPaths(path);
+    const files: InputFile[] = [];
+    for (const name of shards ?? [path]) {
+      // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+      const handle = await open(name, constants.O_RDONLY | constants.O_NONBLOCK);
+      handles.push(handle);
+      const stats = await handle.stat();
+      if (!stats.isFile()) failFor(name)('it is a pipe or a device; save it as a file first');
+      files.push(new InputFile(name, handle, stats));
     }
+    return { files, sharded: shards !== undefined };
   }
-
-  read(start: number, length: number): Uint8Array {
-    const bytes = allocate(start < this.size ? Math.min(length, this.size - start) : 0, this.fail);
-    for (let done = 0; done < bytes.length; ) {
-      const wanted = Math.min(bytes.length - done, LONGEST_READ);
-      done += readSync(this.handle.fd, bytes, done, wanted, start + done) || this.shrank();
-    }
-    return bytes;
-  }
-
-  /** Exactly `length` bytes, read off the main thread. */
-  async load(start: number, length: number): Promise<Uint8Array> {
-    const bytes = Buffer.allocUnsafeSlow(length);
-    for (let done = 0; done < length; ) {
-      const { bytesRead } = await this.handle
-        .read(bytes, done, length - done, start + done)
-        .catch((error) => rejectSystemError(`read ${this.path}`, error));
-      done += bytesRead || this.shrank();
-    }
-    return bytes;
-  }
-
-  private shrank(): never {
-    return this.fail('the file was truncated while it was being read');
+  try {
+    return await use(await openInputs().catch((error) => rejectSystemError(`read ${error.path ?? path}`, error)));
+  } finally {
+    await Promise.all(handles.map((handle) => handle.close()));
   }
 }

@@ -1,30 +1,16 @@
 import { formatShape } from '../errors.js';
 import { sizeOf } from '../runtime/stored.js';
-import { type ReadOptions, withCheckpoint } from './checkpoint.js';
-import { type Selection, select } from './selection.js';
-import { type StoredTensor, storedBytes, typeName } from './stored-tensor.js';
-import { formatBytes, formatTable, plural, print, printJson } from './terminal.js';
+import { type InspectedTensor, inspectWeights, type WeightsContents, type WeightsOptions } from '../weights/index.js';
+import { plural } from '../weights/wording.js';
+import { spellFlag } from './flags.js';
+import { withInputs } from './input-file.js';
+import { formatBytes, formatTable, print, printJson, printWarnings, warn } from './terminal.js';
 
 /** Some tools keep whole configurations and thumbnails in the metadata. */
 const LONGEST_METADATA = 200;
 
-function summarize(tensor: StoredTensor) {
-  const { name, shape, quantization } = tensor;
-  return {
-    name,
-    dtype: typeName(tensor),
-    shape,
-    bytes: storedBytes(tensor),
-    quantization: quantization && {
-      ...quantization,
-      scale: quantization.scale.name,
-      zeroPoint: quantization.zeroPoint?.name,
-    },
-  };
-}
-
-function quantizationNote({ quantization }: ReturnType<typeof summarize>): string {
-  if (!quantization) return '';
+function noteOf({ quantization, scaledBy }: InspectedTensor): string {
+  if (!quantization) return scaledBy === undefined ? '' : `quantized by another tool, with ${scaledBy}`;
   const { originalDtype, axis, blockSize, zeroPoint } = quantization;
   const layout =
     axis === undefined
@@ -39,30 +25,28 @@ function metadataLine([key, text]: [string, string]): string {
   return `  ${key}: ${text.length > LONGEST_METADATA ? `${text.slice(0, LONGEST_METADATA)}… (--json shows it all)` : text}`;
 }
 
-export function inspectCommand(path: string, options: ReadOptions & Selection & { json?: boolean }): Promise<void> {
-  return withCheckpoint(path, options, async ({ file, format, metadata, tensors: all }) => {
-    const selected = select(
-      all.map(({ name }) => name),
-      options,
-    );
-    const tensors = all.filter(({ name }) => selected.has(name)).map(summarize);
-    if (options.json) return printJson({ file: path, format, bytes: file.size, metadata, tensors });
+function printContents({ format, bytes: fileBytes, shards, metadata, tensors }: WeightsContents): void {
+  const rows = tensors.map((row) => [row.name, formatShape(row.shape), row.dtype, formatBytes(row.bytes), noteOf(row)]);
+  const values = tensors.reduce((sum, { shape }) => sum + sizeOf(shape), 0);
+  const bytes = tensors.reduce((sum, tensor) => sum + tensor.bytes, 0);
+  const notes = Object.entries(metadata).map(metadataLine);
+  const storage = `${format}${shards ? ` in ${shards} shards` : ''}, ${formatBytes(fileBytes)} on disk`;
+  print([
+    ...formatTable(['tensor', 'shape', 'dtype', 'size', ''], 3, rows),
+    '',
+    `${plural(tensors.length, 'tensor')}, ${plural(values, 'value')}, ${formatBytes(bytes)} (${storage})`,
+    ...(notes.length ? ['metadata:', ...notes] : []),
+  ]);
+}
 
-    const rows = tensors.map((row) => [
-      row.name,
-      formatShape(row.shape),
-      row.dtype,
-      formatBytes(row.bytes),
-      quantizationNote(row),
-    ]);
-    const values = tensors.reduce((sum, { shape }) => sum + sizeOf(shape), 0);
-    const bytes = tensors.reduce((sum, tensor) => sum + tensor.bytes, 0);
-    const notes = Object.entries(metadata).map(metadataLine);
-    print([
-      ...formatTable(['tensor', 'shape', 'dtype', 'size', ''], 3, rows),
-      '',
-      `${plural(tensors.length, 'tensor')}, ${plural(values, 'value')}, ${formatBytes(bytes)} (${format}, ${formatBytes(file.size)} on disk)`,
-      ...(notes.length ? ['metadata:', ...notes] : []),
-    ]);
-  });
+export async function inspectCommand(
+  path: string,
+  { json, ...flags }: WeightsOptions & { json?: boolean },
+): Promise<void> {
+  const contents = await withInputs(path, ({ files }) => inspectWeights(files, { ...flags, spellOption: spellFlag }));
+  const { warnings, ...report } = contents;
+  if (json) printJson({ file: path, ...report });
+  else printContents(contents);
+  printWarnings(warnings);
+  for (const { unreadable } of contents.tensors) if (unreadable) warn(unreadable.message);
 }

@@ -17,6 +17,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has seen all that it wants.
   if (error.code !== 'EPIPE') report(error);
 });
+// A warning that nobody can read does not undo the work.
+process.stderr.on('error', () => {});
 
 buildProgram(version)
   .parseAsync()

@@ -1,18 +1,15 @@
 import { Command, Option } from 'commander';
-import { dtypeInfo, numericDTypes } from '../index.js';
-import { isLostByNumPy } from '../io/npy-header.js';
+import { numericDTypes } from '../index.js';
+import { isLostByNumPy } from '../io/npy-descr.js';
 import { MAX_RANK } from '../runtime/channel.js';
-import { castCommand } from './cast.js';
+import { DEFAULT_PIECE_SIZE, MAX_PIECE_SIZE } from '../weights/context.js';
+import type { ConvertOptions } from '../weights/index.js';
+import { targetsOf } from '../weights/options.js';
 import { compareCommand } from './compare.js';
-import { dequantizeCommand } from './dequantize.js';
+import { type ConvertFlags, convertWeightsCommand } from './convert-weights.js';
 import { inspectCommand } from './inspect.js';
 import { collect, dtypeAmong, integerIn } from './option-values.js';
-import { quantizeCommand } from './quantize.js';
-import { QUANTIZABLE_DTYPES, QUANTIZED_DTYPES } from './scheme.js';
 
-/** Large enough to hide the cost of a call, and small enough to stay in the processor's cache. */
-const DEFAULT_PIECE_SIZE = 2 ** 20;
-const MAX_PIECE_SIZE = 2 ** 24;
 const INT32_MAX = 2 ** 31 - 1;
 
 const EXAMPLES = `
@@ -36,13 +33,14 @@ function readingOptions(command: Command): Command {
     .option('--json', 'print the report as JSON');
 }
 
-function writingOptions(command: Command, outputs: string): Command {
-  return readingOptions(
+function converting(command: Command, outputs: string): void {
+  const action = command.name() as ConvertOptions['action'];
+  readingOptions(
     command
-      .argument('<input>', 'the file to read; it is never changed')
-      .argument('<output>', `the ${outputs} file to write; tensors that are not converted are copied to it`)
+      .argument('<input>', 'a file, or the folder or index of a sharded checkpoint; it is never changed')
+      .argument('<output>', `the ${outputs} file to write, or a folder for shards; other tensors are copied to it`)
       .option('-f, --force', 'replace the output if it exists'),
-  );
+  ).action((input: string, output: string, flags: ConvertFlags) => convertWeightsCommand(action, input, output, flags));
 }
 
 function roundingOptions(command: Command): Command {
@@ -64,12 +62,11 @@ export function buildProgram(version: string): Command {
     .addHelpText('after', EXAMPLES);
   const anyFormat = '.safetensors, .npy or .npz';
   const saturate = ['--saturate', 'clamp values that overflow, which otherwise become infinite or NaN'] as const;
-  const castTargets = numericDTypes.filter((dtype) => /float|int/.test(dtypeInfo(dtype).kind) && dtype[0] !== 'q');
 
   const inspect = program
     .command('inspect')
     .description('list the tensors and metadata of a file')
-    .argument('<file>', `a ${anyFormat} file`);
+    .argument('<file>', `a ${anyFormat} file, or the folder or index of a sharded checkpoint`);
   readingOptions(inspect).action(inspectCommand);
 
   const cast = program
@@ -78,14 +75,14 @@ export function buildProgram(version: string): Command {
     .requiredOption(
       '--to <dtype>',
       'bfloat16, float16, float8_e4m3fn or any other float or integer',
-      dtypeAmong(castTargets),
+      dtypeAmong(targetsOf('cast')),
     );
-  writingOptions(roundingOptions(cast).option(...saturate), anyFormat).action(castCommand);
+  converting(roundingOptions(cast).option(...saturate), anyFormat);
 
   const quantize = program
     .command('quantize')
     .description('store the float tensors as small values with scales')
-    .requiredOption('--to <dtype>', QUANTIZED_DTYPES.join(', '), dtypeAmong(QUANTIZED_DTYPES))
+    .requiredOption('--to <dtype>', targetsOf('quantize').join(', '), dtypeAmong(targetsOf('quantize')))
     .option(
       '--axis <axis>',
       'a scale for each index of this axis, not one per tensor; -1 is the last',
@@ -101,18 +98,19 @@ export function buildProgram(version: string): Command {
       '--min-rank <rank>',
       'keep tensors of lower rank as they are (default: 2, or the highest rank selected)',
       integerIn(0, MAX_RANK),
-    );
-  writingOptions(roundingOptions(quantize), '.safetensors').action(quantizeCommand);
+    )
+    .option('--keep-non-finite', 'keep a tensor that holds a NaN or an infinity, which is otherwise refused');
+  converting(roundingOptions(quantize), '.safetensors');
 
   const dequantize = program
     .command('dequantize')
     .description('turn a quantized file back into floats')
     .option(
       '--to <dtype>',
-      `${QUANTIZABLE_DTYPES.join(', ')} (default: each tensor's original)`,
-      dtypeAmong(QUANTIZABLE_DTYPES),
+      `${targetsOf('dequantize').join(', ')} (default: each tensor's original)`,
+      dtypeAmong(targetsOf('dequantize')),
     );
-  writingOptions(dequantize.option(...saturate), anyFormat).action(dequantizeCommand);
+  converting(dequantize.option(...saturate), anyFormat);
 
   const compare = program
     .command('compare')

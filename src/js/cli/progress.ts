@@ -1,11 +1,11 @@
 import { SingleBar } from 'cli-progress';
 import { printable } from './terminal.js';
 
-/** Reports that `elements` more of the tensor `name` are done. */
-export type Advance = (name: string, elements: number) => void;
+/** Reports how much is done, from 0 to 1, and what is in hand. */
+export type OnProgress = (fraction: number, name: string) => void;
 
 /** Shows a bar while `work` runs, if standard error is a terminal. */
-export async function withProgress<T>(total: number, work: (advance: Advance) => Promise<T>): Promise<T> {
+export async function withProgress<T>(work: (onProgress: OnProgress) => Promise<T>): Promise<T> {
   const bar = new SingleBar({
     format: '{bar} {percentage}%  {eta_formatted} left  {name}',
     barCompleteChar: '█',
@@ -16,9 +16,9 @@ export async function withProgress<T>(total: number, work: (advance: Advance) =>
     // Cuts long lines in place of switching the terminal's mode, which an interrupt would leave switched.
     linewrap: true,
   });
-  bar.start(total, 0, { name: '' });
+  bar.start(1, 0, { name: '' });
   try {
-    return await work((name, elements) => bar.increment(elements, { name: printable(name) }));
+    return await work((fraction, name) => bar.update(fraction, { name: printable(name) }));
   } finally {
     bar.stop();
   }

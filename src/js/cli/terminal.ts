@@ -1,3 +1,6 @@
+import { quote } from '../io/failure.js';
+import type { WeightsWarning } from '../weights/index.js';
+
 /** Control characters, line separators and the marks that reorder text: a file's names must not steer the terminal. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 /** Characters that take two columns, and none. */
@@ -24,6 +27,12 @@ export function warn(message: string): void {
   process.stderr.write(`warning: ${printable(message)}\n`);
 }
 
+export function printWarnings(warnings: readonly WeightsWarning[]): void {
+  for (const { tensor, message, remedy } of warnings) {
+    warn(`${tensor === undefined ? '' : `${quote(tensor)}: `}${message}${remedy ? `; ${remedy}` : ''}`);
+  }
+}
+
 function displayWidth(text: string): number {
   return [...text.replace(COMBINING, '').replace(WIDE, '..')].length;
 }
@@ -44,8 +53,4 @@ export function formatTable(headings: string[], textColumns: number, rows: strin
 export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(bytes + 1) / 3));
   return power ? `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B` : `${bytes} B`;
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }

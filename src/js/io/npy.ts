@@ -2,12 +2,15 @@ import { checkOptions } from '../arguments.js';
 import { type TensorLike, toTensor } from '../convert.js';
 import { eagerly } from '../dispatch/context.js';
 import { asDType, type DType, type DTypeLike, dtypeInfo } from '../dtypes.js';
+import { constant } from '../ops/creation.js';
 import { transpose } from '../ops/shapes.js';
 import { tidy } from '../scope.js';
 import { heapBytes, type Tensor } from '../tensor.js';
 import { argumentSource, concatenate, swapBytes } from './bytes.js';
 import { type Fail, failFor } from './failure.js';
+import { formatDescr } from './npy-descr.js';
 import { formatNpyHeader, type NpyLayout, readNpyHeader } from './npy-header.js';
+import { decodeStrings, encodeStrings } from './npy-strings.js';
 import { loadTensor, onBehalfOf } from './tensors.js';
 
 /** Options of {@link readNpy}. */
@@ -27,6 +30,10 @@ export function toLittleEndian(data: Uint8Array, { dtype, bigEndian }: NpyLayout
 
 export function decodeNpyData(data: Uint8Array, layout: NpyLayout, fail: Fail): Tensor {
   const { dtype, shape, fortranOrder } = layout;
+  if (dtype === 'string') {
+    const strings = decodeStrings(data, layout, fail);
+    return onBehalfOf(fail, () => eagerly(() => constant(strings, dtype, shape)));
+  }
   const bytes = toLittleEndian(data, layout);
   if (!fortranOrder) return loadTensor(bytes, dtype, shape, fail);
   return tidy(() => {
@@ -36,7 +43,11 @@ export function decodeNpyData(data: Uint8Array, layout: NpyLayout, fail: Fail): 
 }
 
 export function encodeNpy(tensor: Tensor, fail: Fail): Uint8Array<ArrayBuffer> {
-  return concatenate([formatNpyHeader(tensor.dtype, tensor.shape), heapBytes(tensor)], fail);
+  const { descr, data } =
+    tensor.dtype === 'string'
+      ? encodeStrings(tensor.data<string[]>(), fail)
+      : { descr: formatDescr(tensor.dtype), data: heapBytes(tensor) };
+  return concatenate([formatNpyHeader(descr, tensor.shape), data], fail);
 }
 
 /**

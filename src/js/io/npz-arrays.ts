@@ -1,7 +1,8 @@
 import { type ByteSource, memorySource } from './bytes.js';
 import { type Fail, failIn } from './failure.js';
 import { expectFormat, identify, PICKLE_ADVICE } from './identify.js';
-import { type DTypeHint, MAX_NPY_DATA_START, type NpyHeader, readNpyHeader } from './npy-header.js';
+import type { DTypeHint } from './npy-descr.js';
+import { MAX_NPY_DATA_START, type NpyHeader, readNpyHeader } from './npy-header.js';
 import type { ZipMember } from './zip-format.js';
 import { peekZipMember, readZipDirectory, readZipMember } from './zip-reader.js';
 
@@ -17,22 +18,21 @@ export interface NpzArray {
 const CLUTTER = /\/$|^__MACOSX\/(.*\/)?\._|(^|\/)\.DS_Store$/;
 
 /** A name alone cannot tell: it may be damaged, or be one that a user gave to an array. */
-function isClutter(source: ByteSource, { member, fail }: NpzArray): boolean {
+export function isClutter(source: ByteSource, { member, fail }: NpzArray): boolean {
   if (!CLUTTER.test(member.name)) return false;
   const start = peekZipMember(source, member, Math.min(member.size, 8), fail);
   return identify(memorySource(start)) !== 'npy';
 }
 
-export function listNpzArrays(source: ByteSource, fail: Fail): NpzArray[] {
+/** The members of an archive, clutter included. None of them is read. */
+export function listNpzMembers(source: ByteSource, fail: Fail): NpzArray[] {
   expectFormat(source, 'npz', fail);
   // As in NumPy, the last member of a name replaces the earlier ones.
   const arrays = new Map<string, NpzArray>();
   for (const member of readZipDirectory(source, fail)) {
     if (/(^|\/)data\.pkl$/.test(member.name)) fail(`not a .npz file: it is a PyTorch pickle, ${PICKLE_ADVICE}`);
     const name = member.name.replace(/\.npy$/, '');
-    const array = { name, member, fail: failIn(fail, name) };
-    if (isClutter(source, array)) continue;
-    arrays.set(name, array);
+    arrays.set(name, { name, member, fail: failIn(fail, name) });
   }
   return [...arrays.values()];
 }

@@ -7,8 +7,9 @@ import { compression } from './compression.js';
 import { crc32 } from './crc32.js';
 import { type Fail, failFor, quote } from './failure.js';
 import { decodeNpyData, encodeNpy, optionalDType } from './npy.js';
-import type { DTypeHint } from './npy-header.js';
-import { listNpzArrays, type NpzArray, readNpzData, readNpzStart } from './npz-arrays.js';
+import type { DTypeHint } from './npy-descr.js';
+import { isClutter, listNpzMembers, type NpzArray, readNpzData, readNpzStart } from './npz-arrays.js';
+import { type Selection, select } from './patterns.js';
 import { loadAll, type NamedTensors, namedEntries, namedTensors } from './tensors.js';
 import { DEFLATED, STORED, type ZipMember } from './zip-format.js';
 import { formatZipDirectory, formatZipHeader } from './zip-writer.js';
@@ -16,8 +17,8 @@ import { formatZipDirectory, formatZipHeader } from './zip-writer.js';
 /** 2 GiB. */
 const DEFAULT_MAX_BYTES = 2147483648;
 
-/** Options of {@link readNpz}. */
-export interface ReadNpzOptions {
+/** Options of {@link readNpz}. Arrays that are not selected are not read, so they may be of any type. */
+export interface ReadNpzOptions extends Selection {
   /** The type of the arrays that NumPy saved as raw bytes, such as bfloat16: one for them all, or one by name. */
   dtype?: DTypeLike | Readonly<Record<string, DTypeLike>>;
   /** The most that the compressed arrays may expand to, in all. The default is 2 GiB. */
@@ -46,10 +47,20 @@ function hintsByName(dtype: unknown, arrays: NpzArray[], fail: Fail): (name: str
 /** Reads the arrays of a file from `numpy.savez` or `numpy.savez_compressed`, and verifies their checksums. */
 export function readNpz(bytes: ArrayBufferLike | ArrayBufferView, options?: ReadNpzOptions): Map<string, Tensor> {
   const fail = failFor('readNpz');
-  const { dtype, maxBytes = DEFAULT_MAX_BYTES } = checkOptions('readNpz', options, ['dtype', 'maxBytes']);
+  const given = checkOptions('readNpz', options, ['dtype', 'maxBytes', 'include', 'exclude']);
+  const { dtype, maxBytes = DEFAULT_MAX_BYTES } = given;
   const limit = checkInteger('readNpz', 'maxBytes', maxBytes);
   const source = argumentSource('readNpz', bytes);
-  const arrays = listNpzArrays(source, fail);
+  const members = listNpzMembers(source, fail);
+  const unmatched = (option: keyof Selection, problem: string) =>
+    option === 'include' && fail(`include ${problem}`, 'INVALID_ARGUMENT');
+  const selected = select(
+    members.map(({ name }) => name),
+    given,
+    unmatched,
+    fail,
+  );
+  const arrays = members.filter((array) => selected.has(array.name) && !isClutter(source, array));
   const expanded = arrays.reduce((sum, { member }) => sum + (member.method === STORED ? 0 : member.size), 0);
   if (expanded > limit) {
     fail(
@@ -57,7 +68,7 @@ export function readNpz(bytes: ArrayBufferLike | ArrayBufferView, options?: Read
       'LIMIT_EXCEEDED',
     );
   }
-  const hintFor = hintsByName(dtype, arrays, fail);
+  const hintFor = hintsByName(dtype, members, fail);
   return loadAll(arrays, (array) => {
     const { header, data } = readNpzStart(source, array, hintFor(array.name));
     return decodeNpyData(data ?? readNpzData(source, array, header), header, array.fail);

@@ -58,6 +58,17 @@ function widen(fields: number[], extra: Uint8Array): number[] {
   return fields.map((value) => (value === SEE_ZIP64 ? readUnsigned(extra, at + 4 + 8 * taken++, 8) : value));
 }
 
+/** Names in a legacy code page are refused: zip does not say which one, and a guess could make two names one. */
+function decodeName(bytes: Uint8Array, fail: Fail): string {
+  try {
+    return decodeText(bytes, true);
+  } catch {
+    return fail(
+      `the name ${quote(decodeText(bytes))} is not UTF-8; rename that member, or zip it again with UTF-8 names`,
+    );
+  }
+}
+
 /** Lists the members. Their sizes come from the directory, so data descriptors need no reading. */
 export function readZipDirectory(source: ByteSource, fail: Fail): ZipMember[] {
   const { count, size, start, recordStart } = locateDirectory(source, fail);
@@ -72,7 +83,7 @@ export function readZipDirectory(source: ByteSource, fail: Fail): ZipMember[] {
     const extraEnd = extraStart + field(30, 2);
     // Comparisons are negated throughout, since a field past the end of its record reads as NaN.
     if (field(0, 4) !== DIRECTORY_ENTRY || !(extraEnd <= size)) fail(DAMAGED_DIRECTORY);
-    const name = decodeText(directory.subarray(at + ENTRY_BYTES, extraStart));
+    const name = decodeName(directory.subarray(at + ENTRY_BYTES, extraStart), fail);
     if (field(8, 2) & 1) fail(`${quote(name)} is encrypted; unzip it with its password first`);
     const [fullSize, storedSize, headerStart] = widen(
       [field(24, 4), field(20, 4), field(42, 4)],
