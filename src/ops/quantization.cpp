@@ -190,12 +190,25 @@ void quantizeKernel(const Call& call, const Tensor& result) {
   pipeline.run((toInteger ? cast : saturateCast)(pipeline, x, result.dtype), result.data(), result.size());
 }
 
+/// A finite value that was rounded away from zero may lie up to one step past its dtype's range. It becomes the limit.
+Value withinRange(Pipeline& pipeline, Value x, Value step, DType dtype) {
+  const auto limit = [&](double value) { return number(pipeline, value, Float32); };
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  x = maximum(pipeline, minimum(pipeline, x, limit(kLargest)), limit(-kLargest));
+  if (widthOf(dtype) >= sizeof(float)) return x;
+  const double largest = info(dtype).format->largest();
+  step = maximum(pipeline, step, limit(0));
+  x = minimum(pipeline, x, maximum(pipeline, subtract(pipeline, x, step), limit(largest)));
+  return maximum(pipeline, x, minimum(pipeline, add(pipeline, x, step), limit(-largest)));
+}
+
 void dequantizeKernel(const Call& call, const Tensor& result) {
   Parameters parameters(call);
   Pipeline pipeline;
   Value x = cast(pipeline, pipeline.input(call[0], result.shape), Float32);
   if (hasZeroPoint(call)) x = subtract(pipeline, x, parameters.zeroPoint(pipeline));
-  x = multiply(pipeline, x, parameters.scale(pipeline));
+  const Value scale = parameters.scale(pipeline);
+  x = withinRange(pipeline, multiply(pipeline, x, scale), scale, result.dtype);
   pipeline.run(cast(pipeline, x, result.dtype), result.data(), result.size());
 }
 

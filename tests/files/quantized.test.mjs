@@ -37,3 +37,23 @@ test('refuses parts that do not fit together', () => {
   expectRefusal(write({ zeroPoint }), /uint8/, 'INVALID_DTYPE');
   expectRefusal(write({}, { 'tensorcast.quantization': '{}' }), /readQuantized/, 'INVALID_ARGUMENT');
 });
+
+test.each(['float32', 'bfloat16', 'float16'])('the ends of the range of %s come back finite', async (dtype) => {
+  const { max } = tf.dtypeInfo(dtype);
+  for (const to of ['int8', 'uint8', 'int4', 'uint4', 'int16', 'float8_e4m3fn']) {
+    for (const values of [
+      [-max, 1],
+      [max, -max / 50],
+      [-max, max],
+    ]) {
+      const x = tf.constant(values, dtype);
+      expect(tf.compare(x, tf.dequantize(tf.quantize(x, to), dtype)).nonFinite, `${to} ${values}`).toBe(0);
+      const { files } = await tf.convertWeights(tf.writeNpy(x), { action: 'quantize', to, inputDtype: dtype });
+      expect((await tf.convertWeights(files, { action: 'dequantize' })).error.nonFinite).toBe(0);
+    }
+  }
+});
+
+test('a value far beyond the dtype asked for is still infinite', () => {
+  expect(tf.dequantize(tf.quantize([-1e6, 0], 'int8'), 'float16').toArray()).toEqual([-Infinity, 0]);
+});

@@ -48,5 +48,5 @@ export async function inspectCommand(
   if (json) printJson({ file: path, ...report });
   else printContents(contents);
   printWarnings(warnings);
-  for (const { unreadable } of contents.tensors) if (unreadable) warn(unreadable.message);
+  for (const { unreadable } of contents.tensors) if (unreadable) warn(`${path}: ${unreadable.detail}`);
 }

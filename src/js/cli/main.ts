@@ -8,8 +8,12 @@ import { printable } from './terminal.js';
 // The bundle has no import.meta.url, and npm starts it through a link.
 const { version } = createRequire(realpathSync(process.argv[1]))('../package.json');
 
+/** The functions that the commands stand for, whose names mean nothing to someone who typed a command. */
+const ENGINE: unknown[] = ['inspectWeights', 'convertWeights', 'compareWeights'];
+
 function report(error: Error): void {
-  process.stderr.write(`error: ${printable(error.message)}\n`);
+  const isEngine = error instanceof TensorcastError && ENGINE.includes(error.caller);
+  process.stderr.write(`error: ${printable(isEngine ? error.detail : error.message)}\n`);
   process.exitCode = 1;
 }
 

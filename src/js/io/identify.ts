@@ -1,3 +1,4 @@
+import { recognizeModel } from '../models/formats/recognize.js';
 import type { ByteSource } from './bytes.js';
 import type { Fail } from './failure.js';
 
@@ -18,7 +19,6 @@ const LOOKALIKES: readonly (readonly [RegExp, string])[] = [
   [/^\x80[^\0 -\xff]/, `a Python pickle, ${PICKLE_ADVICE}`],
   [/^.\x8b/s, 'compressed with gzip; decompress it first'],
   [/^GGUF/, 'a GGUF model, which is not supported'],
-  [/^\x89HDF/, 'an HDF5 file, which is not supported'],
 ];
 
 function firstCharacters(source: ByteSource): string {
@@ -37,8 +37,8 @@ export function identify(source: ByteSource): Format | undefined {
 /** What a file of no known format is instead, to follow "it is". */
 export function diagnose(source: ByteSource): string {
   const start = firstCharacters(source);
-  const known = LOOKALIKES.find(([pattern]) => pattern.test(start));
-  if (known) return known[1];
+  const known = LOOKALIKES.find(([pattern]) => pattern.test(start))?.[1] ?? recognizeModel(source);
+  if (known) return known;
   const text = /^[\s -~]+$/.test(start) && JSON.stringify(start.slice(0, 60));
   // The first few bytes of a real file may happen to be printable.
   if (source.size < SHORTEST_FILE) return `truncated, with only ${source.size} bytes${text ? `: ${text}` : ''}`;

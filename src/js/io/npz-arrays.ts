@@ -1,3 +1,4 @@
+import { recognizeModel } from '../models/formats/recognize.js';
 import { type ByteSource, memorySource } from './bytes.js';
 import { type Fail, failIn } from './failure.js';
 import { expectFormat, identify, PICKLE_ADVICE } from './identify.js';
@@ -17,6 +18,8 @@ export interface NpzArray {
 /** Folders, and what macOS adds when it zips one. */
 const CLUTTER = /\/$|^__MACOSX\/(.*\/)?\._|(^|\/)\.DS_Store$/;
 
+const MODEL_PART = /(^|\/)(saved_model\.pb|model\.weights\.(h5|npz))$/;
+
 /** A name alone cannot tell: it may be damaged, or be one that a user gave to an array. */
 export function isClutter(source: ByteSource, { member, fail }: NpzArray): boolean {
   if (!CLUTTER.test(member.name)) return false;
@@ -31,6 +34,7 @@ export function listNpzMembers(source: ByteSource, fail: Fail): NpzArray[] {
   const arrays = new Map<string, NpzArray>();
   for (const member of readZipDirectory(source, fail)) {
     if (/(^|\/)data\.pkl$/.test(member.name)) fail(`not a .npz file: it is a PyTorch pickle, ${PICKLE_ADVICE}`);
+    if (MODEL_PART.test(member.name)) fail(`not a .npz file: it is ${recognizeModel(source) ?? 'a zipped model'}`);
     const name = member.name.replace(/\.npy$/, '');
     arrays.set(name, { name, member, fail: failIn(fail, name) });
   }

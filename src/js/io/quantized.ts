@@ -1,9 +1,9 @@
 // Quantized tensors in and out of .safetensors files that are held in memory.
 import { checkOptions } from '../arguments.js';
 import { type TensorLike, toTensor } from '../convert.js';
+import { eagerly } from '../dispatch/context.js';
 import { type DType, dtypeInfo, typeNamed } from '../dtypes.js';
 import { describe, formatShape } from '../errors.js';
-import { eagerly } from '../dispatch/context.js';
 import { cast } from '../ops/casts.js';
 import type { Quantized } from '../ops/quantization.js';
 import { sizeOf } from '../runtime/stored.js';

@@ -23,7 +23,7 @@ export function onBehalfOf<T>(fail: Fail, action: () => T): T {
     return action();
   } catch (error) {
     if (!(error instanceof TensorcastError)) throw error;
-    return fail(error.message.replace(/^\w+: /, ''), error.code);
+    return fail(error.detail, error.code);
   }
 }
 

@@ -1,8 +1,10 @@
 import { checkOptions } from '../arguments.js';
+import { type DType, dtypeInfo } from '../dtypes.js';
 import { formatShape } from '../errors.js';
-import { type DType, dtypeInfo, fromBytes, tidy } from '../index.js';
 import { quote } from '../io/failure.js';
 import { type Comparison, type ErrorSums, errorSums, summarizeError } from '../ops/compare.js';
+import { fromBytes } from '../ops/index.js';
+import { tidy } from '../scope.js';
 import { Context, WEIGHTS_OPTIONS, type WeightsOptions, type WeightsWarning } from './context.js';
 import { addErrors, NO_ERROR } from './error-sums.js';
 import { type Checkpoint, openCheckpoint, requireReadable } from './input/checkpoint.js';

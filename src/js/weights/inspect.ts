@@ -1,5 +1,6 @@
 import { checkOptions } from '../arguments.js';
 import type { DType } from '../dtypes.js';
+import type { ErrorCode } from '../errors.js';
 import { Context, WEIGHTS_OPTIONS, type WeightsOptions, type WeightsWarning } from './context.js';
 import { openCheckpoint } from './input/checkpoint.js';
 import type { WeightsSource } from './input/source.js';
@@ -20,7 +21,7 @@ export interface InspectedTensor {
   /** The name of its scale, if another tool quantized it. */
   scaledBy?: string;
   /** Why this member of an .npz file cannot be read. Converting the file needs it excluded. */
-  unreadable?: { code: string; message: string };
+  unreadable?: { code: ErrorCode; detail: string };
 }
 
 /** What {@link inspectWeights} gives. */
@@ -52,7 +53,7 @@ function summarize(tensor: StoredTensor): InspectedTensor {
       zeroPoint: quantization.zeroPoint?.name,
     },
     scaledBy: foreign?.values === tensor ? foreign.scale.name : undefined,
-    unreadable: unreadable && { code: unreadable.code, message: unreadable.message },
+    unreadable: unreadable && { code: unreadable.code, detail: unreadable.detail },
   };
 }
 

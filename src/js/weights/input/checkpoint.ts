@@ -75,5 +75,9 @@ export async function openCheckpoint(source: WeightsSource, context: Context): P
 /** Refuses a selected .npz member that is not an array that can be read. */
 export function requireReadable({ name, unreadable }: StoredTensor, { spell }: Context): void {
   if (!unreadable) return;
-  throw new TensorcastError(unreadable.code, `${unreadable.message}; ${spell('exclude', name)} leaves it alone`);
+  throw new TensorcastError(
+    unreadable.code,
+    `${unreadable.detail}; ${spell('exclude', name)} leaves it alone`,
+    unreadable.caller,
+  );
 }

@@ -1,8 +1,9 @@
 // Applies other tools' scales, which may be shared by blocks along several axes at once.
 import { type DType, dtypeInfo } from '../../dtypes.js';
-import { cast, fromBytes, tidy } from '../../index.js';
 import { widenExponents } from '../../io/safetensors.js';
+import { cast, fromBytes } from '../../ops/index.js';
 import { sizeOf } from '../../runtime/stored.js';
+import { tidy } from '../../scope.js';
 import { indicesOf, type Range } from '../pieces.js';
 import type { ForeignParts } from './foreign-layouts.js';
 import { nibbleReader, type ReadElements, type StoredTensor } from './stored-tensor.js';

@@ -1,5 +1,6 @@
 import type { DType } from '../../dtypes.js';
-import { dequantize, fromBytes, tidy } from '../../index.js';
+import { dequantize, fromBytes } from '../../ops/index.js';
+import { tidy } from '../../scope.js';
 import { readAhead } from '../background.js';
 import { cutIntoPieces, type Piece, type Range, ranges } from '../pieces.js';
 import { type ReadElements, readableCount, type StoredTensor } from './stored-tensor.js';

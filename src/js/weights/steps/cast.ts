@@ -1,15 +1,8 @@
-import {
-  cast,
-  type DType,
-  dtypeInfo,
-  fromBytes,
-  round,
-  saturateCast,
-  stochasticCast,
-  type Tensor,
-  tidy,
-} from '../../index.js';
+import { type DType, dtypeInfo } from '../../dtypes.js';
 import { errorSums } from '../../ops/compare.js';
+import { cast, fromBytes, round, saturateCast, stochasticCast } from '../../ops/index.js';
+import { tidy } from '../../scope.js';
+import type { Tensor } from '../../tensor.js';
 import { addErrors, NO_ERROR } from '../error-sums.js';
 import type { StoredTensor } from '../input/stored-tensor.js';
 import { valueDType, valuePieces } from '../input/values.js';

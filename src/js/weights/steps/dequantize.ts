@@ -23,7 +23,12 @@ export const planDequantize: Planner = ({ checkpoint: { input, tensors, partial 
       return castStep(foreign.restored, settings.to ?? original, settings);
     }
     if (!selected.has(tensor)) return NOT_SELECTED;
-    if (quantization) return castStep(tensor, settings.to ?? quantization.originalDtype, settings);
+    if (quantization) {
+      const { originalDtype } = quantization;
+      const { to = originalDtype, saturate } = settings;
+      // The values came from that dtype, so only their rounding can have carried one past its range.
+      return castStep(tensor, to, { ...settings, saturate: saturate || to === originalDtype });
+    }
     return foreign && !foreign.restored ? 'quantized by another tool' : 'not quantized';
   };
 };

@@ -1,6 +1,8 @@
 // The library would refuse the same values, but could not say where they are in the whole tensor.
 import { formatShape } from '../../errors.js';
-import { cast, fromBytes, isFinite as isFiniteElement, reduceAll, type Tensor, tidy } from '../../index.js';
+import { cast, fromBytes, isFinite as isFiniteElement, reduceAll } from '../../ops/index.js';
+import { tidy } from '../../scope.js';
+import type { Tensor } from '../../tensor.js';
 import type { StoredTensor } from '../input/stored-tensor.js';
 import { storedPieces } from '../input/values.js';
 import { indicesOf } from '../pieces.js';

@@ -1,16 +1,8 @@
-import {
-  dequantize,
-  fromBytes,
-  quantize,
-  reduceMax,
-  reduceMin,
-  reshape,
-  stack,
-  type Tensor,
-  tidy,
-} from '../../index.js';
 import type { PlannedTensor } from '../../io/quantized-layout.js';
 import { errorSums } from '../../ops/compare.js';
+import { dequantize, fromBytes, quantize, reduceMax, reduceMin, reshape, stack } from '../../ops/index.js';
+import { tidy } from '../../scope.js';
+import type { Tensor } from '../../tensor.js';
 import { readAhead } from '../background.js';
 import { addErrors, NO_ERROR } from '../error-sums.js';
 import type { StoredTensor } from '../input/stored-tensor.js';
