@@ -12,7 +12,7 @@ namespace tensorcast {
 
 /// What a variant tensor holds. It never changes once it is made.
 struct Object {
-  enum class Kind : uint8_t { List, Table };
+  enum class Kind : uint8_t { List, Table, Part };
 
   explicit Object(Kind kind) : kind(kind) {}
   Object(const Object&) = default;

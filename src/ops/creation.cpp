@@ -96,8 +96,6 @@ int64_t sizeOf(const Tensor& x, int /*index*/) { return entryOf(x.shape.elements
 int64_t rankOf(const Tensor& x, int /*index*/) { return entryOf(x.shape.rank()); }
 int64_t axisSizeOf(const Tensor& x, int axis) { return entryOf(x.shape[axis]); }
 
-Shape scalarShape(const Call& /*call*/) { return {}; }
-
 template <class T>
 void checkDirection(T start, T limit, T delta) {
   if (delta == 0) fail(ErrorCode::InvalidValue, "delta must not be zero");
@@ -149,6 +147,24 @@ Shape rangeShape(const Call& call) {
   return {size};
 }
 
+/// Inputs: the first and last values, and how many there are.
+Shape linSpaceShape(const Call& call) {
+  requireScalar(call[0], "start");
+  requireScalar(call[1], "stop");
+  const auto count = integerOf(call[2], "num");
+  if (count && *count < 1) fail(ErrorCode::InvalidArgument, "num is {}, but must be 1 or more", {*count});
+  return {count.value_or(kUnknown)};
+}
+
+void linSpaceKernel(const Call& call, const Tensor& result) {
+  const size_t last = result.size() - 1;
+  const Tensor steps = Tensor::allocate(result.dtype, {});
+  fillWithNumber(steps, std::max<size_t>(last, 1));
+  const Tensor width = compose("subtract", {&call[1], &call[0]});
+  fillRange(result, call[0], compose("divide", {&width, &steps}));
+  copyBytes(result.data() + last * widthOf(result.dtype), call[last == 0 ? 0 : 1].data(), widthOf(result.dtype));
+}
+
 constexpr OpDef kOps[] = {
     filled<0>("zeros"),
     filled<1>("ones"),
@@ -157,10 +173,16 @@ constexpr OpDef kOps[] = {
     movingOp("fill", 1, fillShape, fillKernel),
     {.name = "range",
      .operands = 3,
-     .accepts = kFloats | DTypeSet{DType::Int32, DType::Int64},
+     .accepts = kFloats | kIndexTypes,
      .type = &kSameType,
      .shape = rangeShape,
      .kernel = [](const Call& call, const Tensor& result) { fillRange(result, call[0], call[2]); }},
+    {.name = "linSpace",
+     .operands = 2,
+     .accepts = kFloats,
+     .type = &kSameType,
+     .shape = linSpaceShape,
+     .kernel = linSpaceKernel},
     inspection<sizeOf>("size", scalarShape),
     inspection<rankOf>("rank", scalarShape),
     inspection<axisSizeOf>("shape", [](const Call& call) { return Shape{call[0].shape.rank()}; }),

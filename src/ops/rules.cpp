@@ -1,5 +1,7 @@
 #include "ops/rules.h"
 
+#include "kernels/movement/copy.h"
+
 namespace tensorcast {
 
 constinit const TypeRule kSameType{
@@ -27,6 +29,18 @@ void explainTarget(Message& reason, DType target, DType fallback, const char* fa
                   {target, static_cast<int>(target)});
   }
 }
+
+Tensor compose(const char* name, std::initializer_list<const Tensor*> inputs) {
+  return execute(*findOp(name), {inputs});
+}
+
+void fillWithNumber(const Tensor& result, double number) {
+  std::byte element[16];
+  convert(element, result.dtype, &number, DType::Float64, 1);
+  fillElements(result.data(), element, widthOf(result.dtype), result.size());
+}
+
+Shape scalarShape(const Call& /*call*/) { return {}; }
 
 Shape firstInputShape(const Call& call) { return call[0].shape; }
 
@@ -65,6 +79,30 @@ std::optional<int64_t> integerOf(const Tensor& tensor, const char* name) {
 int axisOf(const Tensor& axis, int rank) {
   const auto given = integerOf(axis, "axis");
   return given && rank != kUnknown ? normalizeAxis(*given, rank) : kUnknown;
+}
+
+uint32_t axisMask(const Tensor& axes, int rank) {
+  const IndexList list(axes, "axis");
+  uint32_t mask = 0;
+  for (const int64_t axis : list.span()) {
+    const uint32_t bit = 1U << normalizeAxis(axis, rank);
+    if ((mask & bit) != 0) fail(ErrorCode::InvalidArgument, "axis {} is given twice", {axis});
+    mask |= bit;
+  }
+  return mask;
+}
+
+Shape partialShapeOf(const Tensor& sizes) {
+  const IndexList list(sizes, "the shape");
+  Shape shape = Shape::unknown(sizes.shape.rank() == 0 ? kUnknown : list.count);
+  for (int i = 0; i < list.count; ++i) {
+    if (!list.isKnown(i) || list.entries[i] == kUnknown) continue;
+    if (list.entries[i] < 0 || !shape.hasRank()) {
+      fail(ErrorCode::InvalidShape, "{} is not a shape; it takes a list of sizes, with -1 for any", {list.span()});
+    }
+    shape.set(i, list.entries[i]);
+  }
+  return shape;
 }
 
 Shape mergeShapes(const Shape& a, const Shape& b) {

@@ -19,23 +19,40 @@ constexpr DType targetOr(DType target, DType fallback) { return target == DType:
 /// Says that the result has the dtype asked for, or else `fallback`.
 void explainTarget(Message& reason, DType target, DType fallback, const char* fallbackIs);
 
+Shape scalarShape(const Call& call);
 Shape firstInputShape(const Call& call);
 Shape broadcastInputShapes(const Call& call);
 
 using AttributeList = std::span<const AttributeDef* const>;
 
-/// An op that only moves elements, and so takes strings and every numeric dtype.
-constexpr OpDef movingOp(const char* name, uint8_t operands, Shape (*shape)(const Call&),
-                         void (*kernel)(const Call&, const Tensor&), AttributeList attributes = {}) {
-  return {.name = name,
-          .operands = operands,
-          .accepts = kNumericOrString,
-          .attributes = attributes,
-          .type = &kSameType,
-          .shape = shape,
-          .kernel = kernel,
-          .elements = Elements::Moved};
+/// An op that only moves elements, and so takes strings and every numeric dtype. `rule` is its `shape` or its
+/// `outputs`, and `kernel` its `kernel`, its `compute`, or null for a view.
+template <class Rule, class Kernel>
+constexpr OpDef movingOp(const char* name, uint8_t operands, Rule rule, Kernel kernel, AttributeList attributes = {}) {
+  OpDef op{.name = name,
+           .operands = operands,
+           .accepts = kNumericOrString,
+           .attributes = attributes,
+           .type = &kSameType,
+           .elements = Elements::Moved};
+  if constexpr (std::is_invocable_v<Rule, const Call&>) {
+    op.shape = rule;
+  } else {
+    op.outputs = rule;
+  }
+  if constexpr (std::is_invocable_v<Kernel, const Call&, Results&>) {
+    op.compute = kernel;
+  } else {
+    op.kernel = kernel;
+  }
+  return op;
 }
+
+/// Runs another op, for a kernel that is made of them.
+Tensor compose(const char* name, std::initializer_list<const Tensor*> inputs);
+
+/// Casting an infinity gives an integer's limit, and leaves a float's.
+void fillWithNumber(const Tensor& result, double number);
 
 template <DType kResult>
 inline constexpr TypeRule kAlways{
@@ -51,6 +68,10 @@ inline constexpr DTypeSet kIndexTypes{DType::Int32, DType::Int64};
 std::optional<int64_t> integerOf(const Tensor& tensor, const char* name);
 /// The axis that a tensor names, counted from the front; unknown if it or the rank is.
 int axisOf(const Tensor& axis, int rank);
+/// A bit for each axis that a tensor lists. Refuses one that comes twice.
+uint32_t axisMask(const Tensor& axes, int rank);
+/// The shape that a vector describes, with -1 for an unknown size. A scalar -1 is an unknown rank.
+Shape partialShapeOf(const Tensor& sizes);
 /// A shape with what is known from either, which must be compatible.
 Shape mergeShapes(const Shape& a, const Shape& b);
 /// The shape, with `rank` axes if their number was not known. Refuses another rank.

@@ -11,7 +11,7 @@ export function couldMatch(a: PartialShape, b: PartialShape): boolean {
 /** The sum of one or more values of one shape, from left to right. */
 export function addAll([first, ...rest]: readonly Value[]): Value {
   return rest.reduce((sum, next) => {
-    if (couldMatch(sum.shape, next.shape)) return bind('add', [sum, next]);
+    if (couldMatch(sum.shape, next.shape)) return bind(sum.dtype === 'variant' ? 'list.add' : 'add', [sum, next]);
     const shapes = `${formatShape(sum.shape)} and ${formatShape(next.shape)}`;
     return refuse('INVALID_SHAPE', 'addN', `the inputs must have one shape, but have ${shapes}`);
   }, first);

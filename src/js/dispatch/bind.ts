@@ -38,8 +38,9 @@ export function withInputs<T>(caller: string, values: readonly unknown[], use: (
 }
 
 function runForOne(op: Op, inputs: readonly Stored[], attributes: Attributes | undefined): Stored {
-  if (attributes?.state !== undefined) return runRandomOp(op, inputs, attributes.state);
-  return runOp(op, inputs, targetOf(op, attributes)?.number ?? 0, packAttributes(op, attributes));
+  const target = targetOf(op, attributes)?.number ?? 0;
+  if (attributes?.state !== undefined) return runRandomOp(op, inputs, target, attributes.state);
+  return runOp(op, inputs, target, packAttributes(op, attributes));
 }
 
 function run(op: Op, inputs: readonly Stored[], attributes: Attributes | undefined): Tensor[] {

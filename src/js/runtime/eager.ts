@@ -62,8 +62,8 @@ export function runOpForAll(
   return results;
 }
 
-export function runRandomOp(op: Op, inputs: readonly Stored[], state: RandomState): Stored {
-  call(op, inputs, 0, NO_ATTRIBUTES, state);
+export function runRandomOp(op: Op, inputs: readonly Stored[], target: number, state: RandomState): Stored {
+  call(op, inputs, target, NO_ATTRIBUTES, state);
   state.blocksUsed = words()[0];
   return readStored(words(), 1, undefined);
 }

@@ -82,7 +82,7 @@ function crossEntropy([features, given]: Value[]): Value[] {
 }
 
 const divide: Converter = (inputs) => bind(inputs[0].type.info.kind.endsWith('int') ? 'truncateDiv' : 'divide', inputs);
-const add: Converter = (inputs) => bind(inputs[0].dtype === 'string' ? 'stringJoin' : 'add', inputs);
+const add: Converter = (inputs) => bind(inputs[0].dtype === 'string' ? 'strings.join' : 'add', inputs);
 
 export const elementwiseConverters = (): Converters => ({
   ...Object.fromEntries(ALIKE.split(/\s/).map((name) => [name, direct(name[0].toLowerCase() + name.slice(1))])),

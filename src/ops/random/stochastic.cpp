@@ -3,8 +3,8 @@
 #include "kernels/random/stochastic.h"
 
 #include "ops/families.h"
+#include "ops/random/seeds.h"
 #include "ops/rules.h"
-#include "ops/seeds.h"
 
 namespace tensorcast {
 namespace {
@@ -12,29 +12,9 @@ namespace {
 constexpr Attribute<int64_t> kAlg{"alg", 1};
 constexpr Attribute<int64_t> kOffset{"offset"};
 
-Algorithm algorithmOf(const Call& call) {
-  const int64_t number = call.get(kAlg);
-  if (number < 1 || number > 3) {
-    fail(ErrorCode::InvalidArgument, "alg {} is unknown; use 1 ('philox'), 2 ('threefry') or 3 ('auto')", {number});
-  }
-  return number == 2 ? Algorithm::ThreeFry : Algorithm::Philox;
-}
+Algorithm algorithmOf(const Call& call) { return algorithmNumbered(call.get(kAlg)); }
 
 bool hasSeed(const Call& call) { return call.inputs.size() == 2; }
-
-void checkKeyAndCounter(const Tensor& key, const Tensor& counter, Algorithm algorithm) {
-  requireDType(key, "the key", {DType::UInt64});
-  requireDType(counter, "the counter", {DType::UInt64});
-  if (key.shape.rank() > 1 || !sizesAgree(key.shape.elements(), 1)) {
-    fail(ErrorCode::InvalidShape, "the key has shape {}; it must be one uint64, of shape [1]", {key.shape});
-  }
-  const bool philox = algorithm == Algorithm::Philox;
-  const int needed = philox ? 2 : 1;
-  if (counter.shape.rank() > 1 || (counter.shape.isKnown() && counter.shape.elements() < needed)) {
-    fail(ErrorCode::InvalidShape, "the counter has shape {}; {} needs uint64 of shape [{}]",
-         {counter.shape, philox ? "Philox" : "ThreeFry", needed});
-  }
-}
 
 Shape stochasticShape(const Call& call) {
   const Algorithm algorithm = algorithmOf(call);
@@ -44,9 +24,7 @@ Shape stochasticShape(const Call& call) {
 
 RandomStream streamOf(const Call& call) {
   const Algorithm algorithm = algorithmOf(call);
-  if (hasSeed(call)) return streamFromSeed(algorithm, call[1]);
-  const auto* counter = call[2].data<uint64_t>();
-  return {algorithm, *call[1].data<uint64_t>(), counter[0], algorithm == Algorithm::Philox ? counter[1] : 0};
+  return hasSeed(call) ? streamFromSeed(algorithm, call[1]) : streamFromKey(algorithm, call[1], call[2]);
 }
 
 void stochasticKernel(const Call& call, const Tensor& result) {

@@ -1,22 +1,19 @@
-// Inputs: the distribution's two parameters, the shape, and for stateless ops the seed.
+// Inputs: the distribution's two parameters, the shape, and for stateless ops the source.
 
 #include "kernels/random/random.h"
 
 #include "kernels/elementwise/arithmetic.h"
 #include "ops/families.h"
+#include "ops/random/source.h"
 #include "ops/rules.h"
-#include "ops/seeds.h"
 
 namespace tensorcast {
 namespace {
 
-/// How far TensorFlow moves a stateful generator on for each element that it draws.
-constexpr uint64_t kBlocksReservedPerElement = 256;
-
-bool isStateless(const Call& call) { return call.inputs.size() == 4; }
+constexpr size_t kFirstSourceInput = 3;
 
 Shape randomShape(const Call& call) {
-  if (isStateless(call)) checkSeed(call[3]);
+  checkSource(call, kFirstSourceInput);
   const Shape drawn = shapeFromSizes(call[2], call.dtype());
   if (!isInteger(call.dtype())) return broadcastShapes(broadcastShapes(drawn, call[0].shape), call[1].shape);
   requireScalar(call[0], "an integer minval");
@@ -25,11 +22,7 @@ Shape randomShape(const Call& call) {
 }
 
 RandomSource takeSource(const Call& call, const Shape& drawn) {
-  if (isStateless(call)) return {streamFromSeed(Algorithm::Philox, call[3])};
-  RandomState& state = *call.random;
-  const RandomStream stream{Algorithm::Philox, state.key, state.blocksUsed, state.stream};
-  state.blocksUsed += kBlocksReservedPerElement * static_cast<uint64_t>(drawn.elements());
-  return {stream};
+  return takeSource(call, kFirstSourceInput, kBlocksReservedPerElement * static_cast<uint64_t>(drawn.elements()));
 }
 
 void drawIntegers(const Call& call, const Tensor& result) {
@@ -108,6 +101,7 @@ constexpr OpDef kOps[] = {
     randomOp("random.truncatedNormal", kFloats, drawNormal<unitTruncatedNormal>),
     randomOp("random.statelessUniform", kUniformTypes, drawUniform, false),
     randomOp("random.statelessNormal", kFloats, drawNormal<unitNormal>, false),
+    randomOp("random.statelessTruncatedNormal", kFloats, drawNormal<unitTruncatedNormal>, false),
 };
 
 const Family kFamily(kOps);

@@ -3,8 +3,10 @@
 #include <array>
 
 #include "kernels/movement/copy.h"
+#include "kernels/movement/rearrange.h"
 #include "kernels/reduce/arg_extreme.h"
 #include "kernels/reduce/reduce.h"
+#include "kernels/reduce/row_combiner.h"
 #include "kernels/reduce/scan.h"
 #include "kernels/reduce/softmax.h"
 #include "ops/families.h"
@@ -19,15 +21,7 @@ constexpr Attribute<bool> kReverse{"reverse"};
 
 /// The inputs of a reduction: x, and the axes unless all are meant.
 uint32_t reducedAxes(const Call& call) {
-  if (!call.hasInput(1)) return UINT32_MAX;
-  const IndexList list(call[1], "axis");
-  uint32_t axes = 0;
-  for (const int64_t axis : list.span()) {
-    const uint32_t bit = 1U << normalizeAxis(axis, call[0].shape.rank());
-    if ((axes & bit) != 0) fail(ErrorCode::InvalidArgument, "axis {} is given twice", {axis});
-    axes |= bit;
-  }
-  return axes;
+  return call.hasInput(1) ? axisMask(call[1], call[0].shape.rank()) : UINT32_MAX;
 }
 
 Shape reducedShape(const Call& call) {
@@ -44,13 +38,6 @@ Shape reducedShape(const Call& call) {
     if (((axes >> axis) & 1U) != 0) keeps ? shape.set(axis, 1) : shape.erase(axis);
   }
   return shape;
-}
-
-/// Casting an infinity gives an integer's limit, and leaves a float's.
-void fillWithNumber(const Tensor& result, double number) {
-  std::byte element[16];
-  convert(element, result.dtype, &number, DType::Float64, 1);
-  fillElements(result.data(), element, widthOf(result.dtype), result.size());
 }
 
 /// The reduced tensor in `accumulator`, written straight into the result when that has the same dtype.
@@ -87,6 +74,25 @@ void meanKernel(const Call& call, const Tensor& result) {
   if (accumulator == DType::Int32) divideTotals = divideEach<int32_t>;
   divideTotals(totals, kComplex.has(accumulator) ? 2 : 1, count);
   storeAs(result, totals);
+}
+
+/// Puts the reduced axes first, and then multiplies one half of the rows by the other until one is left.
+void productKernel(const Call& call, const Tensor& result) {
+  if (call[0].size() == 0) return fillWithNumber(result, 1);
+  const uint32_t axes = reducedAxes(call);
+  Shape order;
+  int reduced = 0;
+  for (int axis = 0; axis < call[0].shape.rank(); ++axis)
+    order.insert(((axes >> axis) & 1U) != 0 ? reduced++ : axis, axis);
+  const Tensor rows = Tensor::allocate(computeType(result.dtype), call[0].shape);
+  transposeInto(rows.data(), converted(call[0], rows.dtype), order);
+  const RowCombiner multiplyRows(Combination::Product, rows.dtype);
+  const size_t length = result.size();
+  for (size_t count = rows.size() / length; count > 1; count -= count / 2) {
+    multiplyRows(rows.data(), rows.data(), rows.data() + (count - count / 2) * length * widthOf(rows.dtype),
+                 count / 2 * length);
+  }
+  convert(result.data(), result.dtype, rows.data(), rows.dtype, length);
 }
 
 constexpr OpDef reduction(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&)) {
@@ -142,6 +148,25 @@ void cumsumKernel(const Call& call, const Tensor& result) {
   cumulativeSum(result, call[0], AxisSpan::of(result.shape, axisOf(call)), call.get(kExclusive), call.get(kReverse));
 }
 
+/// Puts the axis first, so that each step multiplies whole rows.
+void cumprodKernel(const Call& call, const Tensor& result) {
+  const auto [outer, length, inner] = AxisSpan::of(result.shape, axisOf(call));
+  const Tensor factors =
+      transposed(reshaped(converted(call[0], computeType(result.dtype)), {outer, length, inner}), {1, 0, 2});
+  const Tensor products = Tensor::allocate(factors.dtype, factors.shape);
+  fillWithNumber(products, 1);
+  const RowCombiner multiplyRows(Combination::Product, factors.dtype);
+  const auto row = [&, reverse = call.get(kReverse)](const Tensor& of, size_t step) {
+    return of.data() + (reverse ? length - 1 - step : step) * (of.buffer.size() / length);
+  };
+  const size_t lag = call.get(kExclusive) ? 1 : 0;
+  if (lag == 0) copyBytes(row(products, 0), row(factors, 0), products.buffer.size() / length);
+  for (size_t step = 1; step < length; ++step) {
+    multiplyRows(row(products, step), row(products, step - 1), row(factors, step - lag), outer * inner);
+  }
+  transposeInto(result.data(), converted(products, result.dtype), {1, 0, 2});
+}
+
 void softmaxKernel(const Call& call, const Tensor& result) { softmax(result, call[0], axisOf(call)); }
 
 constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(const Call&, const Tensor&),
@@ -158,6 +183,7 @@ constexpr OpDef alongAxis(const char* name, DTypeSet accepts, void (*kernel)(con
 constexpr OpDef kOps[] = {
     reduction("reduceSum", kArithmetic, reduceKernel<Reduction::Sum>),
     reduction("reduceMean", kArithmetic, meanKernel),
+    reduction("reduceProd", kArithmetic, productKernel),
     reduction("reduceMax", kReals, reduceKernel<Reduction::Maximum>),
     reduction("reduceMin", kReals, reduceKernel<Reduction::Minimum>),
     reduction("reduceAny", kBool, reduceKernel<Reduction::Maximum>),
@@ -165,6 +191,7 @@ constexpr OpDef kOps[] = {
     argExtremeOp<false>("argMax"),
     argExtremeOp<true>("argMin"),
     alongAxis("cumsum", kArithmetic, cumsumKernel, kAttributes<kExclusive, kReverse>),
+    alongAxis("cumprod", kArithmetic, cumprodKernel, kAttributes<kExclusive, kReverse>),
     alongAxis("softmax", kFloats, softmaxKernel),
 };
 

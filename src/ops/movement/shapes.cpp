@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/movement/rearrange.h"
 #include "kernels/movement/strided_view.h"
 #include "ops/families.h"
 #include "ops/rules.h"
@@ -113,13 +114,7 @@ Shape transposeShape(const Call& call) {
 }
 
 void transposeKernel(const Call& call, const Tensor& result) {
-  const Shape& input = call[0].shape;
-  const Shape sources = permutationOf(call);
-  StridedView view(call[0].data(), widthOf(result.dtype));
-  for (int axis = input.rank() - 1; axis >= 0; --axis) {
-    view.addOuterAxis(input[sources[axis]], input.product(sources[axis] + 1, input.rank()));
-  }
-  view.readAll(result.data());
+  transposeInto(result.data(), call[0], permutationOf(call));
 }
 
 /// Inputs: x, shape.
