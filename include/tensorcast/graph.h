@@ -97,6 +97,8 @@ class Graph {
 
   /// The node's value if it is known already, or null. From then on neither it nor its sources can be fed.
   const Tensor* pin(NodeId id);
+  /// The values of a constant, which the only session of a graph may take away while it has them in another form.
+  Buffer& storageOf(NodeId id) { return nodes_[id].type.buffer; }
   /// Leaves the innermost loop unfinished, after a failure while it was built.
   void abandonLoop();
 

@@ -12,12 +12,26 @@ class ConstantCache;
 struct Plan;
 struct SessionState;
 
+/// Where the time of a run went.
+struct Profile {
+  /// Nodes that ran as one step.
+  struct Entry {
+    std::vector<NodeId> nodes;
+    double milliseconds = 0;
+  };
+
+  /// The time in milliseconds.
+  double (*clock)();
+  /// One for each step of the plan. Those that did not run have no nodes.
+  std::vector<Entry> entries = {};
+};
+
 /// Runs a graph, which must outlive its runs, and holds the state of its variables and random ops.
 class Session {
  public:
   /// `entropy` is the key of the random ops that have no seed. With `reassociates`, a plan may fold arithmetic into
-  /// weights, which changes the last bits.
-  Session(const Graph& graph, uint64_t entropy, bool reassociates = false);
+  /// weights, which changes the last bits, and the graph can have no other session.
+  Session(Graph& graph, uint64_t entropy, bool reassociates = false);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -25,7 +39,7 @@ class Session {
   /// Gives one tensor per fetch; that of a node without a result has no buffer. A run that fails changes nothing.
   /// `maxIterations` bounds the passes of all its loops together.
   Results run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
-              uint64_t maxIterations = UINT64_MAX);
+              uint64_t maxIterations = UINT64_MAX, Profile* profile = nullptr);
 
   /// Frees the plans and what they have worked out, which the next run makes again.
   void dropCaches();
@@ -33,7 +47,7 @@ class Session {
  private:
   Plan& planFor(std::span<const NodeId> fetches, std::span<const NodeId> fed);
 
-  const Graph& graph_;
+  Graph& graph_;
   bool reassociates_;
   std::unique_ptr<SessionState> state_;
   std::unique_ptr<ConstantCache> constants_;

@@ -1,6 +1,7 @@
 // Entry points for graphs and sessions. Each comment gives the request's words, then the reply's.
 
 #include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
 
 #include "bindings/channel.h"
 #include "tensorcast/session.h"
@@ -66,15 +67,41 @@ int createSession(uint32_t graph, uint32_t entropyLow, uint32_t entropyHigh, boo
 
 void destroySession(uint32_t session) { delete fromAddress<Session>(session); }
 
+/// That of the last run that asked for one.
+Profile& lastProfile() {
+  static Profile profile{emscripten_get_now};
+  return profile;
+}
+
+/// -> a count, and for each step its milliseconds and its nodes.
+int takeProfile() {
+  return guarded([] {
+    const std::vector<Profile::Entry> entries = std::move(lastProfile().entries);
+    size_t nodes = 0;
+    for (const Profile::Entry& entry : entries) nodes += entry.nodes.size();
+    // A tensor takes more words than any of these.
+    reserveReply(1 + (2 * entries.size() + nodes) / kMaxRank);
+    Writer reply;
+    reply.number(entries.size());
+    for (const Profile::Entry& entry : entries) {
+      reply.number(entry.milliseconds);
+      reply.number(entry.nodes.size());
+      for (const NodeId node : entry.nodes) reply.number(node);
+    }
+  });
+}
+
 /// fetches, fed nodes, a tensor for each -> a tensor for each fetch. The caller leaves room for the reply.
-int runSession(uint32_t session, double maxIterations) {
+int runSession(uint32_t session, double maxIterations, bool profiled) {
   return guarded([=] {
     Reader request;
     const std::vector<NodeId> fetches = request.indices();
     const std::vector<NodeId> fed = request.indices();
     std::vector<Tensor> feeds(fed.size());
     for (Tensor& feed : feeds) request.tensor(feed);
-    Results results = fromAddress<Session>(session)->run(fetches, fed, feeds, static_cast<uint64_t>(maxIterations));
+    lastProfile().entries.clear();
+    Results results = fromAddress<Session>(session)->run(fetches, fed, feeds, static_cast<uint64_t>(maxIterations),
+                                                         profiled ? &lastProfile() : nullptr);
     Writer reply;
     for (Tensor& result : results) reply.tensor(std::move(result));
   });
@@ -92,6 +119,7 @@ EMSCRIPTEN_BINDINGS(graphs) {
   function("abandonLoop", abandonLoop);
   function("createSession", createSession);
   function("destroySession", destroySession);
+  function("takeProfile", takeProfile);
   function("runSession", runSession);
 }
 

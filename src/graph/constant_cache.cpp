@@ -12,7 +12,34 @@ void ConstantCache::add(NodeId node, const Tensor& value) {
   if (value.buffer.references() == 1) values_[node] = value;
 }
 
+std::shared_ptr<const PackedFilter> ConstantCache::findPacked(NodeId node, const FilterSizes& sizes) const {
+  for (const Packed& packed : packed_) {
+    if (packed.node == node && packed.filter->sizes() == sizes) return packed.filter;
+  }
+  return nullptr;
+}
+
+void ConstantCache::addPacked(NodeId node, const std::shared_ptr<const PackedFilter>& filter, NodeId taken) {
+  for (Packed& packed : packed_) {
+    if (packed.filter != filter) continue;
+    packed.taken = taken;
+    return;
+  }
+  packed_.push_back({node, taken, filter});
+}
+
+void ConstantCache::giveBack(Graph& graph) {
+  for (Packed& packed : packed_) {
+    if (packed.taken == kNoNode) continue;
+    const Buffer values(checkedByteSize(DType::Float32, graph[packed.taken].type.shape.elements()));
+    packed.filter->unpack(values.data());
+    graph.storageOf(std::exchange(packed.taken, kNoNode)) = values;
+  }
+}
+
 uint64_t ConstantCache::sweep() {
+  std::erase_if(packed_,
+                [](const Packed& packed) { return packed.taken == kNoNode && packed.filter.use_count() == 1; });
   std::erase_if(values_, [](const auto& entry) { return entry.second.buffer.references() == 1; });
   uint64_t bytes = 0;
   for (const auto& [node, value] : values_) bytes += value.buffer.size();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
+#include "kernels/layers/packed_filter.h"
 #include "tensorcast/graph.h"
 
 namespace tensorcast {
@@ -11,11 +13,24 @@ class ConstantCache {
  public:
   const Tensor* find(NodeId node) const;
   void add(NodeId node, const Tensor& value);
+
+  std::shared_ptr<const PackedFilter> findPacked(NodeId node, const FilterSizes& sizes) const;
+  /// `taken` is the constant that gives up its own copy of these weights, or kNoNode.
+  void addPacked(NodeId node, const std::shared_ptr<const PackedFilter>& filter, NodeId taken);
+  /// Gives those constants their values again, which making a plan needs.
+  void giveBack(Graph& graph);
+
   /// Forgets the values that no plan holds, and gives the bytes of the rest.
   uint64_t sweep();
 
  private:
+  struct Packed {
+    NodeId node, taken;
+    std::shared_ptr<const PackedFilter> filter;
+  };
+
   std::unordered_map<NodeId, Tensor> values_;
+  std::vector<Packed> packed_;
 };
 
 }  // namespace tensorcast

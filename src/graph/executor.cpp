@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/optimize/fused_layers.h"
 #include "kernels/pipeline/pipeline.h"
 
 namespace tensorcast {
@@ -20,12 +21,12 @@ Executor::~Executor() {
   }
 }
 
-Results Executor::run(std::span<const Tensor> feeds) {
-  using enum NodeKind;
+Results Executor::run(std::span<const Tensor> feeds, Profile* profile) {
   for (size_t i = 0; i < feeds.size(); ++i) give(plan_.feedSlots[i], feeds[i]);
   for (size_t at = 0; at < plan_.steps.size();) {
-    const NodeKind kind = plan_.steps[at].kind;
-    at = kind == Loop || kind == LoopTest || kind == LoopEnd ? runLoopPart(at) : runChain(at);
+    const double start = profile == nullptr ? 0 : profile->clock();
+    const size_t done = std::exchange(at, plan_.steps[at].isLoopPart() ? runLoopPart(at) : runChain(at));
+    if (profile != nullptr) record(*profile, done, profile->clock() - start);
   }
   Results results(plan_.fetchSlots.size());
   for (size_t i = 0; i < results.size(); ++i) {
@@ -37,6 +38,20 @@ Results Executor::run(std::span<const Tensor> feeds) {
     results[i] = values_[plan_.fetchSlots[i]];
   }
   return results;
+}
+
+void Executor::record(Profile& profile, size_t at, double milliseconds) const {
+  const auto chain = std::span(plan_.steps).subspan(at, plan_.steps[at].chain);
+  const auto isAlive = [this](Slot slot) { return slot != kNoSlot && dead_[slot] == 0; };
+  if (chain[0].kind != NodeKind::Op || std::ranges::none_of(chain.back().outputs, isAlive)) return;
+  profile.entries.resize(plan_.steps.size());
+  Profile::Entry& entry = profile.entries[at];
+  entry.milliseconds += milliseconds;
+  if (!entry.nodes.empty()) return;
+  for (const Step& step : chain) {
+    entry.nodes.push_back(step.node);
+    for (const NodeId node : step.absorbed) entry.nodes.push_back(node);
+  }
 }
 
 bool Executor::areAlive(std::span<const Slot> slots) const {
@@ -217,6 +232,7 @@ void Executor::evaluate(const Step& step) {
 
 void Executor::runOp(const Step& step) {
   Call call = callOf(step);
+  if (step.fused != nullptr) return give(step.outputs[0], step.fused->run(call));
   RandomState random{state_.entropy, step.node};
   if (step.op->stateful) {
     if (call.attributes.has(kRandomKey)) {

@@ -4,6 +4,7 @@
 
 #include "graph/plan.h"
 #include "graph/session_state.h"
+#include "tensorcast/session.h"
 
 namespace tensorcast {
 
@@ -15,7 +16,7 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   ~Executor();
 
-  Results run(std::span<const Tensor> feeds);
+  Results run(std::span<const Tensor> feeds, Profile* profile);
 
  private:
   bool areAlive(std::span<const Slot> slots) const;
@@ -29,6 +30,7 @@ class Executor {
   size_t runChain(size_t at);
   size_t runLoopPart(size_t at);
 
+  void record(Profile& profile, size_t at, double milliseconds) const;
   void computeFused(std::span<const Step> chain);
   void compute(const Step& step);
   void evaluate(const Step& step);

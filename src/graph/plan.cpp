@@ -14,7 +14,8 @@ class Planner {
     for (const Selection::Entry& entry : selection_.entries) {
       const Tensor& type = graph[entry.id].type;
       const Tensor& value = folded[slots_.size()];
-      slots_.push_back(plan.addSlot(entry.constant && value.hasValue() ? value : Tensor{type.dtype, type.shape, {}}));
+      slots_.push_back(
+          plan.addSlot(entry.constant && value.hasValue() ? value : Tensor{type.dtype, type.shape, {}}, entry.id));
     }
     for (const Selection::Entry& entry : selection_.entries) {
       if (entry.runs && !entry.constant) addStepsFor(entry.id);
@@ -104,7 +105,8 @@ Plan::Plan(const Graph& graph, std::span<const NodeId> fetches, std::span<const 
   const Planner planner(*this, graph, constants);
 }
 
-Slot Plan::addSlot(const Tensor& value) {
+Slot Plan::addSlot(const Tensor& value, NodeId node) {
+  nodes.push_back(node);
   constant.push_back(value.hasValue() ? 1 : 0);
   values.push_back(value);
   return values.size() - 1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "graph/constant_cache.h"
@@ -13,6 +14,8 @@ inline constexpr Slot kNoSlot = UINT32_MAX;
 
 /// The most ops that run as one pipeline.
 inline constexpr size_t kMostFusedOps = 16;
+
+struct FusedLayers;
 
 /// One thing to do. It starts as a copy of a node, which passes may then rewrite.
 struct Step {
@@ -29,6 +32,10 @@ struct Step {
   std::vector<Slot> outputs = {};
   std::vector<NodeId> carries = {};
 
+  /// If optimizing has set this, it runs in place of the op, and does the work of the `absorbed` nodes too.
+  std::shared_ptr<FusedLayers> fused = {};
+  std::vector<NodeId> absorbed = {};
+
   // Scheduling works out the rest.
   /// How many steps, from this one on, run as one pipeline.
   uint32_t chain = 1;
@@ -36,6 +43,8 @@ struct Step {
   uint32_t jump = 0;
   /// The values that nothing reads after this step.
   std::vector<Slot> releases = {};
+
+  bool isLoopPart() const { return kind == NodeKind::Loop || kind == NodeKind::LoopTest || kind == NodeKind::LoopEnd; }
 };
 
 /// How to compute one set of fetches from one set of feeds. It holds only the nodes that they need.
@@ -44,7 +53,7 @@ struct Plan {
   Plan(const Graph& graph, std::span<const NodeId> fetches, std::span<const NodeId> fed, ConstantCache& constants);
 
   /// A new slot, which is a constant if `value` has a buffer.
-  Slot addSlot(const Tensor& value);
+  Slot addSlot(const Tensor& value, NodeId node = kNoNode);
   bool isConstant(Slot slot) const { return constant[slot] != 0; }
   /// Fuses elementwise chains, finds the jumps and last uses, and drops the constants that nothing reads.
   void schedule();
@@ -56,6 +65,8 @@ struct Plan {
   /// Between runs only the constants have buffers. Until the first, the others hold their inferred types.
   std::vector<Tensor> values;
   std::vector<uint8_t> constant;
+  /// The node whose value each slot holds, or kNoNode.
+  std::vector<NodeId> nodes;
 };
 
 }  // namespace tensorcast

@@ -10,10 +10,6 @@ namespace {
 constexpr uint32_t kNoStep = UINT32_MAX;
 constexpr uint32_t kManySteps = UINT32_MAX - 1;
 
-bool isLoopPart(const Step& step) {
-  return step.kind == NodeKind::Loop || step.kind == NodeKind::LoopTest || step.kind == NodeKind::LoopEnd;
-}
-
 bool isElementwise(const Plan& plan, const Step& step) {
   return step.kind == NodeKind::Op && step.op->lower != nullptr && step.outputs[0] != kNoSlot &&
          plan.values[step.inputs.back()].dtype != DType::String;
@@ -32,7 +28,7 @@ void fuseChains(Plan& plan) {
   // Going backwards, a step's readers are all in their chains by the time it is reached.
   for (uint32_t at = steps.size(); at-- > 0;) {
     const Step& step = steps[at];
-    if (isLoopPart(step)) nextLoopPart = at;
+    if (step.isLoopPart()) nextLoopPart = at;
     uint32_t end = isElementwise(plan, step) ? readerOf[step.outputs[0]] : kNoStep;
     if (end < nextLoopPart && isElementwise(plan, steps[end]) && steps[end].chain < kMostFusedOps &&
         steps[end].guards == step.guards) {
@@ -60,7 +56,7 @@ void fuseChains(Plan& plan) {
 void linkLoops(std::vector<Step>& steps) {
   std::vector<uint32_t> open;
   for (uint32_t at = 0; at < steps.size(); ++at) {
-    if (!isLoopPart(steps[at])) continue;
+    if (!steps[at].isLoopPart()) continue;
     if (steps[at].kind != NodeKind::LoopEnd) {
       open.push_back(at);
       continue;

@@ -45,7 +45,7 @@ void checkFeed(const Graph& graph, NodeId id, const Tensor& value) {
 
 }  // namespace
 
-Session::Session(const Graph& graph, uint64_t entropy, bool reassociates)
+Session::Session(Graph& graph, uint64_t entropy, bool reassociates)
     : graph_(graph),
       reassociates_(reassociates),
       state_(std::make_unique<SessionState>()),
@@ -74,8 +74,9 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
       fail(ErrorCode::InvalidDType, "cannot fetch '{}': it is a list or a table", {graph_[fetch].name.c_str()});
     }
   }
+  constants_->giveBack(graph_);
   auto plan = std::make_unique<Plan>(graph_, fetches, fed, *constants_);
-  optimize(*plan, *constants_, reassociates_);
+  optimize(*plan, graph_, *constants_, reassociates_);
   plan->schedule();
   plans_.push_back(std::move(plan));
   while ((constants_->sweep() > kCacheBytes && plans_.size() > 1) || plans_.size() > kMostPlans) {
@@ -85,10 +86,10 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
 }
 
 Results Session::run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
-                     uint64_t maxIterations) {
+                     uint64_t maxIterations, Profile* profile) {
   for (size_t i = 0; i < fed.size(); ++i) checkFeed(graph_, fed[i], feeds[i]);
   try {
-    Results results = Executor(graph_, planFor(fetches, fed), *state_, maxIterations).run(feeds);
+    Results results = Executor(graph_, planFor(fetches, fed), *state_, maxIterations).run(feeds, profile);
     state_->finishRun(true);
     return results;
   } catch (...) {

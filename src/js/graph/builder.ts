@@ -95,6 +95,8 @@ export class Builder {
   readonly handle = new Handle('Graph', core.createGraph, core.destroyGraph);
   readonly names = new Names<AnyNode | SparseNode>();
   readonly nodes: AnyNode[] = [];
+  /** By id, whether listed or not. */
+  readonly records: NodeRecord[] = [];
   readonly inputs = new Set<GraphNode | SparseNode>();
   readonly initializers: GraphNode<null>[] = [];
   /** What `random.setSeed` was given inside `asDefault`; null if that was no seed. */
@@ -140,7 +142,17 @@ export class Builder {
       const shape = type.number === 0 ? null : readShape(reply, at + 1);
       at += 2 + Math.max(reply[at + 1], 0);
       const id = reply[0] + index;
-      return { graph: this.graph, id, name: outputName(name, index), op: caller, kind, inputs: shown, type, shape };
+      this.records[id] = {
+        graph: this.graph,
+        id,
+        name: outputName(name, index),
+        op: caller,
+        kind,
+        inputs: shown,
+        type,
+        shape,
+      };
+      return this.records[id];
     });
   }
 

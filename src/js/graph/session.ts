@@ -13,6 +13,7 @@ import { Graph } from './graph.js';
 import { Handle } from './handle.js';
 import { RUN } from './lookup.js';
 import type { AnyNode } from './node.js';
+import { type ProfileEntry, takeProfile } from './profile.js';
 
 /** Options of {@link Session.run}. */
 export interface RunOptions {
@@ -22,7 +23,13 @@ export interface RunOptions {
 
 const MAX_ITERATIONS = 10_000_000;
 
-function runInCore(session: number, fetches: AnyNode[], feeds: Feed[], maxIterations: number): (Tensor | undefined)[] {
+function runInCore(
+  session: number,
+  fetches: AnyNode[],
+  feeds: Feed[],
+  maxIterations: number,
+  profiled: boolean,
+): (Tensor | undefined)[] {
   const values = feeds.map(({ tensor }) => tensor.storedFor(RUN));
   const [fetchIds, fedIds] = [fetches.map(({ id }) => id), feeds.map(({ node }) => node.id)];
   beginCallWith(RUN, values);
@@ -31,7 +38,7 @@ function runInCore(session: number, fetches: AnyNode[], feeds: Feed[], maxIterat
     const to = words();
     let at = writeList(to, writeList(to, 0, fetchIds), fedIds);
     for (const value of values) at = writeStored(to, at, value);
-    return core.runSession(session, maxIterations);
+    return core.runSession(session, maxIterations, profiled);
   });
   const reply = words();
   let at = 0;
@@ -70,6 +77,21 @@ export class Session {
    * values and typed arrays take the dtype of their node. A run that fails changes no variable.
    */
   run<const F extends Fetches>(fetches: F, feeds?: Feeds, options?: RunOptions): Fetched<F> {
+    return this.#run(fetches, feeds, options, false);
+  }
+
+  /** Runs as {@link Session.run} does, and gives the time of each step in place of the results. */
+  profile(fetches: Fetches, feeds?: Feeds, options?: RunOptions): ProfileEntry[] {
+    tidy(() => void this.#run(fetches, feeds, options, true));
+    return takeProfile(RUN, this.graph.builder.records);
+  }
+
+  #run<F extends Fetches>(
+    fetches: F,
+    feeds: Feeds | undefined,
+    options: RunOptions | undefined,
+    profiled: boolean,
+  ): Fetched<F> {
     const { maxIterations = MAX_ITERATIONS } = checkOptions(RUN, options, ['maxIterations']);
     const limit =
       maxIterations === Infinity ? Number.MAX_SAFE_INTEGER : checkInteger(RUN, 'maxIterations', maxIterations);
@@ -80,7 +102,7 @@ export class Session {
     const results = tidy(() => {
       const fed = readFeeds(builder, feeds);
       builder.handle.addressFor(RUN);
-      return runInCore(this.#handle.addressFor(RUN), nodes, fed, limit);
+      return runInCore(this.#handle.addressFor(RUN), nodes, fed, limit, profiled);
     });
     return assemble(results) as Fetched<F>;
   }

@@ -8,6 +8,7 @@ namespace tensorcast {
 struct FilterSizes {
   size_t height, width, depth, columns, groups = 1;
 
+  bool operator==(const FilterSizes&) const = default;
   size_t inputChannels() const { return groups * depth; }
   size_t outputChannels() const { return groups * columns; }
   /// The products in each sum.

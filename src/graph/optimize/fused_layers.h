@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "kernels/layers/epilogue.h"
+#include "kernels/layers/packed_filter.h"
+#include "tensorcast/ops.h"
+
+namespace tensorcast {
+
+/// A float32 convolution or matrix product with constant weights, and the elementwise ops that follow it.
+struct Layer {
+  /// The op still checks the input's shape, and gives the output's.
+  const OpDef* op;
+  std::vector<double> attributes;
+  /// It keeps its values only if it is depthwise.
+  Tensor weights;
+  /// Null if it is depthwise.
+  std::shared_ptr<const PackedFilter> packed;
+  bool isConvolution;
+  /// Whether the step's second input is added.
+  bool hasAddend = false;
+  Epilogue epilogue = {};
+  /// What the epilogue's arrays point into.
+  Tensor scale = {}, bias = {}, slopes = {};
+
+  bool isDepthwise() const { return packed == nullptr; }
+};
+
+/// One layer, or a depthwise one with its neighbours. Only the last may have an addend.
+struct FusedLayers {
+  std::vector<Layer> layers;
+
+  Tensor run(const Call& call) const;
+};
+
+}  // namespace tensorcast
