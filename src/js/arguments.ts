@@ -38,7 +38,9 @@ export function checkFunction(caller: string, value: unknown): void {
 
 /** Refuses the result of an async callback, whose later half would run outside the scope it was given. */
 export function checkSynchronous(caller: string, result: unknown): void {
-  if (result instanceof Promise) {
+  if (tagOf(result) === 'Promise') {
+    // Its later half will likely fail on freed tensors, and nobody is left to handle that.
+    (result as Promise<unknown>).catch(() => {});
     refuse('INVALID_ARGUMENT', caller, 'the function returned a promise; it must be synchronous, so await outside it');
   }
 }

@@ -1,3 +1,5 @@
+import { isFromAnotherCopy } from './owned.js';
+
 /** The stable `code` of a {@link TensorcastError}. */
 export type ErrorCode =
   | 'INVALID_ARGUMENT'
@@ -39,6 +41,8 @@ export function refuse(code: ErrorCode, caller: string, message: string): never 
 }
 
 const LONGEST_QUOTE = 60;
+const ANOTHER_COPY =
+  'an object from another copy of tensorcast, which has a heap of its own (install and import only one, or pass the values by bytes())';
 
 /** The built-in class of an object, such as `Float32Array`, whichever realm made it. */
 export function tagOf(value: unknown): string {
@@ -57,6 +61,7 @@ export function describe(value: unknown, depth = 0): string {
     const items = value.slice(0, 8).map((item) => describe(item, depth + 1));
     return `[${items.join(', ')}${value.length > 8 ? ', …' : ''}]`;
   }
+  if (isFromAnotherCopy(value)) return ANOTHER_COPY;
   const tag = tagOf(value);
   return tag === 'Object' ? 'an object' : `${/^[AEIO]/.test(tag) ? 'an' : 'a'} ${tag}`;
 }

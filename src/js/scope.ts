@@ -1,8 +1,8 @@
 import { checkFunction, checkSynchronous } from './arguments.js';
+import { Owned } from './owned.js';
 import { beginCall, holdResidents, relieve } from './runtime/cells.js';
 import type { Stored } from './runtime/stored.js';
 import { Tensor } from './tensor.js';
-import { Typed } from './values/literal.js';
 
 /** The tensors made in one `tidy`. */
 class Scope {
@@ -34,7 +34,7 @@ function objectsIn(value: unknown): Set<unknown> {
   };
   note(value);
   for (const item of found) {
-    if (item instanceof Typed) continue;
+    if (item instanceof Owned) continue;
     if (item instanceof Map) for (const key of item.keys()) note(key);
     const isCollection = Array.isArray(item) || item instanceof Map || item instanceof Set;
     (isCollection ? item : Object.values(item as object)).forEach(note);
@@ -74,4 +74,9 @@ export function tidy<T>(fn: () => T): T {
 export function keep<T>(value: T): T {
   for (const item of objectsIn(value)) if (item instanceof Tensor) item.exempt();
   return value;
+}
+
+/** Frees a tensor, or each tensor, variable, model, session and graph inside arrays, objects, maps and sets. */
+export function dispose(value: unknown): void {
+  for (const item of objectsIn(value)) if (item instanceof Owned) (item as Partial<Disposable>)[Symbol.dispose]?.();
 }

@@ -5,7 +5,29 @@ import { type Stored, sizeOf } from './runtime/stored.js';
 import type { Scalar, TypedArray } from './values/arrays.js';
 import { type NestedArray, readData, readNested } from './values/decode.js';
 import { formatTensor } from './values/format.js';
+import { type TensorJson, valuesInJson } from './values/json.js';
 import { Typed } from './values/literal.js';
+import { byteStringReader } from './values/strings.js';
+
+const COMPARED = ['dtype', 'shape', 'values'];
+
+/** What a deep comparison sees of a tensor. It is a proxy, since a getter on each tensor would slow every call. */
+const CONTENTS: ProxyHandler<Tensor> = {
+  getPrototypeOf: () => Object.prototype,
+  ownKeys: () => COMPARED,
+  has: (_, key) => COMPARED.includes(key as string),
+  getOwnPropertyDescriptor: (tensor, key) => {
+    const isShown = COMPARED.includes(key as string);
+    return isShown
+      ? { get: () => CONTENTS.get?.(tensor, key, tensor), enumerable: true, configurable: true }
+      : undefined;
+  },
+  get: (tensor, key) => {
+    if (key === 'values')
+      return tensor.isDisposed ? 'disposed' : tensor.dtype === 'string' ? tensor.byteStrings() : tensor.data();
+    return key === 'dtype' || key === 'shape' ? tensor[key] : Reflect.get(Object.prototype, key);
+  },
+};
 
 /** An immutable array of one dtype. Make one with {@link constant} or {@link fromBytes}. */
 export class Tensor extends Typed {
@@ -13,6 +35,8 @@ export class Tensor extends Typed {
   #shape: readonly number[] | undefined;
   #disposed = false;
   #kept = false;
+  /** Deep comparisons cannot see private fields, and would find any two tensors equal. @internal */
+  readonly contents: object = new Proxy(this as Tensor, CONTENTS);
 
   /** @internal */
   constructor(stored: Stored) {
@@ -100,6 +124,32 @@ export class Tensor extends Typed {
       refuse('INVALID_SHAPE', 'item', `${problem}; use toArray() or data()`);
     }
     return readNested('item', stored, []) as Value;
+  }
+
+  /** The bytes of each string, in row-major order, for strings that are not text. */
+  byteStrings(): Uint8Array<ArrayBuffer>[] {
+    if (this.dtype !== 'string') refuse('INVALID_DTYPE', 'byteStrings', `the tensor is ${this.dtype}; use bytes()`);
+    const read = byteStringReader(this.storedFor('byteStrings'));
+    return Array.from({ length: this.size }, (_, index) => read(index));
+  }
+
+  /** The dtype, shape and values, for `JSON.stringify`. {@link fromJSON} reads them back. */
+  toJSON(): TensorJson {
+    const stored = this.storedFor('toJSON');
+    return {
+      dtype: this.dtype,
+      shape: [...this.shape],
+      values: valuesInJson(readNested('toJSON', stored, stored.shape)),
+    };
+  }
+
+  /** A tensor of one real element stands for it beside JavaScript's operators. @internal */
+  override [Symbol.toPrimitive](hint: string): unknown {
+    const { kind } = this.type.info;
+    const isNumber = hint !== 'string' && this.size === 1 && kind !== 'complex' && kind !== 'other';
+    if (!isNumber || (hint === 'default' && this.#disposed)) return super[Symbol.toPrimitive](hint);
+    const value = readNested('valueOf', this.storedFor('valueOf'), []);
+    return typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value;
   }
 
   /** The values as NumPy prints them, abridged, with the dtype and shape. */

@@ -1,12 +1,13 @@
 import { checkFunction, checkSynchronous } from '../arguments.js';
 import { withGraph } from '../dispatch/context.js';
 import { describe, refuse } from '../errors.js';
+import { Owned } from '../owned.js';
 import { Builder } from './builder.js';
 import { lookUp } from './lookup.js';
 import type { AnyNode, GraphNode, SparseNode } from './node.js';
 
 /** A computation that is built once, and then run by a {@link Session} with different feeds. */
-export class Graph {
+export class Graph extends Owned {
   readonly #builder = new Builder(this);
 
   /** @internal */

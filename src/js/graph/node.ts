@@ -1,6 +1,7 @@
 import type { Application } from '../dispatch/bind.js';
 import type { DType, TypeRecord } from '../dtypes.js';
 import { formatShape, refuse } from '../errors.js';
+import { Owned } from '../owned.js';
 import { Typed } from '../values/literal.js';
 import type { NodeKind } from './builder.js';
 import type { Graph } from './graph.js';
@@ -29,6 +30,8 @@ export interface NodeRecord {
 /** A step of a graph. Ops take it as they take a tensor, and a {@link Session} computes its value. */
 export class GraphNode<Type extends DType | null = DType> extends Typed {
   readonly #record: NodeRecord;
+  /** Makes two nodes differ for a deep comparison, which cannot see private fields. @internal */
+  readonly identity = Symbol();
 
   /** @internal */
   constructor(record: NodeRecord) {
@@ -103,7 +106,7 @@ export class GraphNode<Type extends DType | null = DType> extends Typed {
 export type AnyNode = GraphNode<DType | null>;
 
 /** A sparse input: three nodes that are fed and fetched together. See {@link sparsePlaceholder}. */
-export class SparseNode {
+export class SparseNode extends Owned {
   /** @internal */
   constructor(
     /** Unique in its graph. */
@@ -116,7 +119,9 @@ export class SparseNode {
     readonly values: GraphNode,
     /** int64: the shape of the dense tensor. */
     readonly denseShape: GraphNode,
-  ) {}
+  ) {
+    super();
+  }
 
   /** The dtype of the values. */
   get dtype(): DType {
@@ -129,7 +134,7 @@ export class SparseNode {
   }
 
   /** The name, dtype and shape. */
-  toString(): string {
+  override toString(): string {
     return `SparseNode('${this.name}', dtype=${this.dtype}, shape=${formatShape(this.shape)})`;
   }
 

@@ -17,7 +17,7 @@ export function requireBuilder(caller: string, inputs: readonly Input[] = []): B
 }
 
 /** As in TensorFlow, a bare number is a vector's size. */
-function declaredShape(caller: string, shape: unknown): PartialShape {
+export function declaredShape(caller: string, shape: unknown): PartialShape {
   if (shape === undefined || shape === null) return null;
   const sizeOrNull = (size: unknown): number | null =>
     size === null || size === -1 ? null : checkSize(caller, checkInteger(caller, 'a size that is not null', size));

@@ -1,6 +1,7 @@
 import { checkInteger, checkOptions } from '../arguments.js';
 import { defaultGraph } from '../dispatch/context.js';
 import { describe, refuse } from '../errors.js';
+import { Owned } from '../owned.js';
 import { request } from '../runtime/cells.js';
 import { OUT_OF_MEMORY, reserveWords, TENSOR_WORDS, words, writeList } from '../runtime/channel.js';
 import { core } from '../runtime/core.js';
@@ -50,7 +51,7 @@ function runInCore(
 }
 
 /** Runs a graph, and holds the state of its variables and random ops. */
-export class Session {
+export class Session extends Owned {
   /** The graph that it runs. Nodes may be added to it between runs. */
   readonly graph: Graph;
   readonly #handle: Handle;
@@ -60,6 +61,7 @@ export class Session {
   /** A loaded model's session `reassociates`: it may fold arithmetic into weights. @internal */
   constructor(graph: Graph, reassociates: boolean);
   constructor(graph?: Graph, reassociates?: boolean) {
+    super();
     const chosen = graph ?? defaultGraph();
     if (!(chosen instanceof Graph)) refuse('INVALID_ARGUMENT', 'Session', `expected a Graph, not ${describe(graph)}`);
     const address = chosen.builder.handle.addressFor('Session');
@@ -77,7 +79,7 @@ export class Session {
    * values and typed arrays take the dtype of their node. A run that fails changes no variable.
    */
   run<const F extends Fetches>(fetches: F, feeds?: Feeds, options?: RunOptions): Fetched<F> {
-    return this.#run(fetches, feeds, options, false);
+    return this.#run(fetches, feeds, options, false) as Fetched<F>;
   }
 
   /** Runs as {@link Session.run} does, and gives the time of each step in place of the results. */
@@ -91,7 +93,7 @@ export class Session {
     feeds: Feeds | undefined,
     options: RunOptions | undefined,
     profiled: boolean,
-  ): Fetched<F> {
+  ): unknown {
     const { maxIterations = MAX_ITERATIONS } = checkOptions(RUN, options, ['maxIterations']);
     const limit =
       maxIterations === Infinity ? Number.MAX_SAFE_INTEGER : checkInteger(RUN, 'maxIterations', maxIterations);
@@ -104,7 +106,7 @@ export class Session {
       builder.handle.addressFor(RUN);
       return runInCore(this.#handle.addressFor(RUN), nodes, fed, limit, profiled);
     });
-    return assemble(results) as Fetched<F>;
+    return assemble(results);
   }
 
   /** Frees the variables and cached plans now. Tensors that it gave stay usable. */

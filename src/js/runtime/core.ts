@@ -8,7 +8,7 @@ type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
 const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 123, 0];
 
 /** Undoes the shift of scripts/lib/package.mjs. */
-function wasmBytes(text: string): Uint8Array {
+function wasmBytes(text: string): Uint8Array<ArrayBuffer> {
   const { length } = text;
   const bytes = new Uint8Array(length);
   for (let i = 0; i < length; i++) bytes[i] = text.charCodeAt(i) - 48;
@@ -23,14 +23,20 @@ function load(): Core {
         'with SSE4.1 or NEON',
     );
   }
-  // The factory has filled in its argument by the time that it returns.
-  const module = { wasmBinary: wasmBytes(wasmText), locateFile: (name: string): string => name };
+  const wasmBinary = wasmBytes(wasmText);
+  // The factory has filled in its argument by the time that it returns, unless it failed.
+  const module = { wasmBinary, locateFile: (name: string): string => name };
   try {
-    createCore(module);
+    // From Emscripten 4.0.12 a failure only rejects a promise, too late to be reported. Compiling again shows it.
+    Promise.resolve(createCore(module)).catch(() => {});
+    if ('textAddress' in module) return module as unknown as Core;
+    new WebAssembly.Module(wasmBinary);
   } catch (error) {
-    unsupported(`WebAssembly did not start (a Content-Security-Policy must allow 'wasm-unsafe-eval'): ${error}`);
+    const isPolicy = /content.security|csp|unsafe-eval/i.test(String(error));
+    const advice = isPolicy ? " (the Content-Security-Policy must allow 'wasm-unsafe-eval')" : '';
+    unsupported(`WebAssembly did not start${advice}: ${error}`);
   }
-  return module as unknown as Core;
+  return unsupported('WebAssembly compiled but did not start; the engine may be short of memory');
 }
 
 /** The C++ core's Embind functions and its heap. Growth detaches views of the heap, so none may be kept. */

@@ -6,6 +6,7 @@ import { runOp } from '../runtime/eager.js';
 import { opNamed } from '../runtime/op-table.js';
 import { allocateStored, type Stored } from '../runtime/stored.js';
 import { carrierOf, type Elements, elementsOf, typeOfArray } from './arrays.js';
+import { SPELLED_FLOATS } from './json.js';
 import { ByteString, inferType, isComplex, type Literal } from './literal.js';
 import { storeStrings } from './strings.js';
 
@@ -31,10 +32,14 @@ function toSingleRounding(value: bigint): number {
 
 type RowWriter = (caller: string, out: Elements, at: number, row: ArrayLike<unknown>, info: DTypeInfo) => void;
 
+/** Digits in a string are how JSON carries a 64-bit integer. */
+const fromDigits = (value: unknown): unknown =>
+  typeof value === 'string' && /^[+-]?\d{1,40}$/.test(value) ? BigInt(value) : value;
+
 const writeIntegers: RowWriter = (caller, out, at, row, info) => {
   const { min, max, bits } = info;
   for (let i = 0; i < row.length; i++) {
-    const value = row[i] as number;
+    const value = (bits === 64 ? fromDigits(row[i]) : row[i]) as number;
     const isWhole = Number.isInteger(value) || typeof value === 'bigint' || typeof value === 'boolean';
     if (!isWhole || value < min || value > max) refuseElement(caller, value, info);
     out[at + i] = bits === 64 ? BigInt(value) : Number(value);
@@ -44,7 +49,9 @@ const writeIntegers: RowWriter = (caller, out, at, row, info) => {
 function toFloat(caller: string, value: unknown, info: DTypeInfo): number {
   if (typeof value === 'number') return value;
   if (typeof value === 'bigint') return info.mantissaBits === 52 ? Number(value) : toSingleRounding(value);
-  return typeof value === 'boolean' ? Number(value) : refuseElement(caller, value, info);
+  return typeof value === 'boolean' || SPELLED_FLOATS.includes(value)
+    ? Number(value)
+    : refuseElement(caller, value, info);
 }
 
 const writeFloats: RowWriter = (caller, out, at, row, info) => {

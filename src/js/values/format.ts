@@ -50,14 +50,15 @@ function pick(stored: Stored, positions: number[]): Scalar[] {
   }
 }
 
-/** The fewest digits that read back as the same float32 or float64. */
+/** The fewest digits that read back as the same float32 or float64, and no zeros in place of true digits. */
 function formatFloat(value: number, info: DTypeInfo): string {
   if (Object.is(value, -0)) return '-0';
-  for (let digits = 1; info.mantissaBits !== 52 && digits <= 9; digits++) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return String(short);
+  let short = value;
+  for (let digits = 9; info.mantissaBits !== 52 && digits > 0; digits--) {
+    if (Math.fround(Number(value.toPrecision(digits))) === value) short = Number(value.toPrecision(digits));
   }
-  return String(value);
+  if (!Number.isInteger(value)) return String(short);
+  return Number.isSafeInteger(value) ? String(value) : short.toExponential();
 }
 
 function formatScalar(value: Scalar, info: DTypeInfo): string {

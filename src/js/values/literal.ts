@@ -2,20 +2,35 @@
 import { checkBytes } from '../arguments.js';
 import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, formatShape, refuse } from '../errors.js';
+import { Owned } from '../owned.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
 import { type Complex, isList, typeOfArray } from './arrays.js';
 
 /** The sorts of element, one bit each. */
 const [BOOLEAN, INT32, INT64, FRACTION, COMPLEX, STRING] = [1, 2, 4, 8, 16, 32];
 
+const HEAP_BYTES = 2 ** 32;
+
 /** The base of tensors and graph nodes, which literals cannot hold. */
-export abstract class Typed {
+export abstract class Typed extends Owned {
   /** @internal */
   abstract readonly type: TypeRecord;
 
   /** The tensor or node that an op reads in its place. @internal */
   operand(): Typed {
     return this;
+  }
+
+  /** Refuses to be a number, which would be NaN, or false in any comparison. @internal */
+  [Symbol.toPrimitive](hint: string): unknown {
+    if (hint !== 'number') return this.toString();
+    const operand = this.operand();
+    if (operand !== this) return operand[Symbol.toPrimitive](hint);
+    return refuse(
+      'INVALID_ARGUMENT',
+      'valueOf',
+      `${this} is not one real number, so JavaScript's operators cannot take it; use ops, such as greater(x, 2)`,
+    );
   }
 }
 
@@ -80,15 +95,25 @@ export function refuseNesting(caller: string): never {
 }
 
 /** The shape that the first element at each depth implies. */
-function leadingShape(caller: string, value: unknown): number[] {
+function leadingShape(caller: string, value: unknown, given: TypeRecord | undefined): number[] {
   const shape: number[] = [];
-  let count = 1;
-  for (let item = value; isList(item); item = item[0]) {
+  let [count, type, item] = [1, given, value];
+  for (; isList(item); item = item[0]) {
+    type ??= typeOfArray(item);
     if (shape.push(item.length) > MAX_RANK) refuseNesting(caller);
     count *= item.length || 1;
   }
   if (count > MAX_ELEMENTS) {
     refuse('LIMIT_EXCEEDED', caller, `shape ${formatShape(shape)} is past the limit of ${MAX_ELEMENTS} elements`);
+  }
+  // Looking at every element of such a value first would take seconds.
+  const bytes = count * (type?.info.bytes ?? (sortOf(item) > BOOLEAN ? 4 : 1));
+  if (bytes > HEAP_BYTES && !shape.includes(0)) {
+    refuse(
+      'LIMIT_EXCEEDED',
+      caller,
+      `shape ${formatShape(shape)} takes ${bytes} bytes or more, but WebAssembly's memory ends at 4 GiB; work in pieces`,
+    );
   }
   return shape;
 }
@@ -156,7 +181,7 @@ class Survey {
 /** Reads a value, to be given the dtype `type` if there is one. It gives undefined if tensors or nodes are among it. */
 export function readLiteral(caller: string, given: unknown, type?: TypeRecord): Literal | undefined {
   const value = type?.name === 'string' ? withByteStrings(caller, given) : given;
-  const literal = new Literal(value, leadingShape(caller, value));
+  const literal = new Literal(value, leadingShape(caller, value, type));
   literal.sorts = sortOf(value);
   if (literal.sorts === 0) {
     const survey = new Survey(caller, literal);

@@ -73,7 +73,8 @@ void unsortedSegments(Combination combination, const Call& call, const Tensor& r
     if (id >= result.shape[0]) fail(ErrorCode::InvalidValue, "segment id {} is outside [0, {})", {id, result.shape[0]});
   }
   const FloatFormat* format = info(result.dtype).format;
-  const double largest = format == nullptr ? __builtin_inf() : format->largest();
+  // An empty float16 segment is infinite in TensorFlow, unlike the other floats.
+  const double largest = format == nullptr || result.dtype == DType::Float16 ? __builtin_inf() : format->largest();
   const double starts[] = {0, 1, -largest, largest};
   storeAs(result, combineSegments(combination, call[0], ids, result, starts[static_cast<int>(combination)]));
 }

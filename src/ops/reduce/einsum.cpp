@@ -68,9 +68,8 @@ struct Equation {
     }
     output = parseTerm(last, -broadcast - 1);
     for (const int32_t label : output) {
-      if (sizes[label] == kAbsent || std::ranges::count(output, label) > 1) {
-        fail(ErrorCode::InvalidArgument, "in '{}', each label of the result must be in an operand, and come once",
-             {text.c_str()});
+      if (sizes[label] == kAbsent) {
+        fail(ErrorCode::InvalidArgument, "in '{}', each label of the result must be in an operand", {text.c_str()});
       }
     }
   }
@@ -172,6 +171,20 @@ Term contract(const Term& a, const Term& b, IsNeeded isNeeded) {
   return {reshaped(product, joined(product.shape, freeSizes)), joined(joined(batch, rows), columns)};
 }
 
+/// For a result that repeats labels, which is zero wherever their indices differ.
+Tensor onDiagonals(const Tensor& values, const Labels& distinct, const Labels& output, const Shape& shape) {
+  Integers sources(checkedByteSize(DType::Bool, shape.elements()), -1);
+  for (size_t source = 0; source < values.size(); ++source) {
+    const Shape indices = indicesOf(source, values.shape);
+    size_t position = 0;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      position = position * shape[axis] + indices[std::ranges::find(distinct, output[axis]) - distinct.begin()];
+    }
+    sources[position] = source;
+  }
+  return picked(values, sources, shape);
+}
+
 void einsumKernel(const Call& call, Results& results) {
   if (std::ranges::any_of(call.inputs, [](const Tensor* input) { return input->size() == 0; })) {
     return fillWithNumber(results[0], 0);
@@ -186,7 +199,13 @@ void einsumKernel(const Call& call, Results& results) {
       return hasLabel(equation.output) || std::ranges::any_of(std::span(equation.inputs).subspan(next + 1), hasLabel);
     });
   }
-  results[0] = converted(reshaped(term.arranged(equation.output), shape), call.dtype());
+  Labels distinct;
+  for (const int32_t label : equation.output) {
+    if (!has(distinct, label)) distinct.append(label);
+  }
+  const Tensor values = converted(term.arranged(distinct), call.dtype());
+  results[0] =
+      distinct == equation.output ? reshaped(values, shape) : onDiagonals(values, distinct, equation.output, shape);
 }
 
 constexpr OpDef kOps[] = {

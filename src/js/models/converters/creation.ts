@@ -1,9 +1,12 @@
-import { bind, bindAll } from '../../dispatch/bind.js';
+import { bind, bindAll, type Value } from '../../dispatch/bind.js';
 import type { Converters } from './converter.js';
 
+/** Older graphs give a vector of one element for a scalar. */
+const asScalar = (x: Value): Value => (x.shape?.length === 0 ? x : bind('reshape', [x, new Int32Array(0)]));
+
 export const creationConverters = (): Converters => ({
-  Fill: ([shape, value]) => bind('fill', [value, shape]),
-  Range: (bounds) => bind('range', bounds),
+  Fill: ([shape, value]) => bind('fill', [asScalar(value), shape]),
+  Range: (bounds) => bind('range', bounds.map(asScalar)),
   LinSpace: (inputs) => bind('linSpace', inputs),
   OnesLike: ([x]) => bind('onesLike', [x]),
   ZerosLike: ([x]) => bind(x.dtype === 'variant' ? 'list.zerosLike' : 'zerosLike', [x]),

@@ -3,6 +3,8 @@ import type { Converter, Converters } from './converter.js';
 
 const zeroFor = (x: Value): Value => bind('zeros', [new Int32Array(0)], { dtype: x.type });
 
+const asVector = (x: Value): Value => (x.shape?.length === 1 ? x : bind('ensureShape', [x], { shape: [-1] }));
+
 function inAnyLayout(op: string): Converter {
   return ([x], attrs) => {
     const layout = attrs.text('data_format');
@@ -19,7 +21,7 @@ export const movementConverters = (): Converters => ({
   ExpandDims: (inputs) => bind('expandDims', inputs),
   Transpose: (inputs) => bind('transpose', inputs),
   ConjugateTranspose: ([x, perm]) => bind('transpose', [x.type.info.kind === 'complex' ? bind('conj', [x]) : x, perm]),
-  Slice: (inputs) => bind('slice', inputs),
+  Slice: ([x, begin, size]) => bind('slice', [x, asVector(begin), asVector(size)]),
   StridedSlice: (inputs, attrs) =>
     bind('stridedSlice', inputs, {
       beginMask: attrs.int('begin_mask'),
