@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { toLiteral } from '../../web/src/text/literal.ts';
-import { parseNumber, parseSeed, parseTensor } from '../../web/src/text/tensor.ts';
+import { parseNumber, parseSeed, parseTensor, readTensor } from '../../web/src/text/tensor.ts';
 
 // biome-ignore format: one row of the matrix a line would hide the tables below.
 const MATRIX = [[1, 2.5], [-3, 4]];
@@ -25,6 +25,14 @@ describe('the same matrix, as people paste it', () => {
     ['CSV', '1,2.5\n-3,4'],
     ['CSV with a byte-order mark, quotes and CR', '\ufeff"1","2.5"\r"-3","4"\r,\r'],
     ['semicolons', '1; 2.5\n-3; 4'],
+    ['a notebook', 'In [3]: x\nOut[3]: \narray([[ 1. ,  2.5],\n       [-3. ,  4. ]])'],
+    ['a console', '>>> x\ntensor([[1., 2.5], [-3., 4.]])'],
+    ['a parameter', 'Parameter containing:\ntensor([[1., 2.5], [-3., 4.]], requires_grad=True)'],
+    ['a Markdown fence', '```python\n[[1, 2.5], [-3, 4]]\n```'],
+    ['inline code', '`[[1, 2.5], [-3, 4]]`'],
+    ['TensorFlow.js', 'Tensor\n    [[1 , 2.5],\n     [-3, 4  ]]'],
+    ['a shape', 'tf.constant([1, 2.5, -3, 4], shape=[2,2])'],
+    ['a reshape', 'np.array([1, 2.5, -3, 4]).reshape(-1, 2)'],
     ['savetxt', '# weights\n1.0e+00 2.5e+00\n-3.0e+00 4.0e+00\n'],
     ['a Unicode minus', '[[1, 2.5], [−3, 4]]'],
     ['an en dash', '1 2.5\n–3 4'],
@@ -76,6 +84,13 @@ test.each([
   ['np.array([1, 2], np.uint16)', 'uint16'],
   ["tf.constant([1, 2], 'float16')", 'float16'],
   ['tensor([1., 2.], dtype=torch.bfloat16)', 'bfloat16'],
+  ['tensor([1, 2], dtype=torch.long)', 'int64'],
+  ['tensor([1, 2], dtype=torch.half)', 'float16'],
+  ['torch.tensor([1, 2], dtype=torch.float)', 'float32'],
+  ['np.array([1, 2], dtype=float)', 'float64'],
+  ['np.array([1, 2], int)', 'int64'],
+  ["array([1, 2], dtype='<u2')", 'uint16'],
+  ['[np.float16(1), np.float16(2)]', 'float16'],
   ['tf.Tensor([1 2], shape=(2,), dtype=int64)', 'int64'],
   ['<tf.Tensor: shape=(2,), dtype=int32, numpy=array([1, 2], dtype=int32)>', 'int32'],
 ])('%s names its dtype', (text, dtype) => {
@@ -83,6 +98,45 @@ test.each([
 });
 
 test.each([
+  ['[1, 2]', 'int32'],
+  ['[1., 2.]', 'float32'],
+  ['1e3', 'float32'],
+  ['0x1e3', 'int32'],
+  ['[1e300]', 'float64'],
+  ['[3000000000]', 'int64'],
+  ['18446744073709551615', 'uint64'],
+  ['[True, False]', 'bool'],
+  ['array([1, 2])', 'int64'],
+  ['array([1., 2.])', 'float64'],
+  ['array([1j])', 'complex128'],
+  ['tensor([1, 2])', 'int64'],
+  ['tensor([1., 2.])', 'float32'],
+  ['tf.constant([1, 2])', 'int32'],
+])('%s implies %s', (text, dtype) => {
+  expect(readTensor(text).choice.dtype).toBe(dtype);
+});
+
+test('an empty printout keeps its shape', () => {
+  expect(readTensor('array([], shape=(0, 3), dtype=float32)').emptyShape).toEqual([0, 3]);
+});
+
+test.each([
+  [
+    '1.50\t(2.50)\r\n3.00\t4.00\r\n',
+    [
+      [1.5, -2.5],
+      [3, 4],
+    ],
+    /parentheses.*negative/,
+  ],
+  [
+    '1 (2)\n(3) 4',
+    [
+      [1, -2],
+      [-3, 4],
+    ],
+    /parentheses.*negative/,
+  ],
   ['1,5\t2,25', [1.5, 2.25], /decimal marks/],
   ['1.234,5;2,125', [1234.5, 2.125], /decimal marks/],
   ['1,234.5\t2,125', [1234.5, 2125], /thousands separators/],
@@ -110,6 +164,12 @@ test.each([
   ['1,5 2,5', /Both commas and spaces/],
   ['[1,5 2,5]', /Both commas and spaces/],
   ['[1,000, 2,000]', /thousands separator/],
+  ['1,234, 5,678', /“1,234” could be one number or several/],
+  ['[1,5, 2,5]', /could be one number or several/],
+  ['1\n\n3', /row 2 is empty/],
+  ['1\t\n\t\n3\t', /row 2 is empty/],
+  ['(2.50)', /2.50 or -2.50/],
+  ['tf.constant([1, 2, 3], shape=[2, 2])', /does not fit its 3 values/],
   ['1 000', /thousands separator/],
   ['1\u202f234', /one number or two/],
   ['"1,5","2"', /quoted cell/],

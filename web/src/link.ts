@@ -8,6 +8,9 @@ export type ViewName = (typeof VIEW_NAMES)[number];
 /** A view's settings, by the name of their control. */
 export type Fields = Record<string, string>;
 
+/** The Dtypes view when no link says otherwise. What a link leaves out keeps the default that links have always had. */
+export const FIRST_SCREEN: Fields = { xDtype: 'text', y: 'size(x)', yDtype: 'text' };
+
 export interface Link {
   view: ViewName;
   fields: Fields;

@@ -1,7 +1,9 @@
 // The shell: shows the view that the URL names, and keeps the URL in step with it.
-import { readLink, VIEW_NAMES, type ViewName, writeLink } from './link.js';
+import { FIRST_SCREEN, readLink, VIEW_NAMES, type ViewName, writeLink } from './link.js';
+import { recall, remember } from './session.js';
 import { copyOnClick } from './ui/copy.js';
-import { h, messageOf } from './ui/dom.js';
+import { h } from './ui/dom.js';
+import { messageOf } from './ui/errors.js';
 import type { CreateView, View } from './view.js';
 
 const VIEWS: Record<ViewName, { title: string; load: () => Promise<{ createView: CreateView }> }> = {
@@ -17,7 +19,8 @@ const URL_PAUSE_MS = 120;
 const find = (selector: string) => document.querySelector(selector) as HTMLElement;
 const notice = find('#notice');
 const loading = find('#loading');
-const tabs = new Map(VIEW_NAMES.map((name) => [name, h('a', { href: writeLink(name) }, VIEWS[name].title)]));
+const linkOf = (name: ViewName) => recall(name) ?? writeLink(name, name === 'dtypes' ? FIRST_SCREEN : {});
+const tabs = new Map(VIEW_NAMES.map((name) => [name, h('a', { href: linkOf(name) }, VIEWS[name].title)]));
 const made = new Map<ViewName, View>();
 let shown: { name: ViewName; view: View } | undefined;
 let lastUrlChange = 0;
@@ -25,9 +28,12 @@ let pendingUrlChange: ReturnType<typeof setTimeout> | undefined;
 
 const currentLink = () => (shown ? writeLink(shown.name, shown.view.fields()) : location.hash);
 
-/** A tab leads back to its view as it was left. */
+/** A tab leads back to its view as it was left, even after a reload. */
 function updateTab() {
-  if (shown) tabs.get(shown.name)?.setAttribute('href', currentLink());
+  if (!shown) return;
+  const link = currentLink();
+  tabs.get(shown.name)?.setAttribute('href', link);
+  remember(shown.name, link);
 }
 
 function updateUrl() {
@@ -47,6 +53,11 @@ function changed() {
   updateUrl();
 }
 
+function leaving() {
+  history.replaceState(null, '', currentLink());
+  history.pushState(null, '', currentLink());
+}
+
 async function followUrl() {
   clearTimeout(pendingUrlChange);
   const { hash } = location;
@@ -54,7 +65,7 @@ async function followUrl() {
   const { createView } = await VIEWS[name].load();
   if (hash !== location.hash) return;
 
-  const view = made.get(name) ?? createView(changed);
+  const view = made.get(name) ?? createView({ changed, leaving });
   made.set(name, view);
   loading.remove();
   if (shown?.view !== view) {
@@ -66,7 +77,7 @@ async function followUrl() {
   for (const [other, tab] of tabs) tab.ariaCurrent = other === name ? 'page' : null;
   document.title = `${VIEWS[name].title} · tensorcast playground`;
 
-  const unusable = view.restore(fields);
+  const unusable = view.restore(hash === '' || problem ? FIRST_SCREEN : fields);
   notice.textContent =
     problem ??
     (unusable.length > 0 ? `This link's ${unusable.join(', ')} could not be used; the default is shown.` : '');
@@ -76,7 +87,9 @@ async function followUrl() {
 function navigate() {
   followUrl().catch((error) => {
     loading.remove();
-    notice.textContent = `This view could not be loaded: ${messageOf(error)}`;
+    // A module that cannot be fetched is a TypeError, in each browser's own words.
+    const cause = error instanceof TypeError ? 'Check your connection, and reload the page.' : messageOf(error);
+    notice.textContent = `This view could not be loaded. ${cause}`;
   });
 }
 

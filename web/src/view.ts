@@ -9,5 +9,12 @@ export interface View {
   restore(fields: Fields): string[];
 }
 
-/** Makes a view, which calls `changed` whenever the user alters a setting. */
-export type CreateView = (changed: () => void) => View;
+/** What a view tells the shell. */
+export interface Shell {
+  /** The user altered a setting. */
+  changed(): void;
+  /** The settings are about to be replaced at one stroke, so Back should return to them. */
+  leaving(): void;
+}
+
+export type CreateView = (shell: Shell) => View;

@@ -61,12 +61,48 @@ export function codeTests({ open }) {
       ['2', 'ReferenceError: nope is not defined (line 5)'],
     ],
     ['1;\nconst = 2;', [expect.stringMatching(/^SyntaxError.*line 2\)$/)]],
+    ['const a = 1;\n\nconst a = 2;', [expect.stringMatching(/^SyntaxError.*already been declared \(line 3\)$/)]],
+    ['1;\nconsole.log(“a”);', [expect.stringMatching(/^SyntaxError.*straight quotes \(line 2\)$/)]],
+    ['if (true) {\n  1;\n', [expect.stringMatching(/^SyntaxError.*\(line 2\)$/)]],
+    [
+      'new tf.Graph().asDefault(() => {\n  const x = tf.placeholder(1, [2]);\n  tf.add(x, [1, 2, 3]);\n});',
+      [expect.stringMatching(/^TensorcastError.*\(line 3\)$/)],
+    ],
     ["import fs from 'node:fs';", [expect.stringMatching(/^Only 'tensorcast'.*line 1/)]],
     ["await 0; setTimeout(() => console.log('late'), 100);", ['late']],
     ["setTimeout(() => { throw new Error('late'); });", ['Error: late (line 1)']],
     ['const a = { m: new Map([[1, [-0]]]) }; a.a = a; console.log(a);', ['{ m: Map { 1 => [-0] }, a: [Circular] }']],
   ])('%j', async (code, output) => {
     expect(await run(await openCode(code))).toEqual(output);
+  });
+
+  test('no program is lost to an example, a link or a reload, and nor are the other views’ settings', async () => {
+    const page = await open('#v=1&view=rounding&value=7.25');
+    await page.getByRole('link', { name: 'Code', exact: true }).click();
+    await page.locator('.cm-content').fill('mine();');
+    await page.selectOption('#example', 'Stochastic rounding');
+    await page.locator('.cm-content').press('X');
+    await eventually(() => page.url()).toContain('X');
+    await page.reload();
+    await eventually(() => text(page, '.cm-content')).toContain('X');
+    await page.getByRole('link', { name: 'Rounding' }).click();
+    expect(await page.inputValue('#value')).toBe('7.25');
+    await page.getByRole('link', { name: 'Open in editor' }).click();
+    await page.selectOption('#example', 'Your code');
+    expect(await text(page, '.cm-content')).toBe('mine();');
+    await page.selectOption('#example', 'Your code 2');
+    expect(await text(page, '.cm-content')).toContain('X');
+  });
+
+  test('on a phone the output wraps, and Run brings it and a last error into view', async () => {
+    const code = `${'\n'.repeat(60)}for (let i = 0; i < 80; i++) console.log(tf.divide([1, 2, 3, 4], 7));\nnope();`;
+    const page = await open(writeLink('code', { code }), { viewport: { width: 390, height: 700 } });
+    await run(page);
+    expect(await page.locator('#output').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+    for (const selector of ['.entry.error', '#run-status', '.primary']) {
+      const { y, height } = await page.locator(selector).boundingBox();
+      expect(y >= 0 && y + height <= 700, selector).toBe(true);
+    }
   });
 
   test('an endless loop that prints is capped, and Stop ends its worker', async () => {

@@ -1,6 +1,6 @@
 import * as tf from 'tensorcast';
 import { expect, test } from 'vitest';
-import { text, texts } from '../harness.mjs';
+import { eventually, text, texts } from '../harness.mjs';
 
 export function roundingTests({ open }) {
   test('0.3 in bfloat16: bits, chances, draws and sums', async () => {
@@ -59,5 +59,42 @@ export function roundingTests({ open }) {
     await page.fill('#seed', '2.5');
     expect(await text(page, '#seed-message')).toContain('whole number');
     expect(await page.isVisible('#histogram')).toBe(false);
+  });
+
+  test('says what the source dtype changed, how a sum ended, and chances that add up', async () => {
+    const page = await open('#v=1&view=rounding&draws=10');
+    for (const [value, target, selector, expected] of [
+      ['1e-50', 'bfloat16', '#neighbours .verdict', /^float32 has already changed 1e-50 to 0,/],
+      ['16777217', 'int32', '#neighbours .verdict', /changed 16777217 to 16777216,/],
+      ['1.000000000000000000001', 'float16', '#neighbours .verdict', /already changed/],
+      ['1e39', 'float16', '#neighbours .verdict', /changed 1e39 to Infinity/],
+      ['2.50e1', 'float16', '#neighbours .verdict', /exactly/],
+      ['40000', 'float16', '#sum .detail', /overflows after 2 additions reaches the largest float16/],
+      ['300', 'float8_e4m3fn', '#sum .detail', /overflows after 2 additions/],
+      ['1', 'int8', '#sum .detail', /reaches the largest int8 after 127 additions/],
+      ['-1', 'uint8', '#sum .detail', /stays at the lowest uint8/],
+      ['0.3', 'uint16', '#sum .detail', /^stalls from the start$/],
+      ['1.0000002384185791', 'bfloat16', '.chance', /^ 99\.9969\d*% chance 0\.003052% chance$/],
+    ]) {
+      await page.fill('#value', value);
+      await page.selectOption('#target', target);
+      expect(await text(page, selector)).toMatch(expected);
+    }
+  });
+
+  test('every axis label is drawn whole', async () => {
+    const page = await open('#v=1&view=rounding', { viewport: { width: 390, height: 800 } });
+    await page.evaluate(() => {
+      const { fillText } = CanvasRenderingContext2D.prototype;
+      window.labels = [];
+      CanvasRenderingContext2D.prototype.fillText = function (label, x, y) {
+        if (this.textAlign === 'right') window.labels.push([String(label), x - this.measureText(label).width]);
+        fillText.call(this, label, x, y);
+      };
+    });
+    await page.fill('#value', '12345.6');
+    const labels = () => page.evaluate(() => window.labels);
+    await eventually(async () => (await labels()).map(([label]) => label)).toContain('10000000');
+    expect((await labels()).filter(([, left]) => left < 0)).toEqual([]);
   });
 }

@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { zipSync } from 'fflate';
 import * as tf from 'tensorcast';
 import { expect, test } from 'vitest';
+import { entry, npyFile, safetensorsFile } from '../../files/support.mjs';
 import { eventually, text, texts } from '../harness.mjs';
 
 const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
@@ -96,6 +98,52 @@ export function weightsTests(playground) {
     if (args[0] === 'quantize') command('dequantize', args[2], 'restored.safetensors', '--force');
   });
 
+  const matrix = tf.constant([[0.5, 1.25]]);
+  test.each([
+    ['my mask.safetensors', tf.writeSafetensors({ matrix, mask: [[0.5, -Infinity]] })],
+    ["it's $partly.safetensors", tf.writeSafetensors({ matrix, small: tf.quantize(matrix, 'int4') })],
+    [
+      '-exponents.safetensors',
+      safetensorsFile({ w: entry('F32', [1, 1], 0, 4), e: entry('F8_E8M0', [1], 4, 5) }, [0, 0, 0, 63, 127]),
+    ],
+    [
+      'mixed.npz',
+      zipSync({
+        'w.npy': tf.writeNpy(matrix),
+        'names.npy': tf.writeNpy(['a']),
+        'my config.npy': npyFile("{'descr': '|O', 'fortran_order': False, 'shape': ()}"),
+      }),
+    ],
+  ])('the command that is shown for %s runs in a shell, and writes the download', async (name, bytes) => {
+    writeFileSync(join(playground.scratch, name), bytes);
+    const page = await open(FILE_LINK);
+    await choose(page, name, bytes);
+    await finished(page);
+    const script = `tensorcast() { "$NODE" "$CLI" "$@" --json; }; ${await text(page, '.download .code-block')}`;
+    const env = { NODE: process.execPath, CLI: inRepository('dist/cli.js') };
+    const { output } = JSON.parse(
+      execFileSync('/bin/sh', ['-c', script], { cwd: playground.scratch, env, stdio: 'pipe' }),
+    );
+    expect(await download(page)).toEqual(readFileSync(join(playground.scratch, output)));
+  });
+
+  test('a PyTorch file of any size is named for what it is, and a lost connection in plain words', async () => {
+    const page = await open(FILE_LINK);
+    const path = join(playground.scratch, 'large.pt');
+    writeFileSync(path, Buffer.from([0x80, 2]));
+    truncateSync(path, 2.5e9);
+    await page.setInputFiles('input[type=file]', path);
+    await eventually(() => text(page, '#job-status')).toMatch(/^large.pt: .*pickle.*only Python/);
+    await choose(page, 'small.pt', zipSync({ 'small/data.pkl': new Uint8Array(2) }));
+    await eventually(() => text(page, '#job-status')).toMatch(/^small.pt: not a .npz file: it is a PyTorch pickle/);
+
+    await page.route('**/digits-*', (route) => route.abort());
+    await page.getByRole('button', { name: 'Use the sample' }).click();
+    await eventually(() => text(page, '#job-status')).toBe(
+      'The sample could not be downloaded. Check your connection.',
+    );
+  });
+
   test('a dropped .npy and a chosen .npz are listed, and survive a visit to another view', async () => {
     const page = await open(FILE_LINK);
     expect(await text(page, '#job-status')).toContain('made with a file');
@@ -111,7 +159,7 @@ export function weightsTests(playground) {
     await eventually(() => text(page, '.tensors tbody tr')).toMatch(/^kernel float32 \[64, 128\] 32\.8 kB 8\.7 kB/);
 
     await page.setInputFiles('input[type=file]', sample('digits-test.npz'));
-    const names = ['pixels Kept: not a float', 'labels Kept: not a float', 'logits'];
+    const names = ['pixels Kept: integer', 'labels Kept: integer', 'logits'];
     await eventually(() => texts(page, '.tensors tbody th')).toEqual(names);
     await page.getByRole('link', { name: 'Dtypes' }).click();
     await page.locator('#answer').waitFor();
@@ -130,7 +178,7 @@ export function weightsTests(playground) {
     expect(await text(page, '#summary h2')).toBe(`${markup}.safetensors as int8`);
     expect(await texts(page, '.tensors tbody th')).toEqual([markup, '__proto__']);
     expect(await text(page, '.metadata')).toBe(`${markup}: ${markup}`);
-    expect(await text(page, '.download .code-block')).toContain('quantize INPUT OUTPUT.safetensors');
+    expect(await text(page, '.download .code-block')).toContain(`quantize "${markup}.safetensors" `);
     expect(await page.locator('main img').count()).toBe(0);
   });
 
@@ -140,14 +188,15 @@ export function weightsTests(playground) {
     await eventually(() => text(page, '#job-status')).toMatch(/^model\.safetensors: .*Git LFS/);
 
     await choose(page, 'odd.npz', tf.writeNpz({ nan: tf.constant([[1, Number.NaN]]), big: tf.constant([[1e6, 0.5]]) }));
-    await eventually(() => texts(page, '.tensors tbody th')).toEqual([
-      expect.stringMatching(/^nan Kept: the value at \[0, 1\].* is NaN$/),
-      'big',
-    ]);
+    await eventually(() => texts(page, '.tensors tbody th')).toEqual(['nan Kept: not finite', 'big']);
+    expect(await text(page, '.warnings')).toMatch(/^nan: the value at \[0, 1\] is NaN/);
     const quantized = await download(page);
     await page.selectOption('#format', 'float16');
-    await eventually(() => text(page, '.tensors tbody th')).toContain('big Overflowed or not finite: 1');
+    await eventually(() => text(page, '.tensors tbody th')).toContain('big Overflowed: 1');
+    await page.selectOption('#rounding', 'stochastic');
+    await eventually(() => text(page, '.warnings')).toMatch(/big: 1 value overflowed float16 .* nearest limit/);
 
+    await page.selectOption('#format', 'int4');
     await choose(page, 'again.safetensors', quantized);
     await eventually(() => text(page, '#summary')).toContain('No value was converted');
     expect(await text(page, '.tensors tbody th')).toContain('already quantized');
@@ -156,6 +205,7 @@ export function weightsTests(playground) {
   test('a bfloat16 .npy, whose dtype NumPy loses, is read once it is named', async () => {
     const page = await open(FILE_LINK);
     await choose(page, 'brain.npy', tf.writeNpy(tf.constant([[1, 2.5]], 'bfloat16')));
+    await eventually(() => text(page, '#job-status')).toMatch(/^brain.npy: NumPy saved.*name it with “Dtype that/);
     await page.selectOption('#storedAs', 'bfloat16');
     await eventually(() => text(page, '.tensors tbody tr')).toMatch(/^brain bfloat16 \[1, 2\]/);
   });

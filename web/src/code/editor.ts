@@ -1,5 +1,6 @@
 import { javascript } from '@codemirror/lang-javascript';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
+import { EditorState } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { minimalSetup } from 'codemirror';
@@ -12,7 +13,7 @@ const colors = HighlightStyle.define([
 ]);
 
 const theme = EditorView.theme({
-  '&': { fontSize: '0.85rem', minHeight: '16rem' },
+  '&': { fontSize: '0.85rem', minHeight: '16rem', isolation: 'isolate' },
   '&.cm-focused': { outline: '2px solid var(--accent)', outlineOffset: '-2px' },
   '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.55', flexGrow: 1 },
   '.cm-content': { padding: '0.75rem 0' },
@@ -21,27 +22,38 @@ const theme = EditorView.theme({
   '.cm-selectionBackground': { background: 'var(--selection) !important' },
 });
 
+export interface Editor {
+  element: HTMLElement;
+  text(): string;
+  /** Shows another program, with a history of its own, so that Undo cannot bring one into another. */
+  open(text: string): void;
+}
+
 /** Tab is left unbound, so that it moves focus out of the editor as it does elsewhere. */
-export function createEditor(onChange: () => void, onRun: () => void): EditorView {
-  return new EditorView({
-    extensions: [
-      keymap.of([
-        {
-          key: 'Mod-Enter',
-          run: () => {
-            onRun();
-            return true;
-          },
+export function createEditor(onChange: () => void, onRun: () => void): Editor {
+  const extensions = [
+    keymap.of([
+      {
+        key: 'Mod-Enter',
+        run: () => {
+          onRun();
+          return true;
         },
-      ]),
-      minimalSetup,
-      lineNumbers(),
-      javascript(),
-      syntaxHighlighting(colors),
-      theme,
-      EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ 'aria-label': 'Code' }),
-      EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
-    ],
-  });
+      },
+    ]),
+    minimalSetup,
+    lineNumbers(),
+    javascript(),
+    syntaxHighlighting(colors),
+    theme,
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ 'aria-label': 'Code' }),
+    EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
+  ];
+  const view = new EditorView({ extensions });
+  return {
+    element: view.dom,
+    text: () => view.state.doc.toString(),
+    open: (doc) => view.setState(EditorState.create({ doc, extensions })),
+  };
 }

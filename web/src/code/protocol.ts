@@ -4,3 +4,6 @@ export type Report = { kind: 'log' | 'error' | 'failed'; text: string } | { kind
 /** A run prints no more than this many entries, so that a loop cannot flood the page. */
 export const MAX_ENTRIES = 1000;
 export const MAX_ENTRY_LENGTH = 20_000;
+
+/** The user's code as the script that runs, with every line where it was. */
+export const asProgram = (code: string): string => `(async () => { 'use strict'; ${code}\n})()`;

@@ -1,4 +1,6 @@
 import { javascriptLanguage } from '@codemirror/lang-javascript';
+import { type Position, parse } from 'acorn';
+import { asProgram } from './protocol.js';
 
 /**
  * Turns imports of 'tensorcast' into reads of the worker's global of that name, so that code from the docs runs as it
@@ -24,11 +26,19 @@ export function resolveImports(code: string): string {
   }, code);
 }
 
-/** The line of the first thing that does not parse. Engines give none for code that they compile from text. */
-export function syntaxErrorLine(code: string): number | undefined {
-  const cursor = javascriptLanguage.parser.parse(code).cursor();
-  while (cursor.next()) {
-    if (cursor.type.isError) return code.slice(0, cursor.from).trimEnd().split('\n').length;
+/** Throws for code that does not compile, with its line. Engines give none for code that they compile from text. */
+export function checkSyntax(code: string): void {
+  try {
+    parse(asProgram(code), { ecmaVersion: 'latest' });
+  } catch (error) {
+    const { message, loc } = error as SyntaxError & { loc?: Position };
+    if (!loc) throw error;
+    const lines = code.trimEnd().split('\n');
+    const problem =
+      loc.line > lines.length
+        ? 'The program ends too soon; a bracket may be missing'
+        : message.replace(/ \(\d+:\d+\)$/, '');
+    const advice = /[‘’“”]/.test(problem) ? '; use straight quotes' : '';
+    throw new Error(`SyntaxError: ${problem}${advice} (line ${Math.min(loc.line, lines.length)})`);
   }
-  return undefined;
 }

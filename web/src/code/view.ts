@@ -1,33 +1,37 @@
 // An editor whose program runs in the sandbox, and only when the user asks.
-import { button, fill, h, messageOf, page, scrollable } from '../ui/dom.js';
+import { button, fill, h, page, scrollable } from '../ui/dom.js';
+import { messageOf } from '../ui/errors.js';
 import { selectField } from '../ui/form.js';
 import type { CreateView } from '../view.js';
+import { Drafts } from './drafts.js';
 import { createEditor } from './editor.js';
 import { EXAMPLES } from './examples.js';
 import type { Report } from './protocol.js';
 import { runSandboxed } from './sandbox.js';
-import { resolveImports, syntaxErrorLine } from './source.js';
+import { checkSyntax, resolveImports } from './source.js';
 
-const OWN_CODE = 'Your code';
-
-export const createView: CreateView = (changed) => {
+export const createView: CreateView = ({ changed }) => {
   const [firstExample] = EXAMPLES.values();
-  const example = selectField('example', 'Example', OWN_CODE, [...EXAMPLES.keys(), OWN_CODE]);
+  const drafts = new Drafts();
+  const programs = () => new Map([...EXAMPLES, ...drafts.entries()]);
+  const example = selectField('example', 'Example', '', []);
   const editor = createEditor(edited, run);
-  const code = () => editor.state.doc.toString();
   const runButton = button('Run', run, { class: 'primary', title: 'Ctrl+Enter or ⌘+Enter' });
   const stopButton = button('Stop', () => settle('Stopped.'));
   const status = h('p', { id: 'run-status', class: 'caption', role: 'status' });
   const output = scrollable('Output', { id: 'output', class: 'output', role: 'log' });
+  const result = h('div', { class: 'result' }, status, output);
   let stopRun: (() => void) | undefined;
-  /** The last program that was not an example, kept so that looking at an example does not lose it. */
-  let ownCode = '';
-  let restoring = false;
+
+  function select(title: string) {
+    fill(example.control, ...[...programs().keys()].map((name) => h('option', {}, name)));
+    example.value = title;
+  }
 
   function edited() {
-    example.value = [...EXAMPLES].find(([, text]) => text === code())?.[0] ?? OWN_CODE;
-    if (example.value === OWN_CODE) ownCode = code();
-    if (!restoring) changed();
+    const title = drafts.save(editor.text(), example.value);
+    if (title !== example.value) select(title);
+    changed();
   }
 
   function settle(message: string) {
@@ -39,50 +43,52 @@ export const createView: CreateView = (changed) => {
   }
 
   function open(text: string) {
-    editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: text } });
+    editor.open(text);
     fill(output);
     settle('Press Run to see the output.');
   }
 
-  function show(report: Report, source: string) {
-    if (report.kind === 'finished') return settle('Finished.');
-    const line = /^SyntaxError(?!.*\(line \d+\)$)/s.test(report.text) && syntaxErrorLine(source);
-    const text = line ? `${report.text} (near line ${line})` : report.text;
-    output.append(h('pre', { class: report.kind === 'log' ? 'entry' : 'entry error' }, text));
-    if (report.kind === 'failed') settle('Ended with an error.');
+  function show(report: Report) {
+    if (report.kind === 'finished') settle('Finished.');
+    else output.append(h('pre', { class: report.kind === 'log' ? 'entry' : 'entry error' }, report.text));
+    if (report.kind === 'failed') {
+      settle('Ended with an error.');
+      output.scrollTop = output.scrollHeight;
+    }
+    if (!stopRun || output.childElementCount === 1) result.scrollIntoView({ block: 'nearest' });
   }
 
   function run() {
-    const source = code();
     settle('Running…');
     fill(output);
+    result.scrollIntoView({ block: 'nearest' });
     try {
-      stopRun = runSandboxed(resolveImports(source), (report) => show(report, source));
+      const code = resolveImports(editor.text());
+      checkSyntax(code);
+      stopRun = runSandboxed(code, show);
       stopButton.disabled = false;
     } catch (error) {
-      show({ kind: 'failed', text: messageOf(error) }, source);
+      show({ kind: 'failed', text: messageOf(error) });
     }
   }
 
-  example.control.addEventListener('input', () => open(EXAMPLES.get(example.value) ?? ownCode));
-  open('');
+  example.control.addEventListener('input', () => {
+    open(programs().get(example.value) ?? '');
+    changed();
+  });
 
   return {
     element: page(
       'Try the whole API',
       'Code runs when you press Run, in a sandbox that can reach neither this page nor the network.',
-      h('div', { class: 'toolbar' }, example.element, runButton, stopButton),
-      h(
-        'div',
-        { class: 'card flush' },
-        h('div', { class: 'split workbench' }, editor.dom, h('div', { class: 'result' }, status, output)),
-      ),
+      h('div', { class: 'toolbar pinned' }, example.element, runButton, stopButton),
+      h('div', { class: 'card flush' }, h('div', { class: 'split workbench' }, editor.element, result)),
     ),
-    fields: () => ({ code: code() }),
-    restore({ code: linked = firstExample }) {
-      restoring = true;
-      if (linked !== code()) open(linked);
-      restoring = false;
+    fields: () => ({ code: editor.text() }),
+    restore({ code = firstExample }) {
+      if (example.value && code === editor.text()) return [];
+      select([...programs()].find(([, text]) => text === code)?.[0] ?? drafts.save(code));
+      open(code);
       return [];
     },
   };

@@ -1,9 +1,10 @@
 // Runs one program inside the sandbox. It is bundled with the package into a single script.
 import * as tf from 'tensorcast';
 import { print } from './print.js';
-import { MAX_ENTRIES, MAX_ENTRY_LENGTH, type Report } from './protocol.js';
+import { asProgram, MAX_ENTRIES, MAX_ENTRY_LENGTH, type Report } from './protocol.js';
 
 const SOURCE_NAME = 'program.js';
+const MAX_STACK_FRAMES = 500;
 const IDLE_CHECK_MS = 25;
 
 /** An error's text, with the line of the user's program that raised it. */
@@ -63,6 +64,8 @@ async function run(code: string, report: (report: Report) => void): Promise<void
     warn: printer('error'),
     error: printer('error'),
   });
+  // The program's own frame lies beneath all of the package's.
+  Error.stackTraceLimit = MAX_STACK_FRAMES;
   Object.assign(globalThis, { tf, tensorcast: tf });
 
   const fail = (error: unknown) => report({ kind: 'failed', text: describeError(error) });
@@ -75,7 +78,7 @@ async function run(code: string, report: (report: Report) => void): Promise<void
   const idle = watchTimers();
   try {
     // biome-ignore lint/security/noGlobalEval: running the user's code is this worker's job, and the sandbox is its guard.
-    await globalThis.eval(`(async () => { 'use strict'; ${code}\n})()\n//# sourceURL=${SOURCE_NAME}`);
+    await globalThis.eval(`${asProgram(code)}\n//# sourceURL=${SOURCE_NAME}`);
     await idle();
     report({ kind: 'finished' });
   } catch (error) {

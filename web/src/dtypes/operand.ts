@@ -1,61 +1,125 @@
 import * as tf from 'tensorcast';
+import type { DTypeChoice } from '../text/dtype.js';
 import { toLiteral } from '../text/literal.js';
-import { parseTensor } from '../text/tensor.js';
+import { readTensor } from '../text/tensor.js';
 import { h } from '../ui/dom.js';
 import { type Field, linesField, selectField } from '../ui/form.js';
 
+const FROM_TEXT = 'text';
+/** What `constant` gives when it is told no dtype. Links name it. */
 const INFERRED = 'auto';
+const SIZE_OF_X = /^\s*(tf\.)?size\(\s*x\s*\)\s*$/;
+
+export interface Input {
+  tensor: tf.Tensor;
+  code: string;
+}
+
+const knownDType = (name: string | undefined) => tf.numericDTypes.find((dtype) => dtype === name);
+
+/** Whether numbers of that kind keep their meaning in `dtype`. */
+function suits({ kind }: DTypeChoice, dtype: tf.DType): boolean {
+  const widening = ['bool', 'int', 'float', 'complex'];
+  const held = tf.dtypeInfo(dtype).kind.replace('uint', 'int');
+  return kind === 'bool' ? held === kind : widening.indexOf(held) >= widening.indexOf(kind);
+}
+
+/** Gives undefined in place of a refusal. */
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
 
 /** The two controls that make one tensor: its values and its dtype. */
 export class Operand {
   readonly element: HTMLElement;
   readonly text: Field;
   readonly dtype: Field;
+  /** Whether the user chose the dtype. One that came from a tile or a link lasts only until the next paste. */
+  picked = false;
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     initial: string,
+    onPaste: () => void = () => {},
   ) {
     this.text = linesField(name, `Tensor ${name}`, initial);
     this.dtype = selectField(`${name}Dtype`, `Dtype of ${name}`, 'int32', [
-      [INFERRED, 'inferred'],
+      [FROM_TEXT, 'automatic'],
       ...tf.numericDTypes,
+      [INFERRED, 'as JavaScript infers'],
     ]);
     this.element = h('div', { class: 'operand' }, this.text.element, this.dtype.element);
-
-    // A pasted printout that names its dtype picks it, once: the user may then pick another.
-    let lastNamed: string | undefined;
-    this.text.control.addEventListener('input', () => {
-      const named = knownDType(this.text.read(parseTensor)?.dtype);
-      if (named && named !== lastNamed) this.dtype.value = named;
-      lastNamed = named;
+    this.dtype.control.addEventListener('input', () => {
+      this.picked = this.dtype.value !== FROM_TEXT;
+    });
+    this.text.control.addEventListener('input', (event) => {
+      const { data, inputType = '' } = event as InputEvent;
+      const isKeystroke = inputType.startsWith('delete') || (inputType === 'insertText' && data?.length === 1);
+      if (this.picked || (isKeystroke && this.stillSuits())) return;
+      this.release();
+      onPaste();
     });
   }
 
-  /** The dtype that was picked, unless it is left to be inferred. */
-  get picked(): tf.DType | undefined {
-    return this.dtype.value === INFERRED ? undefined : (this.dtype.value as tf.DType);
+  /** The dtype that the control names, if it names one. */
+  get fixed(): tf.DType | undefined {
+    return knownDType(this.dtype.value);
   }
 
-  /** The tensor and the code that makes it; or undefined, with the cause shown beside the field. */
-  read(): { tensor: tf.Tensor; code: string } | undefined {
-    return this.text.read((text) => {
-      const { values, dtype: named, notes } = parseTensor(text);
-      const dtype = this.picked ?? knownDType(named);
-      const tensor = tf.constant(values as tf.TensorLike, dtype);
-      if (named && knownDType(named) !== tensor.dtype)
-        notes.push(`The text says ${named}, but ${tensor.dtype} is used.`);
-      if (!dtype && tf.dtypeInfo(tensor.dtype).kind === 'int' && /\d\./.test(text)) {
-        notes.push(
-          `JavaScript cannot tell 2.0 from 2, so whole numbers give ${tensor.dtype}. Pick a float dtype if you mean one.`,
-        );
+  /** Lets the text decide the dtype, unless the user picked it. */
+  release(): void {
+    if (!this.picked) this.dtype.value = FROM_TEXT;
+  }
+
+  /** The tensor and the code that makes it; or undefined, with the control at fault marked. `x` is the first operand. */
+  read(x?: tf.Tensor): Input | undefined {
+    this.dtype.say();
+    if (this.name !== 'x' && SIZE_OF_X.test(this.text.value)) return this.text.read(() => x && this.sizeOf(x));
+    const pasted = this.text.read(readTensor);
+    if (!pasted) return undefined;
+    const { values, emptyShape, notes, choice } = pasted;
+    const make = (dtype?: tf.DType) => tf.constant(values as tf.TensorLike, dtype, emptyShape);
+    const follows = x && choice.bare && suits(choice, x.dtype) && attempt(() => make(x.dtype)) ? x.dtype : undefined;
+    const automatic = this.dtype.value === FROM_TEXT;
+    const dtype = this.fixed ?? (automatic ? (follows ?? knownDType(choice.dtype)) : knownDType(pasted.dtype));
+    try {
+      const tensor = make(dtype);
+      if (automatic && dtype) notes.unshift(`Read as ${dtype}, ${follows ? 'like x' : choice.reason}.`);
+      else if (pasted.dtype && pasted.dtype !== tensor.dtype) {
+        notes.push(`The text says ${pasted.dtype}, but ${tensor.dtype} is ${this.picked ? 'picked' : 'used'}.`);
+      } else if (choice.kind === 'float' && /int/.test(tensor.dtype)) {
+        const why = dtype ? `${dtype} is selected` : `JavaScript cannot tell 2.0 from 2, so they give ${tensor.dtype}`;
+        notes.push(`These look like floats, but ${why}.`);
       }
       this.text.say(notes.join(' '));
-      return { tensor, code: `const ${this.name} = tf.constant(${toLiteral(values)}${dtype ? `, '${dtype}'` : ''});` };
-    });
+      const rest = [dtype && `'${dtype}'`, dtype && emptyShape && toLiteral(emptyShape)].filter(Boolean);
+      return { tensor, code: `const ${this.name} = tf.constant(${[toLiteral(values), ...rest].join(', ')});` };
+    } catch (error) {
+      if (!(error instanceof tf.TensorcastError)) throw error;
+      const problem = this.fixed ? `${this.fixed} cannot hold these values. Pick another dtype, or “automatic”.` : '';
+      this.text.say(`${problem} ${problem ? `(${error.detail})` : error.detail}`.trim(), { invalid: !problem });
+      this.dtype.say('', { invalid: Boolean(problem) });
+      return undefined;
+    }
   }
-}
 
-function knownDType(name: string | undefined): tf.DType | undefined {
-  return tf.numericDTypes.find((dtype) => dtype === name);
+  private sizeOf(x: tf.Tensor): Input {
+    const dtype = this.fixed ?? (this.dtype.value === FROM_TEXT ? x.dtype : 'int32');
+    if (dtype === 'int32') return { tensor: tf.size(x), code: `const ${this.name} = tf.size(x);` };
+    this.text.say(`size gives int32, and dtypes never mix, so it is cast to ${dtype}.`);
+    return { tensor: tf.cast(tf.size(x), dtype), code: `const ${this.name} = tf.cast(tf.size(x), '${dtype}');` };
+  }
+
+  /** Whether the dtype of a tile or a link can stay. Half-typed text is given the benefit of the doubt. */
+  private stillSuits(): boolean {
+    const { fixed } = this;
+    const choice = attempt(() => readTensor(this.text.value))?.choice;
+    if (!fixed || !choice) return true;
+    const fits = () => tf.tidy(() => tf.constant(readTensor(this.text.value).values as tf.TensorLike, fixed).size >= 0);
+    return choice.bare && suits(choice, fixed) && attempt(fits) === true;
+  }
 }

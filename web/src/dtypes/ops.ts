@@ -3,69 +3,108 @@ import * as tf from 'tensorcast';
 /** What follows an op's first tensor. */
 export type SecondArgument = 'tensor' | 'dtype' | 'none';
 
-type OpName = keyof typeof tf;
+type Op = (...operands: never[]) => unknown;
 
-export const OP_GROUPS: { group: string; second: SecondArgument; choices: OpName[] }[] = [
+// Each function is named here, since looking one up in `tf` would make the first view load the whole package.
+const GROUPS: { group: string; second: SecondArgument; ops: Record<string, Op> }[] = [
   {
     group: 'Arithmetic',
     second: 'tensor',
-    choices: [
-      'divide',
-      'floorDiv',
-      'floorMod',
-      'divideNoNan',
-      'add',
-      'subtract',
-      'multiply',
-      'maximum',
-      'minimum',
-      'matmul',
-    ],
+    ops: {
+      divide: tf.divide,
+      floorDiv: tf.floorDiv,
+      floorMod: tf.floorMod,
+      divideNoNan: tf.divideNoNan,
+      add: tf.add,
+      subtract: tf.subtract,
+      multiply: tf.multiply,
+      maximum: tf.maximum,
+      minimum: tf.minimum,
+      matmul: tf.matmul,
+    },
   },
   {
     group: 'Comparison and logic',
     second: 'tensor',
-    choices: ['equal', 'notEqual', 'less', 'lessEqual', 'greater', 'greaterEqual', 'logicalAnd', 'logicalOr'],
+    ops: {
+      equal: tf.equal,
+      notEqual: tf.notEqual,
+      less: tf.less,
+      lessEqual: tf.lessEqual,
+      greater: tf.greater,
+      greaterEqual: tf.greaterEqual,
+      logicalAnd: tf.logicalAnd,
+      logicalOr: tf.logicalOr,
+    },
   },
-  { group: 'To a dtype', second: 'dtype', choices: ['cast', 'saturateCast', 'bitcast', 'onesLike', 'zerosLike'] },
+  {
+    group: 'To a dtype',
+    second: 'dtype',
+    ops: {
+      cast: tf.cast,
+      saturateCast: tf.saturateCast,
+      bitcast: tf.bitcast,
+      onesLike: tf.onesLike,
+      zerosLike: tf.zerosLike,
+    },
+  },
   {
     group: 'One tensor',
     second: 'none',
-    choices: [
-      'negative',
-      'abs',
-      'square',
-      'sqrt',
-      'floor',
-      'ceil',
-      'round',
-      'exp',
-      'log',
-      'tanh',
-      'sigmoid',
-      'relu',
-      'softmax',
-      'isNan',
-      'isFinite',
-      'logicalNot',
-      'real',
-      'imag',
-    ],
+    ops: {
+      negative: tf.negative,
+      abs: tf.abs,
+      square: tf.square,
+      sqrt: tf.sqrt,
+      floor: tf.floor,
+      ceil: tf.ceil,
+      round: tf.round,
+      exp: tf.exp,
+      log: tf.log,
+      tanh: tf.tanh,
+      sigmoid: tf.sigmoid,
+      relu: tf.relu,
+      softmax: tf.softmax,
+      isNan: tf.isNan,
+      isFinite: tf.isFinite,
+      logicalNot: tf.logicalNot,
+      real: tf.real,
+      imag: tf.imag,
+    },
   },
   {
     group: 'Reductions',
     second: 'none',
-    choices: ['reduceSum', 'reduceMean', 'reduceMax', 'reduceMin', 'argMax', 'argMin', 'cumsum', 'size'],
+    ops: {
+      reduceSum: tf.reduceSum,
+      reduceMean: tf.reduceMean,
+      reduceMax: tf.reduceMax,
+      reduceMin: tf.reduceMin,
+      argMax: tf.argMax,
+      argMin: tf.argMin,
+      cumsum: tf.cumsum,
+      size: tf.size,
+    },
   },
 ];
 
+export const OP_GROUPS = GROUPS.map(({ group, ops }) => ({ group, choices: Object.keys(ops) }));
+
+const groupOf = (op: string) => GROUPS.find(({ ops }) => Object.hasOwn(ops, op));
+
 export function secondArgumentOf(op: string): SecondArgument {
-  return OP_GROUPS.find(({ choices }) => choices.includes(op as OpName))?.second ?? 'none';
+  return groupOf(op)?.second ?? 'none';
 }
 
-/** Calls the package's function of that name. */
 export function callOp(op: string, ...operands: unknown[]): tf.Tensor {
-  return (tf as unknown as Record<string, (...operands: unknown[]) => tf.Tensor>)[op](...operands);
+  return groupOf(op)?.ops[op](...(operands as never[])) as tf.Tensor;
+}
+
+/** The package's messages name its functions bare. Here they are written as the code beside them is, so that they run. */
+export function withNamespace(message: string): string {
+  return message.replace(/(?<![\w.])(\w+)\(/g, (call, name) =>
+    groupOf(name) || name === 'constant' ? `tf.${call}` : call,
+  );
 }
 
 /** The enum's numbers in order, without the `_REF` forms that start at 101. */

@@ -36,6 +36,7 @@ function onesLikeTiles(): Tile[] {
     const verdict = tf.explain('onesLike', 'int32', number);
     return {
       ...verdict,
+      reason: verdict.error ?? verdict.reason,
       question: verdict.dtype ? String(number) : `${number} (${tf.asDType(number)})`,
       fields: { op: 'onesLike', target: String(number) },
     };

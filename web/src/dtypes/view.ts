@@ -1,17 +1,20 @@
 // The first screen: one op on typed-in tensors, and why its result has the dtype it has.
 import * as tf from 'tensorcast';
-import { fill, h, messageOf, page, scrollable } from '../ui/dom.js';
+import type { Fields } from '../link.js';
+import { fill, h, page, scrollable } from '../ui/dom.js';
+import { messageOf } from '../ui/errors.js';
 import { liveForm, restoreFields, selectField, valuesOf } from '../ui/form.js';
 import { formatShape } from '../ui/format.js';
 import { snippet } from '../ui/snippet.js';
 import type { CreateView } from '../view.js';
 import { Operand } from './operand.js';
-import { callOp, ENUM_NUMBERS, OP_GROUPS, secondArgumentOf } from './ops.js';
+import { callOp, ENUM_NUMBERS, OP_GROUPS, secondArgumentOf, withNamespace } from './ops.js';
 import { createTables } from './tables.js';
 
-export const createView: CreateView = (changed) => {
-  const x = new Operand('x', '[1, 2, 3]');
+export const createView: CreateView = ({ changed, leaving }) => {
   const y = new Operand('y', '2');
+  // A tile or a link gave both their dtypes, so they lose them together.
+  const x = new Operand('x', '[1, 2, 3]', () => y.release());
   const op = selectField('op', 'Op', 'divide', OP_GROUPS);
   const target = selectField('target', 'Target dtype', 'int8', [
     { group: 'By name', choices: tf.numericDTypes },
@@ -25,7 +28,9 @@ export const createView: CreateView = (changed) => {
   const answer = h('div', { id: 'answer', class: 'answer', role: 'status', tabindex: -1 });
   const result = h('div', { id: 'result', class: 'result' });
   const tables = createTables((picked) => {
+    leaving();
     restoreFields(fields, { ...valuesOf(fields), ...picked });
+    for (const operand of [x, y]) operand.picked &&= !(operand.dtype.name in picked);
     edited();
     answer.focus({ preventScroll: true });
     answer.scrollIntoView({ block: 'nearest' });
@@ -37,7 +42,7 @@ export const createView: CreateView = (changed) => {
       fill(answer, h('p', { class: 'muted' }, 'The dtype cannot be inferred until the values can be read.'));
       return;
     }
-    const { dtype, reason } = tf.explain(op.value, ...dtypes);
+    const { dtype, reason, error } = tf.explain(op.value, ...dtypes);
     answer.classList.toggle('refused', !dtype);
     fill(
       answer,
@@ -47,22 +52,27 @@ export const createView: CreateView = (changed) => {
         `${op.value}(${dtypes.join(', ')}) `,
         h('b', {}, dtype ? `→ ${dtype}` : 'is refused'),
       ),
-      h('p', { class: 'reason' }, reason),
+      h('p', { class: 'reason' }, withNamespace((secondArgumentOf(op.value) === 'dtype' && error) || reason)),
     );
   }
 
-  function compute() {
+  /** Gives the dtypes that the operands turned out to have, by the names of their controls. */
+  function compute(): Fields {
     const second = secondArgumentOf(op.value);
     y.element.hidden = second !== 'tensor';
     target.element.hidden = second !== 'dtype';
     const operands = second === 'tensor' ? [x, y] : [x];
-    const inputs = operands.map((operand) => operand.read());
+    const first = x.read();
+    const inputs = second === 'tensor' ? [first, y.read(first?.tensor)] : [first];
     const targets = second === 'dtype' ? [(Number(target.value) || target.value) as tf.DTypeLike] : [];
-    showAnswer([...operands.map((operand, index) => inputs[index]?.tensor.dtype ?? operand.picked), ...targets]);
+    showAnswer([...operands.map((operand, index) => inputs[index]?.tensor.dtype ?? operand.fixed), ...targets]);
 
+    const dtypes = Object.fromEntries(
+      inputs.flatMap((input, i) => (input ? [[operands[i].dtype.name, input.tensor.dtype]] : [])),
+    );
     if (!inputs.every((input) => input !== undefined)) {
       fill(result, h('p', { class: 'muted' }, 'Mend the marked field to see the values.'));
-      return;
+      return dtypes;
     }
     const written = [
       ...['x', 'y'].slice(0, inputs.length),
@@ -76,11 +86,11 @@ export const createView: CreateView = (changed) => {
         `tf.${op.value}(${written.join(', ')})`,
       ),
     );
+    return dtypes;
   }
 
   function update() {
-    tf.tidy(compute);
-    tables.mark(valuesOf(fields));
+    tables.mark({ ...valuesOf(fields), ...tf.tidy(compute) });
   }
 
   function edited() {
@@ -96,18 +106,25 @@ export const createView: CreateView = (changed) => {
       h('div', { class: 'card flush' }, answer, h('div', { class: 'split' }, form, result)),
       ...tables.elements,
     ),
-    fields: () => valuesOf(fields),
+    fields: () => ({
+      ...valuesOf(fields),
+      picked: [x, y].flatMap(({ name, picked }) => (picked ? name : [])).join(''),
+    }),
     restore(values) {
       const unusable = restoreFields(fields, values);
+      for (const operand of [x, y]) operand.picked = values.picked?.includes(operand.name) ?? false;
       update();
       return unusable;
     },
   };
 };
 
-/** The printout without its wrapper, since the caption gives the dtype and shape. */
+/** The printout without its wrapper, since the caption gives the dtype and shape, and with each row left to wrap. */
 function valuesText(tensor: tf.Tensor): string {
-  return tensor.toString().replace(/^Tensor\(|^ {7}|,\s+dtype=[\s\S]*$/gm, '');
+  return tensor
+    .toString()
+    .replace(/^Tensor\(|^ {7}|,\s+dtype=[\s\S]*$/gm, '')
+    .replace(/(?<=[^\]]),\n +(?![ [])/g, ', ');
 }
 
 function outcome(run: () => tf.Tensor): HTMLElement {
@@ -127,6 +144,6 @@ function outcome(run: () => tf.Tensor): HTMLElement {
       scrollable('Values', { class: 'values' }, valuesText(tensor)),
     );
   } catch (error) {
-    return h('p', { class: 'error' }, messageOf(error));
+    return h('p', { class: 'error' }, withNamespace(messageOf(error)));
   }
 }

@@ -3,6 +3,8 @@ import * as tf from 'tensorcast';
 
 export interface Setup {
   value: number;
+  /** The value as it was typed, which may have more digits than a number keeps. */
+  typed: string;
   /** The dtype that holds the value before it is rounded. */
   source: tf.DType;
   target: tf.DType;
@@ -26,6 +28,17 @@ function toNearest(x: tf.Tensor, target: tf.DType): tf.Tensor {
 
 /** The value as `source` holds it. */
 export const heldValue = ({ value, source }: Setup): number => tf.tidy(() => numberIn(scalar(value, source)));
+
+/** The digits of a decimal, without the zeros at either end. */
+const digitsOf = (text: string) => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
+
+/** Whether `source` had to change the typed value in order to hold it. */
+export function wasChanged(setup: Setup): boolean {
+  const held = heldValue(setup);
+  if (!Object.is(held, setup.value)) return true;
+  if (!/^[^a-z]*\d[^a-z]*(e[^a-z]+)?$/i.test(setup.typed)) return false;
+  return ![held.toExponential(), held.toExponential(100)].map(digitsOf).includes(digitsOf(setup.typed));
+}
 
 export const nearestValue = ({ value, source, target }: Setup): number =>
   tf.tidy(() => numberIn(toNearest(scalar(value, source), target)));
@@ -92,4 +105,18 @@ export function runningSums(setup: Setup, steps: number): Record<'exact' | 'near
     });
   }
   return sums;
+}
+
+/** How a running sum stopped following the exact one, if it did, and after how many additions. */
+export function endOf(
+  totals: number[],
+  setup: Setup,
+): { how: 'overflow' | 'limit' | 'stall'; after: number } | undefined {
+  const value = heldValue(setup);
+  if (value === 0 || !Number.isFinite(value)) return undefined;
+  const last = totals[totals.length - 1];
+  const after = totals.findIndex((total) => Object.is(total, last) || total === last);
+  if (!Number.isFinite(last)) return { how: 'overflow', after };
+  if (last === Number(tf.dtypeInfo(setup.target)[value > 0 ? 'max' : 'min'])) return { how: 'limit', after };
+  return after < totals.length - 1 ? { how: 'stall', after } : undefined;
 }

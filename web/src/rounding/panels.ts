@@ -2,7 +2,7 @@
 import * as tf from 'tensorcast';
 import { h } from '../ui/dom.js';
 import { formatCount, formatExact, formatNumber, formatPercent } from '../ui/format.js';
-import { bitsOf, heldValue, inRange, nearestValue, type Outcome, type Setup } from './experiments.js';
+import { bitsOf, heldValue, inRange, nearestValue, type Outcome, type Setup, wasChanged } from './experiments.js';
 
 function bitPattern(value: number, dtype: tf.DType): HTMLElement {
   const bits = bitsOf(value, dtype);
@@ -26,13 +26,18 @@ function valueRow(label: string, value: number, dtype: tf.DType, remark = ''): H
 }
 
 function verdict(setup: Setup, outcomes: Outcome[]): string {
-  const { target } = setup;
+  const { source, target } = setup;
   const value = heldValue(setup);
   const nearest = `Rounding to nearest always gives ${formatExact(nearestValue(setup))}.`;
   if (outcomes.length === 2) return `${nearest} Stochastic rounding picks either neighbour, and is right on average.`;
   const stochastic = `Stochastic rounding always gives ${formatExact(outcomes[0].value)}.`;
-  if (!Number.isFinite(value)) return `This value is not finite. ${nearest} ${stochastic}`;
-  if (inRange(value, target)) return `${target} holds this value exactly, so no rounding moves it.`;
+  const change = wasChanged(setup) && `${source} has already changed ${setup.typed.trim()} to ${formatExact(value)}`;
+  if (!Number.isFinite(value)) return `${change || 'This value is not finite'}. ${nearest} ${stochastic}`;
+  if (inRange(value, target)) {
+    return change
+      ? `${change}, and ${target} changes it no further.`
+      : `${target} holds this value exactly, so no rounding moves it.`;
+  }
   return `This value is outside the range of ${target}. ${nearest} ${stochastic}`;
 }
 
@@ -47,7 +52,12 @@ export function neighboursPanel(setup: Setup, outcomes: Outcome[]): HTMLElement[
       { class: 'neighbours' },
       valueRow(`As ${source}`, heldValue(setup), source),
       ...outcomes.map(({ value, probability }, index) =>
-        valueRow(labels[index], value, target, `${formatPercent(probability)} chance`),
+        valueRow(
+          labels[index],
+          value,
+          target,
+          `${probability === 1 && outcomes.length > 1 ? 'almost 100%' : formatPercent(probability)} chance`,
+        ),
       ),
     ),
     h('p', { class: 'bits key' }, ...key),

@@ -7,7 +7,7 @@ import { liveForm, restoreFields, selectField, textField, valuesOf } from '../ui
 import { formatCount, formatExact, formatNumber } from '../ui/format.js';
 import { snippet } from '../ui/snippet.js';
 import type { CreateView } from '../view.js';
-import { draw, inRange, outcomesOf, runningSums, type Setup } from './experiments.js';
+import { draw, endOf, inRange, outcomesOf, runningSums, type Setup } from './experiments.js';
 import { drawsPanel, neighboursPanel } from './panels.js';
 
 const INTEGER_TARGETS = ['int4', 'uint4', 'int8', 'uint8', 'int16', 'uint16', 'int32', 'uint32'];
@@ -15,7 +15,18 @@ const FLOAT_TARGETS = tf.numericDTypes.filter((dtype) => tf.dtypeInfo(dtype).kin
 
 const countChoices = (...counts: number[]) => counts.map((count) => [String(count), formatCount(count)] as const);
 
-export const createView: CreateView = (changed) => {
+/** A stochastic sum may rest for a while, but it does not stall. */
+function describeEnd(totals: number[], setup: Setup, canStall: boolean): string {
+  const end = endOf(totals, setup);
+  if (!end || (end.how === 'stall' && !canStall)) return '';
+  const when = `after ${formatCount(end.after)} ${end.after === 1 ? 'addition' : 'additions'}`;
+  if (end.how === 'stall') return end.after ? `stalls ${when}` : 'stalls from the start';
+  if (end.how === 'overflow') return `overflows ${when}`;
+  const limit = `the ${setup.value > 0 ? 'largest' : 'lowest'} ${setup.target}`;
+  return end.after ? `reaches ${limit} ${when}` : `stays at ${limit}`;
+}
+
+export const createView: CreateView = ({ changed }) => {
   const value = textField('value', 'Value', '0.3');
   const source = selectField('source', 'Held as', 'float32', ['float32', 'float64']);
   const target = selectField('target', 'Target dtype', 'bfloat16', [
@@ -44,7 +55,6 @@ export const createView: CreateView = (changed) => {
 
   function showSums(setup: Setup, count: number) {
     const { exact, nearest, stochastic } = runningSums(setup, count);
-    const stall = nearest.indexOf(nearest[count]);
     const entries = [
       {
         label: 'Exact',
@@ -54,9 +64,9 @@ export const createView: CreateView = (changed) => {
       {
         label: 'Nearest',
         value: formatNumber(nearest[count]),
-        detail: stall >= 0 && stall < count ? `stalls after ${formatCount(stall)} additions` : '',
+        detail: describeEnd(nearest, setup, true),
       },
-      { label: 'Stochastic', value: formatNumber(stochastic[count]) },
+      { label: 'Stochastic', value: formatNumber(stochastic[count]), detail: describeEnd(stochastic, setup, false) },
     ];
     const lede = `${formatExact(setup.value)} is added ${formatCount(count)} times, and the total is rounded to ${setup.target} after each addition.`;
     fill(totals, h('p', { class: 'muted' }, lede), figures(entries));
@@ -68,7 +78,7 @@ export const createView: CreateView = (changed) => {
     const typed = { value: value.read(parseNumber), seed: seed.read(parseSeed) };
     results.hidden = typed.value === undefined || typed.seed === undefined;
     if (results.hidden) return;
-    const setup = { ...typed, source: source.value, target: target.value } as Setup;
+    const setup = { ...typed, typed: value.value, source: source.value, target: target.value } as Setup;
     const outcomes = outcomesOf(setup);
     fill(neighbours, ...neighboursPanel(setup, outcomes));
     fill(

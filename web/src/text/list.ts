@@ -1,5 +1,5 @@
 // Bracketed lists: JSON, Python lists and tuples, and NumPy's space-separated printout.
-import { quote, requireScalar, type Scalar } from './scalar.js';
+import { COMMA_GROUPED, DECIMAL_COMMA, POINT_GROUPED, quote, requireScalar, type Scalar } from './scalar.js';
 
 export type Nested = Scalar | Nested[];
 
@@ -9,8 +9,23 @@ const CLOSERS = new Map([
 ]);
 const MAX_RANK = 32;
 
+/** In `1,234, 5,678` the commas with a space part the values, which suggests that the others belong to them. */
+function checkCommas(text: string, where: string): void {
+  for (const run of text.split(/[[\]()\n]/)) {
+    const items = run.trim().split(/,\s+/);
+    const withComma = items.filter((item) => /\d,\d/.test(item));
+    const couldBeOne = (item: string) => [COMMA_GROUPED, POINT_GROUPED, DECIMAL_COMMA].some((form) => form.test(item));
+    if (items.length > 1 && withComma.length > 0 && withComma.every(couldBeOne)) {
+      throw new Error(
+        `${quote(withComma[0])}${where} could be one number or several. Put a space after each comma, and use no thousands separator or decimal comma.`,
+      );
+    }
+  }
+}
+
 /** The items of `text`, which is read as the inside of a list. `where` reads like " in row 2". */
 export function parseItems(text: string, where = ''): Nested[] {
+  checkCommas(text, where);
   const tokens = text.match(/[[\](),;]|[^\s[\](),;]+/g) ?? [];
   let next = 0;
 

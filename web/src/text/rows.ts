@@ -1,16 +1,46 @@
 // Rows without brackets: cells copied from a spreadsheet, CSV, or numbers typed with spaces between.
 import { type Nested, parseItems } from './list.js';
-import { quote, requireScalar } from './scalar.js';
+import { COMMA_GROUPED, DECIMAL_COMMA, POINT_GROUPED, quote, requireScalar } from './scalar.js';
 
-const COMMA_GROUPED = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
-const POINT_GROUPED = /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$/;
-const DECIMAL_COMMA = /^[+-]?\d+,\d+(e[+-]?\d+)?$/i;
+/** How accounts write a negative number. A comma inside makes it a tuple, unless it fills a cell. */
+const NEGATIVE = /\(\s*([\d.]+)\s*\)|(?<=^|[\t;]) *\(([\d.,]+)\) *(?=[\t;])|(?<=[\t;]) *\(([\d.,]+)\) *$/gm;
 
 const inRow = (row: number, rows: unknown[]) => (rows.length > 1 ? ` in row ${row + 1}` : '');
 
+/** Whether the text has no brackets but those round negative numbers. */
+export function isTable(text: string): boolean {
+  return !/[[\]()]/.test(text.replace(NEGATIVE, ''));
+}
+
+function withMinusSigns(text: string, notes: string[]): string {
+  const [first] = text.match(NEGATIVE) ?? [];
+  if (first === undefined) return text;
+  const number = first.replace(/[()\s]/g, '');
+  if (first.trim() === text.trim())
+    throw new Error(`${quote(first)} could be ${number} or -${number}. Write one of those.`);
+  notes.push(`Numbers in parentheses were read as negative: (${number}) is -${number}.`);
+  return text.replace(NEGATIVE, (match) => `-${match.replace(/[()\s]/g, '')}`);
+}
+
 /** One array for each line that is not blank. Choices that the reader should know of are added to `notes`. */
 export function parseRows(text: string, notes: string[]): Nested[][] {
-  const lines = text.split(/\r\n?|\n/).filter((line) => /[^\s,;]/.test(line));
+  const lines = withMinusSigns(text, notes).split(/\r\n?|\n/);
+  const filled = lines.map((line) => /[^\s,;]/.test(line));
+  const rows = parseLines(
+    lines.filter((_, row) => filled[row]),
+    notes,
+  );
+  // Between rows of a table a blank line is spacing, but in a column it is a cell.
+  const [first, last] = [filled.indexOf(true), filled.lastIndexOf(true)];
+  const gap = filled.indexOf(false, first);
+  if (gap > first && gap < last && rows.every((row) => row.length === 1)) {
+    throw new Error(`The cell in row ${gap - first + 1} is empty. Write nan or a number there, or remove the line.`);
+  }
+  return rows;
+}
+
+function parseLines(lines: string[], notes: string[]): Nested[][] {
+  const text = lines.join('\n');
   // A tab beside ", " only indents; it does not part cells.
   const delimiter = text.includes(';') ? ';' : text.includes('\t') && !/,\s/.test(text) ? '\t' : undefined;
   if (delimiter)

@@ -8,6 +8,10 @@ const COMPLEX = new RegExp(`^(?:([+-]?${MAGNITUDE})(?=[+-]))?([+-]?${MAGNITUDE})
 const INTEGER = /^([+-]?)(\d+(?:_\d+)*|0x[\da-f]+|0b[01]+)(?:n|\.0*)?$/i;
 const LONGEST_QUOTE = 30;
 
+export const COMMA_GROUPED = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/;
+export const POINT_GROUPED = /^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$/;
+export const DECIMAL_COMMA = /^[+-]?\d+,\d+(e[+-]?\d+)?$/i;
+
 /** Gives undefined for text that is not a value. */
 export function parseScalar(text: string): Scalar | undefined {
   if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';

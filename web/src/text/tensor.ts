@@ -1,6 +1,9 @@
 // Reads a tensor as people type or paste it.
+
+import { chooseDType, type DTypeChoice, namedDType, scalarsOf } from './dtype.js';
 import { type Nested, parseItems } from './list.js';
-import { parseRows } from './rows.js';
+import { unwrap } from './printout.js';
+import { isTable, parseRows } from './rows.js';
 import { quote } from './scalar.js';
 
 const MAX_CHARACTERS = 500_000;
@@ -13,17 +16,28 @@ export interface PastedTensor {
   notes: string[];
 }
 
+/** As {@link parseTensor}, with the dtype that the text implies, and the shape of a tensor with no values to show it. */
+export function readTensor(input: string): PastedTensor & { choice: DTypeChoice; emptyShape?: number[] } {
+  if (input.length > MAX_CHARACTERS) {
+    throw new Error(`This is over ${MAX_CHARACTERS.toLocaleString('en-US')} characters. Open it as a file instead.`);
+  }
+  const printout = unwrap(respell(input));
+  printout.dtype ??= scalarDType(input);
+  const { text, shape } = printout;
+  const notes: string[] = [];
+  const items = isTable(text) && !printout.call ? itemsOfRows(parseRows(text, notes), notes) : parseItems(text);
+  if (items.length === 0) throw new Error('Type a number or a list, such as [1, 2, 3].');
+  const written = items.length === 1 ? items[0] : items;
+  checkRectangular(written);
+  const isEmpty = shape?.includes(0) && scalarsOf(written).length === 0;
+  const values = shape && !isEmpty ? reshape(written, shape) : written;
+  const choice = chooseDType(printout, values);
+  return { values, dtype: namedDType(printout), notes, choice, emptyShape: isEmpty ? shape : undefined };
+}
+
 /** Throws an Error whose message names the cause and the fix. */
 export function parseTensor(input: string): PastedTensor {
-  if (input.length > MAX_CHARACTERS) {
-    throw new Error(`This is over ${MAX_CHARACTERS.toLocaleString('en-US')} characters. Open it as a file in Weights.`);
-  }
-  const { text, dtype } = unwrap(respell(input));
-  const notes: string[] = [];
-  const items = /[[\]()]/.test(text) ? parseItems(text) : itemsOfRows(parseRows(text, notes), notes);
-  if (items.length === 0) throw new Error('Type a number or a list, such as [1, 2, 3].');
-  const values = items.length === 1 ? items[0] : items;
-  checkRectangular(values);
+  const { values, dtype, notes } = readTensor(input);
   return { values, dtype, notes };
 }
 
@@ -61,18 +75,25 @@ function respell(input: string): string {
     .replace(/([\d.]|inf|nan) +([+-]) *((?:[\d.]+(?:e[+-]?\d+)?|inf|nan)[ji])\b/g, '$1$2$3');
 }
 
-/** Takes the values out of `x = np.array(…)`, `tensor(…)` or `<tf.Tensor: … numpy=…>`. */
-function unwrap(source: string): { text: string; dtype?: string } {
-  const dtype = /\bdtype\s*=\s*['"]?(?:\w+\.)?(\w+)/.exec(source)?.[1];
-  const text = source
-    .replace(/^\s*(?:(?:const|let|var) )?[a-z_]\w*\s*=/i, '')
-    .replace(/(?<=[\])]);\s*$/, '')
-    .replace(/^\s*<tf\.\w+.*?\bnumpy=(.*)>\s*$/s, '$1');
-  const call = /^\s*(?:\w+\.)*(?:array|asarray|tensor|constant|matrix)\((.*)\)\s*$/is.exec(text);
-  if (!call) return { text, dtype };
-  const [values] = call[1].split(/,\s*(?:\w+\s*=|['"]|(?:np|tf|torch)\.)/);
-  const positional = /^,\s*(?:['"]|\w+\.)(\w+)/.exec(call[1].slice(values.length))?.[1];
-  return { text: values, dtype: dtype ?? positional };
+/** The dtype of NumPy's scalars, as in `[np.float32(1.0)]`, if they all have one. */
+function scalarDType(input: string): string | undefined {
+  const names = new Set(input.match(/\b(?:np|numpy)\.(?:u?int|float|complex)\d+(?=\()/g));
+  return names.size === 1 ? [...names][0] : undefined;
+}
+
+/** As `tf.constant` does, fills the shape with a single value, or lays the values out in it. One size may be -1. */
+function reshape(values: Nested, sizes: number[]): Nested {
+  const scalars = scalarsOf(values);
+  const countOf = (shape: number[]) => shape.reduce((count, size) => count * size, 1);
+  const shape = sizes.map((size) => (size === -1 ? scalars.length / -countOf(sizes) : size));
+  const fills = !Array.isArray(values) && countOf(shape) <= MAX_CHARACTERS;
+  if (!shape.every((size) => Number.isInteger(size) && size > 0) || !(fills || countOf(shape) === scalars.length)) {
+    throw new Error(`The text gives the shape [${sizes.join(', ')}], which does not fit its ${scalars.length} values.`);
+  }
+  let next = 0;
+  const build = (axis: number): Nested =>
+    axis === shape.length ? scalars[fills ? 0 : next++] : Array.from({ length: shape[axis] }, () => build(axis + 1));
+  return build(0);
 }
 
 function itemsOfRows(rows: Nested[][], notes: string[]): Nested[] {

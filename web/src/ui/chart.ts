@@ -25,18 +25,18 @@ export class Chart {
       stroke: paint('--muted'),
       grid: { stroke: paint('--line'), width: 1 },
       ticks: { show: false },
-      values: (_, ticks) => ticks.map((tick) => formatNumber(tick, 4)),
+      values: (_, ticks) => ticks.map((tick) => formatNumber(tick, 8)),
     };
     this.plot = new uPlot(
       {
         width: 300,
         height: HEIGHT,
-        padding: [12, 24, 0, 0],
+        padding: [12, 32, 0, 0],
         cursor: { drag: { x: false }, y: false },
         scales: { x: { time: false } },
         axes: [
-          { ...axis, label: xLabel, size: 30, labelSize: 20, space: 52 },
-          { ...axis, size: 52 },
+          { ...axis, label: xLabel, size: 30, labelSize: 20, space: 76 },
+          { ...axis, size: (plot, labels) => widthOf(plot, labels ?? []) + 16 },
         ],
         series: [{ label: xLabel, value }, ...series.map((one) => ({ value, ...appearance(one) }))],
       },
@@ -54,6 +54,15 @@ export class Chart {
     this.element.ariaLabel = description;
     this.plot.setData([x, ...ys.map((values) => values.map((y) => (Number.isFinite(y) ? y : null)))]);
   }
+}
+
+/** The width of the longest label, in CSS pixels. */
+function widthOf({ ctx }: uPlot, labels: string[]): number {
+  ctx.save();
+  ctx.font = FONT;
+  const width = Math.max(20, ...labels.map((label) => ctx.measureText(label).width));
+  ctx.restore();
+  return Math.ceil(width);
 }
 
 function paint(property: string): () => string {

@@ -45,7 +45,3 @@ export function figures(entries: { label: string; value: string; detail?: string
   );
   return h('dl', { class: 'figures' }, ...items);
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -1,6 +1,7 @@
 // Labelled controls, and the form whose values are a view's link.
 import type { Fields } from '../link.js';
-import { type Child, h, messageOf } from './dom.js';
+import { type Child, h } from './dom.js';
+import { messageOf } from './errors.js';
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 /** A value that is its own label, or a value and a label. */

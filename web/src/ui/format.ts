@@ -1,4 +1,5 @@
 // Numbers are spelled one way in every locale, as they are in code.
+import type { Comparison } from 'tensorcast';
 
 /** A number to at most `digits` significant digits. */
 export function formatNumber(value: number, digits = 6): string {
@@ -13,7 +14,19 @@ export const formatExact = (value: number): string => (Object.is(value, -0) ? '-
 
 export const formatCount = (count: number): string => count.toLocaleString('en-US');
 
-export const formatPercent = (fraction: number): string => `${formatNumber(fraction * 100, 4)}%`;
+/** Near the whole it takes more digits, so that only the whole is 100%. */
+export function formatPercent(fraction: number): string {
+  const gap = Math.abs(1 - fraction);
+  const digits = gap > 0 && gap < 1e-3 ? Math.min(16, 4 - Math.ceil(Math.log10(gap))) : 4;
+  return `${formatNumber(fraction * 100, digits)}%`;
+}
+
+/** A signal-to-noise ratio. */
+export function formatSnr({ maxAbsError, snrDb, nonFinite }: Comparison): string {
+  if (maxAbsError > 0) return `${snrDb.toFixed(1)} dB`;
+  // The values that were left out may all have overflowed.
+  return nonFinite ? '–' : 'exact';
+}
 
 export function formatBytes(bytes: number): string {
   const units = ['B', 'kB', 'MB', 'GB', 'TB'];

@@ -1,5 +1,8 @@
 // What the Weights view and its worker say to each other.
-import type { Comparison, DType } from 'tensorcast';
+import type { Conversion, DType } from 'tensorcast';
+import type { Histogram } from './histogram.js';
+
+export const STORED_AS_LABEL = 'Dtype that NumPy did not save';
 
 export interface Settings {
   format: DType;
@@ -18,28 +21,17 @@ export interface Job {
   testSet?: Blob;
 }
 
-export interface TensorRow {
-  name: string;
-  dtype: DType;
-  shape: readonly number[];
-  bytesBefore: number;
-  bytesAfter: number;
-  /** Absent if the tensor was kept as it is. */
-  error?: Comparison;
-  remark?: string;
-}
-
-export interface Result {
-  rows: TensorRow[];
+export interface Result extends Omit<Conversion, 'files'> {
   metadata: Record<string, string>;
-  /** Over all converted tensors; absent if there are none. */
-  total?: Comparison & { histogram: { centers: number[]; counts: number[] } };
+  histogram: Histogram;
   accuracy?: { before: number; after: number; images: number };
-  /** The converted file, or why it cannot be written. */
-  output: Blob | string;
+  /** The converted file, or why it cannot be downloaded. */
+  output: File | string;
+  /** The command line that writes the same file. */
+  command: string;
 }
 
 export type Update =
   | { kind: 'progress'; fraction: number; activity: string }
   | { kind: 'done'; result: Result }
-  | { kind: 'failed'; message: string };
+  | { kind: 'failed'; message: string; needsDType: boolean };

@@ -1,26 +1,21 @@
 // Shows what a conversion cost.
-import type { Comparison } from 'tensorcast';
+import type { ConvertedTensor } from 'tensorcast';
 import { Chart } from '../ui/chart.js';
 import { type Child, figures, fill, h, scrollable } from '../ui/dom.js';
-import { formatBytes, formatCount, formatNumber, formatPercent, formatShape } from '../ui/format.js';
-import type { Job, Result, TensorRow } from './protocol.js';
+import { Download } from '../ui/download.js';
+import { formatBytes, formatCount, formatNumber, formatPercent, formatShape, formatSnr } from '../ui/format.js';
+import { MAX_ROWS, type Row, table } from '../ui/table.js';
+import { warningList } from '../ui/warnings.js';
+import type { Job, Result } from './protocol.js';
 import { SAMPLE_CREDIT } from './sample.js';
-import { commandLine } from './settings.js';
 
-const MAX_ROWS = 2000;
 const HEADINGS = ['Tensor', 'Dtype', 'Shape', 'Size', 'New size', 'Max error', 'RMS error', 'Bias', 'SNR'];
 
 const small = (value: number) => formatNumber(value, 3);
 
-function signalToNoise({ maxAbsError, snrDb, nonFinite }: Comparison): string {
-  if (maxAbsError > 0) return `${snrDb.toFixed(1)} dB`;
-  // The values that were left out may all have overflowed.
-  return nonFinite ? '–' : 'exact';
-}
-
-function summary({ rows, total, accuracy }: Result): HTMLElement {
-  const [before, after] = (['bytesBefore', 'bytesAfter'] as const).map((key) =>
-    rows.reduce((sum, row) => sum + row[key], 0),
+function summary({ tensors, error: total, accuracy }: Result): HTMLElement {
+  const [before, after] = (['inputBytes', 'outputBytes'] as const).map((key) =>
+    tensors.reduce((sum, row) => sum + row[key], 0),
   );
   const entries = [
     {
@@ -38,7 +33,7 @@ function summary({ rows, total, accuracy }: Result): HTMLElement {
   }
   if (total) {
     entries.push(
-      { label: 'Signal to noise', value: signalToNoise(total), detail: 'higher is better' },
+      { label: 'Signal to noise', value: formatSnr(total), detail: 'higher is better' },
       { label: 'RMS error', value: small(total.rmse), detail: `max error ${small(total.maxAbsError)}` },
       { label: 'Bias', value: small(total.meanError), detail: 'the mean error' },
     );
@@ -46,32 +41,26 @@ function summary({ rows, total, accuracy }: Result): HTMLElement {
   return figures(entries);
 }
 
-function tensorRow({ name, dtype, shape, bytesBefore, bytesAfter, error, remark }: TensorRow): HTMLElement {
-  const errors = error
-    ? [...[error.maxAbsError, error.rmse, error.meanError].map(small), signalToNoise(error)]
-    : ['–', '–', '–', '–'];
-  const cells = [dtype, formatShape(shape), formatBytes(bytesBefore), formatBytes(bytesAfter), ...errors];
-  return h(
-    'tr',
-    {},
-    h('th', { scope: 'row' }, name, remark && h('span', { class: 'detail' }, remark)),
-    ...cells.map((cell) => h('td', {}, cell)),
-  );
+function remarkOn({ kept, omitted, overflow, error }: ConvertedTensor): string | undefined {
+  if (kept) return `${omitted ? 'Left out' : 'Kept'}: ${kept}`;
+  if (overflow) return `Overflowed: ${formatCount(overflow)}`;
+  return error?.nonFinite ? `Not finite: ${formatCount(error.nonFinite)}` : undefined;
 }
 
-function contents({ rows, metadata }: Result): Child[] {
+function tensorRow(row: ConvertedTensor): Row {
+  const { name, from, shape, inputBytes, outputBytes, error } = row;
+  const errors = error
+    ? [...[error.maxAbsError, error.rmse, error.meanError].map(small), formatSnr(error)]
+    : ['–', '–', '–', '–'];
+  const cells = [from, formatShape(shape), formatBytes(inputBytes), formatBytes(outputBytes), ...errors];
+  return { name, remark: remarkOn(row), cells };
+}
+
+function contents({ tensors, metadata }: Result): Child[] {
   const notes = Object.entries(metadata).map(([key, text]) => h('p', {}, h('b', {}, key), ': ', text));
-  const head = h('thead', {}, h('tr', {}, ...HEADINGS.map((heading) => h('th', { scope: 'col' }, heading))));
-  const body = h('tbody', {}, ...rows.slice(0, MAX_ROWS).map(tensorRow));
   return [
-    h('h2', {}, `${formatCount(rows.length)} ${rows.length === 1 ? 'tensor' : 'tensors'}`),
-    scrollable('Tensors', { class: 'table-frame' }, h('table', { class: 'tensors' }, head, body)),
-    rows.length > MAX_ROWS &&
-      h(
-        'p',
-        { class: 'caption' },
-        `The first ${formatCount(MAX_ROWS)} are listed; the figures and the download cover all.`,
-      ),
+    h('h2', {}, `${formatCount(tensors.length)} ${tensors.length === 1 ? 'tensor' : 'tensors'}`),
+    table('Tensors', HEADINGS, tensors.map(tensorRow)),
     notes.length > 0 &&
       h(
         'details',
@@ -85,58 +74,35 @@ function contents({ rows, metadata }: Result): Child[] {
 export class Report {
   private readonly heading = h('div', { id: 'summary' });
   private readonly chart = new Chart('Error', [{ label: 'Number of values', color: '--accent', style: 'bars' }]);
-  private readonly download = h('div', { class: 'download' });
+  private readonly download = new Download();
   private readonly contents = h('section', { id: 'tensors', class: 'card' });
-  private downloadUrl = '';
   readonly element = h(
     'div',
     { id: 'report', class: 'stack', hidden: true },
-    h('section', { class: 'card' }, this.heading, this.chart.element, this.download),
+    h('section', { class: 'card' }, this.heading, this.chart.element, this.download.element),
     this.contents,
   );
 
-  show({ file, settings, storedAs }: Job, result: Result): void {
-    const { rows, total, accuracy, output } = result;
-    const spoiled = rows.some((row) => row.error && row.remark);
+  show({ file, settings }: Job, result: Result): void {
+    const { error, accuracy, histogram } = result;
     fill(
       this.heading,
       h('h2', {}, h('bdi', {}, file.name), ` as ${settings.format}`),
       summary(result),
-      !total && h('p', { class: 'muted' }, 'No value was converted. The table says why.'),
-      spoiled &&
-        h(
-          'p',
-          { class: 'error' },
-          'Some values overflowed or are not finite. These figures leave them out; the table counts them.',
-        ),
+      !error && h('p', { class: 'muted' }, 'No value was converted. The table says why.'),
+      Boolean(error?.nonFinite) &&
+        h('p', { class: 'muted' }, 'These figures leave out the values that are not finite.'),
+      warningList(result.warnings),
     );
-    this.chart.element.hidden = !total?.maxAbsError;
-    if (total) {
-      const { centers, counts } = total.histogram;
-      this.chart.show(`Histogram of errors, all within ±${small(total.maxAbsError)}.`, centers, counts);
-    }
-
-    const name = `${file.name.replace(/\.(npy|npz|safetensors)$/i, '')}.${settings.format}.safetensors`;
-    URL.revokeObjectURL(this.downloadUrl);
-    if (typeof output === 'string') {
-      fill(this.download, h('p', { class: 'error' }, `The result cannot be downloaded. ${output}`));
-    } else {
-      this.downloadUrl = URL.createObjectURL(output);
-      fill(
-        this.download,
-        h(
-          'a',
-          { class: 'button primary', href: this.downloadUrl, download: name },
-          `Download (${formatBytes(output.size)})`,
-        ),
-        h(
-          'div',
-          {},
-          h('p', { class: 'caption' }, 'The same from a terminal'),
-          scrollable('Command', { class: 'code-block' }, commandLine(file.name, name, settings, storedAs)),
-        ),
+    this.chart.element.hidden = !error?.maxAbsError;
+    if (error?.maxAbsError) {
+      this.chart.show(
+        `Histogram of errors, all within ±${small(error.maxAbsError)}.`,
+        histogram.centers,
+        histogram.counts,
       );
     }
+    this.download.show(result.output, result.command);
     fill(this.contents, ...contents(result), accuracy && h('p', { class: 'caption credit' }, SAMPLE_CREDIT));
     this.element.hidden = false;
   }

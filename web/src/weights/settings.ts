@@ -1,8 +1,8 @@
-// The controls that say how to convert, and the command line that says the same.
+// The controls that say how to convert.
 import type { DType } from 'tensorcast';
 import { parseSeed } from '../text/tensor.js';
 import { selectField, textField } from '../ui/form.js';
-import type { Settings } from './protocol.js';
+import { type Settings, STORED_AS_LABEL } from './protocol.js';
 
 const CAST_FORMATS = ['bfloat16', 'float16', 'float32'];
 const FLOAT8_FORMATS = ['float8_e4m3fn', 'float8_e5m2', 'float8_e4m3fnuz', 'float8_e4m3b11fnuz', 'float8_e5m2fnuz'];
@@ -18,7 +18,7 @@ const GROUPINGS: Record<string, { label: string } & Settings['grouping']> = {
 export function createSettings() {
   const format = selectField('format', 'Format', 'int8', [
     { group: 'Plain cast', choices: CAST_FORMATS },
-    { group: 'Scaled integers', choices: ['int16', 'int8', 'uint8', 'int4', 'uint4'] },
+    { group: 'Scaled integers', choices: ['int16', 'uint16', 'int8', 'uint8', 'int4', 'uint4'] },
     { group: 'Scaled floats', choices: [...FLOAT8_FORMATS, 'float4_e2m1fn'] },
   ]);
   const scales = selectField(
@@ -51,7 +51,7 @@ export function createSettings() {
 }
 
 export const storedAsField = () =>
-  selectField('storedAs', 'Dtype that NumPy did not save', '', [
+  selectField('storedAs', STORED_AS_LABEL, '', [
     ['', 'Choose one'],
     'bfloat16',
     ...FLOAT8_FORMATS,
@@ -59,30 +59,3 @@ export const storedAsField = () =>
     'int4',
     'uint4',
   ]);
-
-/** A name that needs quoting would need it differently in each shell, so a stand-in is shown for it. */
-const forShell = (name: string, standIn: string) => (/^\w[\w.+-]*$/.test(name) ? name : standIn);
-
-export function commandLine(
-  input: string,
-  output: string,
-  { format, grouping, seed }: Settings,
-  storedAs?: string,
-): string {
-  const options = {
-    to: format,
-    axis: grouping?.axis,
-    'block-size': grouping?.blockSize,
-    rounding: seed === undefined ? undefined : 'stochastic',
-    seed,
-    'input-dtype': storedAs,
-  };
-  const flags = Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : `--${name} ${value}`));
-  return [
-    'tensorcast',
-    grouping ? 'quantize' : 'cast',
-    forShell(input, 'INPUT'),
-    forShell(output, 'OUTPUT.safetensors'),
-    ...flags,
-  ].join(' ');
-}

@@ -1,25 +1,22 @@
 // What a smaller format would cost a weights file. The work is done in a worker; nothing is uploaded.
 import type { DType } from 'tensorcast';
-import { button, h, messageOf, page } from '../ui/dom.js';
+import { button, page } from '../ui/dom.js';
+import { messageOf } from '../ui/errors.js';
 import { liveForm, restoreFields, valuesOf } from '../ui/form.js';
+import { JobStatus, NOT_LOADED } from '../ui/job.js';
+import { dropBox, fileButton } from '../ui/picker.js';
 import type { CreateView } from '../view.js';
-import { createPicker } from './picker.js';
 import type { Job, Update } from './protocol.js';
 import { Report } from './report.js';
 import { loadSample, SAMPLE_NAME } from './sample.js';
 import { createSettings, storedAsField } from './settings.js';
 
-export const createView: CreateView = (changed) => {
+export const createView: CreateView = ({ changed }) => {
   const settings = createSettings();
   const storedAs = storedAsField();
   const fields = [...settings.fields, storedAs];
   const report = new Report();
-  const status = h('p', { id: 'job-status', role: 'status' });
-  const activity = h('span', { class: 'caption activity' });
-  const bar = h('progress', { 'aria-label': 'Progress' });
-  const cancelButton = button('Cancel', cancel);
-  const retryButton = button('Start again', () => start(), { hidden: true });
-  const progress = h('div', { class: 'toolbar progress', hidden: true }, activity, bar, cancelButton);
+  const status = new JobStatus('job-status', { onCancel: settle, onRetry: start });
 
   /** A link says which of the two was on screen, but holds nothing of the user's file, not even its name. */
   let source: 'sample' | 'file' | undefined;
@@ -27,31 +24,20 @@ export const createView: CreateView = (changed) => {
   let running: AbortController | undefined;
 
   /** Ends any job, and says why there is no result to show. */
-  function settle(message = '', { failed = false } = {}) {
+  function settle(...why: Parameters<JobStatus['settle']>) {
     running?.abort();
-    progress.hidden = true;
-    retryButton.hidden = true;
     Object.assign(report.element, { hidden: true, inert: false, ariaBusy: null });
-    status.textContent = message;
-    status.className = failed ? 'error' : 'muted';
-  }
-
-  function cancel() {
-    settle('Cancelled.');
-    retryButton.hidden = false;
-    retryButton.focus();
+    status.settle(...why);
   }
 
   function receive(update: Update, job: Job) {
-    if (update.kind === 'progress') {
-      bar.value = update.fraction;
-      activity.textContent = update.activity;
-    } else if (update.kind === 'done') {
+    if (update.kind === 'progress') status.advance(update.activity, update.fraction);
+    else if (update.kind === 'done') {
       settle();
       report.show(job, update.result);
     } else {
-      settle(`${job.file.name}: ${update.message}`, { failed: true });
-      if (update.message.includes('dtype option')) storedAs.element.hidden = false;
+      settle(update.message, { failed: true });
+      if (update.needsDType) storedAs.element.hidden = false;
     }
   }
 
@@ -63,11 +49,9 @@ export const createView: CreateView = (changed) => {
     const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
     signal.addEventListener('abort', () => worker.terminate());
     worker.addEventListener('message', ({ data }) => receive(data, job), { signal });
-    worker.addEventListener(
-      'error',
-      ({ message }) => receive({ kind: 'failed', message: message ?? 'the worker did not load.' }, job),
-      { signal },
-    );
+    worker.addEventListener('error', ({ message }) => settle(message ?? NOT_LOADED, { failed: true, retry: true }), {
+      signal,
+    });
     worker.postMessage(job);
   }
 
@@ -84,12 +68,10 @@ export const createView: CreateView = (changed) => {
     const { hidden } = report.element;
     settle();
     Object.assign(report.element, { hidden, inert: true, ariaBusy: 'true' });
-    progress.hidden = false;
-    bar.removeAttribute('value');
-    activity.textContent = `Reading ${source === 'file' ? file?.name : SAMPLE_NAME}`;
+    status.advance(`Reading ${source === 'file' ? file?.name : SAMPLE_NAME}`);
     running = new AbortController();
     const { signal } = running;
-    run(signal, chosen).catch((error) => signal.aborted || settle(messageOf(error), { failed: true }));
+    run(signal, chosen).catch((error) => signal.aborted || settle(messageOf(error), { failed: true, retry: true }));
   }
 
   function edited() {
@@ -105,19 +87,24 @@ export const createView: CreateView = (changed) => {
     edited();
   }
 
-  const picker = createPicker(
-    (files) => (files.length === 1 ? open(files[0]) : settle('Drop one file at a time.', { failed: true })),
-    () => open(),
-  );
+  const openOne = (files: File[]) =>
+    files.length === 1
+      ? open(files[0])
+      : settle('Drop one file at a time. The tensorcast command takes a folder of shards.', { failed: true });
   const currentFields = () => ({ source: source ?? 'sample', ...valuesOf(fields) });
 
   return {
     element: page(
       'What would int8 or float8 cost my weights?',
       'See the size, error and bias of each format. Your file never leaves this browser.',
-      picker,
+      dropBox(
+        'Drop a .safetensors, .npy or .npz file here.',
+        ({ files }) => openOne([...files]),
+        ...fileButton('Choose a file', { accept: '.npy,.npz,.safetensors' }, openOne),
+        button('Use the sample', () => open()),
+      ),
       liveForm('card settings', edited, ...fields.map((field) => field.element)),
-      h('div', { class: 'job' }, status, retryButton, progress),
+      status.element,
       report.element,
     ),
     fields: currentFields,

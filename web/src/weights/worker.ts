@@ -1,5 +1,6 @@
 // Runs one job. The page cancels it, and frees its memory, by ending the worker.
-import { messageOf } from '../ui/dom.js';
+import { TensorcastError } from 'tensorcast';
+import { causeOf } from '../ui/errors.js';
 import { convert } from './convert.js';
 import type { Job, Update } from './protocol.js';
 
@@ -10,6 +11,7 @@ addEventListener('message', async ({ data }: MessageEvent<Job>) => {
     const result = await convert(data, (fraction, activity) => send({ kind: 'progress', fraction, activity }));
     send({ kind: 'done', result });
   } catch (error) {
-    send({ kind: 'failed', message: messageOf(error) });
+    const needsDType = error instanceof TensorcastError && error.code === 'INVALID_DTYPE';
+    send({ kind: 'failed', message: `${data.file.name}: ${causeOf(error)}`, needsDType });
   }
 });

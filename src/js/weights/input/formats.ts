@@ -34,7 +34,7 @@ function dtypeHint({ inputDtype, spell }: Context): DTypeHint {
 async function openNpy(input: Input, context: Context): Promise<Contents> {
   const header = await input.parse((source) => readNpyHeader(source, dtypeHint(context), input.fail));
   const { dtype, shape, width, dataStart, byteLength } = header;
-  if (dtype === 'string') input.fail('it holds strings, not numbers', 'INVALID_DTYPE');
+  if (dtype === 'string') input.fail('it holds strings, not numbers');
   const trailing = input.size - dataStart - byteLength;
   if (trailing) {
     const message = `${input.name}: ignoring ${trailing} bytes after its array, as numpy.load does`;
