@@ -2,11 +2,11 @@ import type { DType, TypeRecord } from './dtypes.js';
 import { formatShape, refuse } from './errors.js';
 import { bytesOf, release } from './runtime/cells.js';
 import { type Stored, sizeOf } from './runtime/stored.js';
-import type { Scalar, TypedArray } from './values/arrays.js';
 import { type NestedArray, readData, readNested } from './values/decode.js';
 import { formatTensor } from './values/format.js';
 import { type TensorJson, valuesInJson } from './values/json.js';
 import { Typed } from './values/literal.js';
+import type { DataOf, PossibleData, PossibleScalar, ScalarOf } from './values/static-types.js';
 import { byteStringReader } from './values/strings.js';
 
 const COMPARED = ['dtype', 'shape', 'values'];
@@ -29,8 +29,11 @@ const CONTENTS: ProxyHandler<Tensor> = {
   },
 };
 
-/** An immutable array of one dtype. Make one with {@link constant} or {@link fromBytes}. */
-export class Tensor extends Typed {
+/**
+ * An immutable array of one dtype. Make one with {@link constant} or {@link fromBytes}. `D` is the dtype where the call
+ * that made it tells; it types what reading gives, and never keeps one tensor from being assigned in place of another.
+ */
+export class Tensor<D extends DType = DType> extends Typed {
   readonly #stored: Stored;
   #shape: readonly number[] | undefined;
   #disposed = false;
@@ -101,7 +104,7 @@ export class Tensor extends Typed {
    * The values in a new typed array, in row-major order. 64-bit integers use BigInt arrays, floats narrower than 32
    * bits widen to `Float32Array`, and complex values interleave. A string tensor gives a plain array of strings.
    */
-  data<Data extends TypedArray | string[] = TypedArray>(): Data {
+  data<Data extends PossibleData<D> = DataOf<D>>(): Data {
     return readData('data', this.storedFor('data')) as Data;
   }
 
@@ -111,13 +114,13 @@ export class Tensor extends Typed {
   }
 
   /** The values as nested arrays; a scalar gives its one value. */
-  toArray<Values extends NestedArray = NestedArray>(): Values {
+  toArray<Values extends NestedArray<PossibleScalar<D>> = NestedArray<ScalarOf<D>>>(): Values {
     const stored = this.storedFor('toArray');
     return readNested('toArray', stored, stored.shape) as Values;
   }
 
   /** The value of a tensor with one element. */
-  item<Value extends Scalar = Scalar>(): Value {
+  item<Value extends PossibleScalar<D> = ScalarOf<D>>(): Value {
     const stored = this.storedFor('item');
     if (this.size !== 1) {
       const problem = `shape ${formatShape(this.shape)} has ${this.size} elements, not 1`;

@@ -52,6 +52,7 @@ export function settleOperandTypes(op: Op, inputs: readonly Input[]): void {
   const plain = operands.filter((input) => input.type === undefined) as Literal[];
   if (plain.length === 0) return;
   let type = operands.find((input) => input.type !== undefined)?.type;
+  for (const literal of plain) literal.isBesideTensor = type !== undefined;
   if (type === undefined) {
     const sorts = plain.reduce((all, literal) => all | literal.sorts, 0);
     type = inferType(op.caller, sorts);

@@ -1,22 +1,30 @@
 import { applyElementwise } from '../dispatch/bind.js';
 import { type DTypeLike, resolveType } from '../dtypes.js';
 import { opNamed } from '../runtime/op-table.js';
-import type { Operand, Result } from './types.js';
+import { Tensor } from '../tensor.js';
+import { invoke } from './calling/invoke.js';
+import type { Asked, Naming, Operand, Result } from './types.js';
 
 /** An op that gives a tensor in another dtype. */
-export type CastOp = <X extends Operand>(x: X, dtype: DTypeLike) => Result<X>;
+export type CastOp = <X extends Operand, D extends DTypeLike = DTypeLike>(
+  x: X,
+  dtype: D,
+  options?: Naming,
+) => Result<X, Asked<D>>;
 
-function castOp(name: string): CastOp {
-  const op = opNamed(name);
-  return (x, dtype) => applyElementwise(op, x, x, resolveType(name, dtype));
+function castWith<Results>(op: string, args: readonly unknown[]): Results {
+  const x = args[0];
+  const run = (): unknown => applyElementwise(opNamed(op), x, x, resolveType(op, args[1]));
+  const isEveryday = args.length === 2 && x instanceof Tensor && typeof args[1] === 'string';
+  return isEveryday ? (run() as Results) : invoke(op, 'x dtype', args, run);
 }
 
 /**
  * Converts between any two numeric dtypes. Integers wrap to integers. Floats truncate and saturate to integers, with
  * NaN as 0. Everything rounds to the nearest float, with ties to even.
  */
-export const cast: CastOp = castOp('cast');
+export const cast: CastOp = (...args) => castWith('cast', args);
 /** As {@link cast}, but values outside the target's range become its least or greatest finite value. */
-export const saturateCast: CastOp = castOp('saturateCast');
+export const saturateCast: CastOp = (...args) => castWith('saturateCast', args);
 /** The same bytes as another dtype, with no copy. A narrower dtype adds a last axis, and a wider one consumes it. */
-export const bitcast: CastOp = castOp('bitcast');
+export const bitcast: CastOp = (...args) => castWith('bitcast', args);

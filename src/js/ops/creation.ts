@@ -1,22 +1,23 @@
 import { checkBytes } from '../arguments.js';
-import { apply, withInputs } from '../dispatch/bind.js';
-import { defaultGraph } from '../dispatch/context.js';
+import { apply, bind, type Value, withInputs } from '../dispatch/bind.js';
 import { type Input, readInput, withStored } from '../dispatch/inputs.js';
-import { knownShape, shapeInput } from '../dispatch/integers.js';
-import { type DTypeLike, optionalType, resolveType, type TypeRecord } from '../dtypes.js';
+import { checkSize, knownIntegers, knownShape, shapeInput } from '../dispatch/integers.js';
+import { type DType, type DTypeLike, optionalType, resolveType, type TypeRecord } from '../dtypes.js';
 import { formatShape, refuse } from '../errors.js';
 import { GraphNode } from '../graph/node.js';
 import { bytesOf, release } from '../runtime/cells.js';
 import { opNamed } from '../runtime/op-table.js';
-import { allocateStored, type Stored, sizeOf, viewOf } from '../runtime/stored.js';
-import { publish } from '../scope.js';
+import { allocateStored, sizeOf } from '../runtime/stored.js';
 import type { Tensor } from '../tensor.js';
-import type { Integers, Operand, Result } from './types.js';
+import { inferType, type Literal } from '../values/literal.js';
+import { compose, invoke } from './calling/invoke.js';
+import { offer } from './calling/operands.js';
+import type { Asked, DTypeOf, DTypeOptions, Integers, Naming, Operand, Result } from './types.js';
 
-/** A tensor for the user, or inside `asDefault` a constant node. The caller still releases `stored`. */
-function offer(stored: Stored, shape: readonly number[]): Tensor | GraphNode {
-  const graph = defaultGraph();
-  return graph ? graph.builder.addConstant({ ...stored, shape }) : publish(viewOf(stored, shape));
+/** Options of {@link constant}. */
+export interface ConstantOptions<D extends DTypeLike = DTypeLike> extends DTypeOptions<D> {
+  /** The shape to give the values, which one value fills. */
+  shape?: Integers;
 }
 
 /** One value fills the shape, as in TensorFlow; more must match it. */
@@ -36,16 +37,21 @@ function shapedConstant(input: Input, shape: number[]): Tensor | GraphNode {
  * BigInts int64, other numbers float32, and a typed array its own type. JavaScript cannot tell `2.0` from `2`, so
  * `constant([1.0, 2.0])` is int32. A value that an integer dtype cannot hold is refused.
  */
-export function constant<X extends Operand>(values: X, dtype?: DTypeLike, shape?: Integers): Result<X> {
-  const type = optionalType('constant', dtype);
-  const sizes = shape === undefined ? undefined : knownShape('constant', shape);
-  return withInputs('constant', [readInput('constant', values, type)], ([input]) => {
-    if (sizes !== undefined) return shapedConstant(input, sizes);
-    return input instanceof GraphNode
-      ? input
-      : withStored('constant', [input], ([stored]) => offer(stored, stored.shape));
-  }) as Result<X>;
-}
+export const constant: <X extends Operand, D extends DTypeLike = never>(
+  values: X,
+  dtype?: D | ConstantOptions<D>,
+  shape?: Integers | ConstantOptions<never>,
+  options?: Naming,
+) => Result<X, Asked<D, DTypeOf<X>>> = (...args) =>
+  invoke('constant', 'values; dtype shape', args, (values: unknown, { dtype, shape }: ConstantOptions) => {
+    const type = optionalType('constant', dtype);
+    const sizes = shape === undefined ? undefined : knownShape('constant', shape);
+    return withInputs('constant', [readInput('constant', values, type)], ([input]) => {
+      if (sizes !== undefined) return shapedConstant(input, sizes);
+      if (input instanceof GraphNode) return input;
+      return withStored('constant', [input], ([stored]) => offer(stored, stored.shape));
+    });
+  });
 
 /** Kernels rely on a bool being 0 or 1, and on a 4-bit value having a clear high nibble. */
 function normalizeBytes(bytes: Uint8Array, { name, info }: TypeRecord): void {
@@ -60,13 +66,32 @@ function normalizeBytes(bytes: Uint8Array, { name, info }: TypeRecord): void {
   }
 }
 
-/** A tensor from a copy of its little-endian storage, as {@link Tensor.bytes} gives it. */
-export function fromBytes(bytes: ArrayBufferLike | ArrayBufferView, dtype: DTypeLike, shape: Integers): Tensor {
+/** The shape, with its one size of -1 worked out from the number of elements. */
+function completedShape(shape: unknown, elements: number): number[] {
+  const sizes = knownIntegers('fromBytes', 'each size of the shape', shape);
+  const open = sizes.indexOf(-1);
+  const given = sizes.map((size, axis) => (axis === open ? 1 : checkSize('fromBytes', size)));
+  if (open >= 0) given[open] = Math.floor(elements / Math.max(sizeOf(given), 1));
+  return given;
+}
+
+/**
+ * A tensor from a copy of its little-endian storage, as {@link Tensor.bytes} gives it. One size may be -1, to be worked
+ * out; without a shape it is a vector.
+ */
+export const fromBytes: <D extends DTypeLike = DTypeLike>(
+  bytes: ArrayBufferLike | ArrayBufferView,
+  dtype: D,
+  shape?: Integers | Omit<ConstantOptions, 'dtype'>,
+  options?: Naming,
+) => Tensor<Asked<D>> = (...args) => invoke('fromBytes', 'bytes dtype; shape', args, copyBytes);
+
+function copyBytes(bytes: unknown, dtype: unknown, { shape = -1 }: ConstantOptions): Value {
   const source = checkBytes('fromBytes', bytes);
   const type = resolveType('fromBytes', dtype);
-  const sizes = knownShape('fromBytes', shape);
   if (type.info.kind === 'other')
     refuse('INVALID_DTYPE', 'fromBytes', `${type.name} has no bytes; use a numeric dtype`);
+  const sizes = completedShape(shape, source.length / type.info.bytes);
   const needed = sizeOf(sizes) * type.info.bytes;
   if (source.length !== needed) {
     const wanted = `${type.name} of shape ${formatShape(sizes)} needs ${needed}`;
@@ -76,52 +101,96 @@ export function fromBytes(bytes: ArrayBufferLike | ArrayBufferView, dtype: DType
   try {
     bytesOf(stored.cell).set(source);
     normalizeBytes(bytesOf(stored.cell), type);
-    return offer(stored, sizes) as Tensor;
+    return offer(stored, sizes);
   } finally {
     release(stored.cell);
   }
 }
 
 /** A tensor of one number, float32 unless another dtype is given. */
-export type FilledOp = <S extends Integers>(shape: S, dtype?: DTypeLike) => Result<S>;
+export type FilledOp = <S extends Integers, D extends DTypeLike = never>(
+  shape: S,
+  dtype?: D | DTypeOptions<D>,
+  options?: Naming,
+) => Result<S, Asked<D, 'float32'>>;
 /** A tensor of one number, with the shape of `x`, and its dtype unless another is given. */
-export type FilledLikeOp = <X extends Operand>(x: X, dtype?: DTypeLike) => Result<X>;
+export type FilledLikeOp = <X extends Operand, D extends DTypeLike = never>(
+  x: X,
+  dtype?: D | DTypeOptions<D>,
+  options?: Naming,
+) => Result<X, Asked<D, DTypeOf<X>>>;
 
-function filled(name: string): FilledOp {
-  const op = opNamed(name);
-  return (shape, dtype) => apply(op, [shapeInput(name, shape)], { dtype: optionalType(name, dtype) });
+function filled<Results>(op: string, args: readonly unknown[]): Results {
+  return invoke(op, 'shape; dtype', args, (shape: unknown, { dtype }: DTypeOptions) =>
+    bind(op, [shapeInput(op, shape)], { dtype: optionalType(op, dtype) }),
+  );
 }
 
-function filledLike(name: string): FilledLikeOp {
-  const op = opNamed(name);
-  return (x, dtype) => apply(op, [x], { dtype: optionalType(name, dtype) });
+function filledLike<Results>(op: string, args: readonly unknown[]): Results {
+  return invoke(op, 'x; dtype', args, (x: unknown, { dtype }: DTypeOptions) =>
+    bind(op, [x], { dtype: optionalType(op, dtype) }),
+  );
 }
 
 /** Zeros of the given shape, float32 by default. */
-export const zeros: FilledOp = filled('zeros');
+export const zeros: FilledOp = (...args) => filled('zeros', args);
 /** Ones of the given shape, float32 by default. */
-export const ones: FilledOp = filled('ones');
-/** Zeros with the shape of `x`, in its dtype or any of the 28 numeric ones. */
-export const zerosLike: FilledLikeOp = filledLike('zerosLike');
+export const ones: FilledOp = (...args) => filled('ones', args);
+/** Zeros with the shape of `x`, in its dtype or any of the 28 numeric ones. The zero of strings is the empty one. */
+export const zerosLike: FilledLikeOp = (...args) => filledLike('zerosLike', args);
 /** Ones with the shape of `x`, in its dtype or any of the 28 numeric ones: `onesLike(x, 5)` is int16. */
-export const onesLike: FilledLikeOp = filledLike('onesLike');
+export const onesLike: FilledLikeOp = (...args) => filledLike('onesLike', args);
 /** {@link onesLike}, by its name in Python. */
 export const ones_like: FilledLikeOp = onesLike;
 
 /** One value, repeated over a shape. Without a dtype, it has the one that {@link constant} would give the value. */
-export function fill<S extends Integers, X extends Operand>(shape: S, value: X, dtype?: DTypeLike): Result<S | X> {
-  return apply(opNamed('fill'), [readInput('fill', value, optionalType('fill', dtype)), shapeInput('fill', shape)]);
+export const fill: <S extends Integers, X extends Operand, D extends DTypeLike = never>(
+  shape: S,
+  value: X,
+  dtype?: D | DTypeOptions<D>,
+  options?: Naming,
+) => Result<S | X, Asked<D, DTypeOf<X>>> = (...args) =>
+  invoke('fill', 'shape value; dtype', args, (shape: unknown, value: unknown, { dtype }: DTypeOptions) =>
+    bind('fill', [readInput('fill', value, optionalType('fill', dtype)), shapeInput('fill', shape)]),
+  );
+
+/** Options of {@link range}. */
+export interface RangeOptions<D extends DTypeLike = DTypeLike> extends DTypeOptions<D> {
+  /** Where to stop. Without it, the first argument is the limit and the start is 0. */
+  limit?: Operand | null;
+  /** The step, 1 by default. */
+  delta?: Operand;
+}
+
+const RANGE_PROMOTION: readonly DType[] = ['int32', 'int64', 'float32', 'float64'];
+
+/** The dtype of the bounds that have one, or as in TensorFlow, the widest if they differ or a plain one needs it. */
+function rangeDType(bounds: readonly unknown[]): DType {
+  const inputs = bounds.map((bound) => readInput('range', bound));
+  const dtypes = inputs.map((input) => (input.type ?? inferType('range', (input as Literal).sorts ?? 0)).name);
+  const unranked = dtypes.find((dtype) => !RANGE_PROMOTION.includes(dtype));
+  return unranked ?? RANGE_PROMOTION[Math.max(...dtypes.map((dtype) => RANGE_PROMOTION.indexOf(dtype)))];
 }
 
 /** The numbers from `start` up to, but without, `limit`, `delta` apart. `range(n)` counts from 0 to `n - 1`. */
-export function range<A extends Operand, B extends Operand = number, C extends Operand = number>(
+export const range: <
+  A extends Operand,
+  B extends Operand = number,
+  C extends Operand = number,
+  D extends DTypeLike = never,
+>(
   start: A,
-  limit?: B,
-  delta?: C,
-  dtype?: DTypeLike,
-): Result<A | B | C> {
-  const type = optionalType('range', dtype);
-  const bounds = [...(limit === undefined ? [0, start] : [start, limit]), delta === undefined ? 1 : delta];
-  const inputs = bounds.map((bound) => readInput('range', bound, type));
-  return apply(opNamed('range'), inputs);
-}
+  limit?: B | null | RangeOptions<D>,
+  delta?: C | RangeOptions<D>,
+  dtype?: D | DTypeOptions<D>,
+  options?: Naming,
+) => Result<A | B | C, Asked<D, DTypeOf<A> | DTypeOf<B> | DTypeOf<C>>> = (...args) =>
+  compose('range', 'start; limit delta dtype', args, (start: unknown, { limit, delta = 1, dtype }: RangeOptions) => {
+    const bounds = limit === undefined ? [0, start, delta] : [start, limit, delta];
+    const name = optionalType('range', dtype)?.name ?? rangeDType(bounds);
+    const inputs = bounds.map((bound) => {
+      const { type = resolveType('range', name) } = readInput('range', bound);
+      return type.name === name ? readInput('range', bound, type) : bind('cast', [bound], { dtype: name });
+    });
+    return bind('range', inputs);
+  });

@@ -1,102 +1,133 @@
-import { apply, applyElementwise } from '../dispatch/bind.js';
-import { opNamed } from '../runtime/op-table.js';
-import type { BinaryOp, Operand, Result, UnaryOp } from './types.js';
-
-function unary(name: string): UnaryOp {
-  const op = opNamed(name);
-  return (x) => applyElementwise(op, x, x);
-}
-
-function binary(name: string): BinaryOp {
-  const op = opNamed(name);
-  return (x, y) => applyElementwise(op, x, y);
-}
+import { bind } from '../dispatch/bind.js';
+import { binary, unary } from './calling/direct.js';
+import { invoke } from './calling/invoke.js';
+import type {
+  Alike,
+  BinaryOp,
+  ComparisonOp,
+  ComplexOf,
+  DivisionOp,
+  DTypeOf,
+  Naming,
+  Operand,
+  PredicateOp,
+  RealOp,
+  Result,
+  UnaryOp,
+} from './types.js';
 
 /** True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own. */
-export const divide: BinaryOp = binary('divide');
+export const divide: DivisionOp = (...args) => binary('divide', args);
 /** `x + y`. Integers wrap. */
-export const add: BinaryOp = binary('add');
+export const add: BinaryOp = (...args) => binary('add', args);
 /** `x - y`. Integers wrap. */
-export const subtract: BinaryOp = binary('subtract');
+export const subtract: BinaryOp = (...args) => binary('subtract', args);
 /** `x * y`. Integers wrap. */
-export const multiply: BinaryOp = binary('multiply');
+export const multiply: BinaryOp = (...args) => binary('multiply', args);
 /** The quotient, rounded toward minus infinity, in the same dtype. An integer zero divisor is refused. */
-export const floorDiv: BinaryOp = binary('floorDiv');
+export const floorDiv: BinaryOp = (...args) => binary('floorDiv', args);
 /** The remainder of {@link floorDiv}, which has the sign of `y`. */
-export const floorMod: BinaryOp = binary('floorMod');
+export const floorMod: BinaryOp = (...args) => binary('floorMod', args);
 /** As {@link divide}, but 0 wherever `y` is 0. */
-export const divideNoNan: BinaryOp = binary('divideNoNan');
+export const divideNoNan: DivisionOp = (...args) => binary('divideNoNan', args);
+/** The quotient, rounded toward zero, in the same dtype. An integer zero divisor is refused. */
+export const truncatediv: BinaryOp = (...args) => binary('truncateDiv', args, 'truncatediv');
+/** The remainder of {@link truncatediv}, which has the sign of `x`. */
+export const truncatemod: BinaryOp = (...args) => binary('truncateMod', args, 'truncatemod');
+/** `x` to the power of `y`. Integers wrap, and refuse a negative power. */
+export const pow: BinaryOp = (...args) => binary('pow', args);
+/** `(x - y)²`. */
+export const squaredDifference: BinaryOp = (...args) => binary('squaredDifference', args);
+/** `x * y`, but 0 wherever `y` is 0. */
+export const multiplyNoNan: BinaryOp = (...args) => binary('multiplyNoNan', args);
+/** `x / y`, but 0 wherever `x` is 0. */
+export const xdivy: BinaryOp = (...args) => binary('xdivy', args);
+/** `x * log(y)`, but 0 wherever `x` is 0. */
+export const xlogy: BinaryOp = (...args) => binary('xlogy', args);
+/** `x * log1p(y)`, but 0 wherever `x` is 0. */
+export const xlog1py: BinaryOp = (...args) => binary('xlog1py', args);
 /** The greater of each pair, or NaN if either is. */
-export const maximum: BinaryOp = binary('maximum');
+export const maximum: BinaryOp = (...args) => binary('maximum', args);
 /** The lesser of each pair, or NaN if either is. */
-export const minimum: BinaryOp = binary('minimum');
+export const minimum: BinaryOp = (...args) => binary('minimum', args);
 /** `x === y`, as bool. */
-export const equal: BinaryOp = binary('equal');
+export const equal: ComparisonOp = (...args) => binary('equal', args);
 /** `x !== y`, as bool. */
-export const notEqual: BinaryOp = binary('notEqual');
+export const notEqual: ComparisonOp = (...args) => binary('notEqual', args);
 /** `x < y`, as bool. */
-export const less: BinaryOp = binary('less');
+export const less: ComparisonOp = (...args) => binary('less', args);
 /** `x <= y`, as bool. */
-export const lessEqual: BinaryOp = binary('lessEqual');
+export const lessEqual: ComparisonOp = (...args) => binary('lessEqual', args);
 /** `x > y`, as bool. */
-export const greater: BinaryOp = binary('greater');
+export const greater: ComparisonOp = (...args) => binary('greater', args);
 /** `x >= y`, as bool. */
-export const greaterEqual: BinaryOp = binary('greaterEqual');
+export const greaterEqual: ComparisonOp = (...args) => binary('greaterEqual', args);
 /** `x && y` on bool. */
-export const logicalAnd: BinaryOp = binary('logicalAnd');
+export const logicalAnd: ComparisonOp = (...args) => binary('logicalAnd', args);
 /** `x || y` on bool. */
-export const logicalOr: BinaryOp = binary('logicalOr');
+export const logicalOr: ComparisonOp = (...args) => binary('logicalOr', args);
 
 /** `-x`. The least integer wraps to itself. */
-export const negative: UnaryOp = unary('negative');
+export const negative: UnaryOp = (...args) => unary('negative', args);
 /** The magnitude. A complex dtype gives the float of its parts. */
-export const abs: UnaryOp = unary('abs');
+export const abs: RealOp = (...args) => unary('abs', args);
+/** -1, 0 or 1, and NaN for NaN. A complex number is divided by its magnitude. */
+export const sign: UnaryOp = (...args) => unary('sign', args);
+/** `1 / x`. */
+export const reciprocal: UnaryOp = (...args) => unary('reciprocal', args);
+/** `1 / sqrt(x)`. */
+export const rsqrt: UnaryOp = (...args) => unary('rsqrt', args);
 /** `x * x`. */
-export const square: UnaryOp = unary('square');
+export const square: UnaryOp = (...args) => unary('square', args);
 /** The square root. */
-export const sqrt: UnaryOp = unary('sqrt');
+export const sqrt: UnaryOp = (...args) => unary('sqrt', args);
 /** Rounds floats toward minus infinity. */
-export const floor: UnaryOp = unary('floor');
+export const floor: UnaryOp = (...args) => unary('floor', args);
 /** Rounds floats toward infinity. */
-export const ceil: UnaryOp = unary('ceil');
+export const ceil: UnaryOp = (...args) => unary('ceil', args);
 /** Rounds to the nearest whole number, and a half to the even one. */
-export const round: UnaryOp = unary('round');
+export const round: UnaryOp = (...args) => unary('round', args);
 /** e to the power of `x`. */
-export const exp: UnaryOp = unary('exp');
+export const exp: UnaryOp = (...args) => unary('exp', args);
 /** The natural logarithm. */
-export const log: UnaryOp = unary('log');
+export const log: UnaryOp = (...args) => unary('log', args);
 /** The hyperbolic tangent. */
-export const tanh: UnaryOp = unary('tanh');
+export const tanh: UnaryOp = (...args) => unary('tanh', args);
 /** `1 / (1 + exp(-x))`. */
-export const sigmoid: UnaryOp = unary('sigmoid');
+export const sigmoid: UnaryOp = (...args) => unary('sigmoid', args);
 /** `maximum(x, 0)`. */
-export const relu: UnaryOp = unary('relu');
+export const relu: UnaryOp = (...args) => unary('relu', args);
 /** Whether each float is NaN. */
-export const isNan: UnaryOp = unary('isNan');
+export const isNan: PredicateOp = (...args) => unary('isNan', args);
+/** Whether each float is infinite. */
+export const isInf: PredicateOp = (...args) => unary('isInf', args);
 /** Whether each float is neither infinite nor NaN. */
 // biome-ignore lint/suspicious/noShadowRestrictedNames: it is TensorFlow's name.
-export const isFinite: UnaryOp = unary('isFinite');
+export const isFinite: PredicateOp = (...args) => unary('isFinite', args);
 /** `!x` on bool. */
-export const logicalNot: UnaryOp = unary('logicalNot');
+export const logicalNot: PredicateOp = (...args) => unary('logicalNot', args);
 /** The real part. */
-export const real: UnaryOp = unary('real');
+export const real: RealOp = (...args) => unary('real', args);
 /** The imaginary part, which is 0 for real dtypes. */
-export const imag: UnaryOp = unary('imag');
+export const imag: RealOp = (...args) => unary('imag', args);
+
+/** The angle of a complex number from -π to π, which is 0 or π for a real one. */
+export const angle: RealOp = (...args) => unary('angle', args);
+/** The complex conjugate. */
+export const conj: UnaryOp = (...args) => unary('conj', args);
+
+/** Complex numbers from their real and imaginary parts, which are float32 or float64. */
+export const complex: <X extends Operand, Y extends Operand>(
+  real: X,
+  imag: Y,
+  options?: Naming,
+) => Result<X | Y, ComplexOf<DTypeOf<X | Y>>> = (...args) => binary('complex', args);
 
 /** Limits each element to [low, high]. NaN stays NaN. */
-export function clipByValue<X extends Operand, L extends Operand, H extends Operand>(
+export const clipByValue: <X extends Operand, L extends Operand, H extends Operand>(
   x: X,
   low: L,
   high: H,
-): Result<X | L | H> {
-  return apply(opNamed('clipByValue'), [x, low, high]);
-}
-
-/** Elements of `x` where the condition is true, and of `y` elsewhere. All three broadcast. */
-export function where<C extends Operand, X extends Operand, Y extends Operand>(
-  condition: C,
-  x: X,
-  y: Y,
-): Result<C | X | Y> {
-  return apply(opNamed('where'), [condition, x, y]);
-}
+  options?: Naming,
+) => Alike<X | L | H> = (...args) =>
+  invoke('clipByValue', 'x low high', args, () => bind('clipByValue', args.slice(0, 3)));

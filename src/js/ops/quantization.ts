@@ -1,17 +1,16 @@
 import { checkFlag, checkInteger, checkOptions } from '../arguments.js';
-import { type Attributes, apply } from '../dispatch/bind.js';
+import { type Attributes, apply, bind, type Value } from '../dispatch/bind.js';
 import { plainAs, readInput } from '../dispatch/inputs.js';
 import { seedInput } from '../dispatch/integers.js';
 import { type DTypeLike, optionalType, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, refuse, tagOf } from '../errors.js';
-import type { GraphNode } from '../graph/node.js';
 import { opNamed } from '../runtime/op-table.js';
-import { tidy } from '../scope.js';
 import type { Tensor } from '../tensor.js';
 import { Typed } from '../values/literal.js';
+import { compose, invoke } from './calling/invoke.js';
 import { constant } from './creation.js';
 import { checkOffset } from './stochastic.js';
-import type { Integers, Operand, Result } from './types.js';
+import type { Asked, DTypeOptions, Integers, NameOption, Naming, Operand, Result } from './types.js';
 
 /** Values that stand for `(values - zeroPoint) * scale`, laid out as in ONNX's QuantizeLinear. */
 export interface Quantized<T = Tensor> {
@@ -28,7 +27,7 @@ export interface Quantized<T = Tensor> {
 }
 
 /** Options of {@link quantize}. */
-export interface QuantizeOptions {
+export interface QuantizeOptions extends NameOption {
   /** Gives each index along this axis its own scale. Without it, the whole tensor has one. */
   axis?: number;
   /** Gives each run of this many elements along `axis`, the last by default, its own scale. The last run may be short. */
@@ -46,8 +45,6 @@ export interface QuantizeOptions {
   /** The zero points that go with a given `scale`. */
   zeroPoint?: Operand;
 }
-
-const OPTIONS = ['axis', 'blockSize', 'symmetric', 'rounding', 'seed', 'offset', 'scale', 'zeroPoint'] as const;
 
 type Layout = Pick<Quantized, 'axis' | 'blockSize'>;
 
@@ -86,26 +83,33 @@ function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, a
  * Scales floats to fill the range of int8, uint8, int16, uint16, int4, uint4, a float8 type or float4_e2m1fn, and rounds
  * them to it. A symmetric scale is the largest magnitude over the target's largest value. NaN and infinities are refused.
  */
-export function quantize<X extends Operand>(x: X, dtype: DTypeLike, options?: QuantizeOptions): Quantized<Result<X>> {
+export const quantize: <X extends Operand>(x: X, dtype: DTypeLike, options?: QuantizeOptions) => Quantized<Result<X>> =
+  (...args) =>
+    compose('quantize', 'x dtype; ; axis blockSize symmetric rounding seed offset scale zeroPoint', args, quantized);
+
+function quantized(x: unknown, dtype: unknown, given: QuantizeOptions): Quantized<Value> {
   const type = resolveType('quantize', dtype);
-  const given = checkOptions('quantize', options, OPTIONS);
   const layout = checkLayout('quantize', given);
   const attributes = { ...layout, dtype: type, offset: checkOffset('quantize', given.offset) };
   const seed = seedInputs(given);
-  return tidy(() => {
-    const input = x instanceof Typed ? x : constant(plainAs('quantize', x, typeNamed('float32')) as Tensor);
-    const parameters = parametersFor(input, type, given, attributes);
-    const flags = { hasZeroPoint: parameters.length > 1, scaleWasGiven: given.scale !== undefined };
-    const values = apply<X>(opNamed('quantize'), [input, ...parameters, ...seed], { ...attributes, ...flags });
-    const rank = (values as Tensor | GraphNode).shape?.length;
-    if (layout.axis !== undefined && layout.axis < 0 && rank !== undefined) layout.axis += rank;
-    const [scale, zeroPoint] = parameters as Result<X>[];
-    return { values, scale, ...(zeroPoint && { zeroPoint }), ...layout };
-  });
+  const input = x instanceof Typed ? x : constant(plainAs('quantize', x, typeNamed('float32')) as Tensor);
+  const parameters = parametersFor(input, type, given, attributes);
+  const flags = { hasZeroPoint: parameters.length > 1, scaleWasGiven: given.scale !== undefined };
+  const values = bind('quantize', [input, ...parameters, ...seed], { ...attributes, ...flags });
+  const rank = values.shape?.length;
+  if (layout.axis !== undefined && layout.axis < 0 && rank !== undefined) layout.axis += rank;
+  const [scale, zeroPoint] = parameters;
+  return { values, scale, ...(zeroPoint && { zeroPoint }), ...layout };
 }
 
 /** The floats that quantized values stand for, computed in float32, and float32 unless another dtype is given. */
-export function dequantize<X extends Operand>(quantized: Quantized<X>, dtype?: DTypeLike): Result<X> {
+export const dequantize: <X extends Operand, D extends DTypeLike = never>(
+  quantized: Quantized<X>,
+  dtype?: D | DTypeOptions<D>,
+  options?: Naming,
+) => Result<X, Asked<D, 'float32'>> = (...args) => invoke('dequantize', 'quantized; dtype', args, restored);
+
+function restored(quantized: Quantized<unknown>, { dtype }: DTypeOptions): Value {
   if (tagOf(quantized) !== 'Object' || quantized.values === undefined || quantized.scale === undefined) {
     const given = quantized instanceof Typed ? 'a tensor alone' : describe(quantized);
     refuse('INVALID_ARGUMENT', 'dequantize', `expected { values, scale }, as quantize gives, not ${given}`);
@@ -121,5 +125,5 @@ export function dequantize<X extends Operand>(quantized: Quantized<X>, dtype?: D
   const inputs = [values, plainAs('dequantize', scale, typeNamed('float32'))];
   if (zeroPoint !== undefined) inputs.push(plainAs('dequantize', zeroPoint, values.type));
   const attributes = { ...checkLayout('dequantize', quantized), hasZeroPoint: zeroPoint !== undefined };
-  return apply(opNamed('dequantize'), inputs, { ...attributes, dtype: optionalType('dequantize', dtype) });
+  return bind(opNamed('dequantize'), inputs, { ...attributes, dtype: optionalType('dequantize', dtype) });
 }

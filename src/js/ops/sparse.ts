@@ -1,17 +1,30 @@
-import { apply } from '../dispatch/bind.js';
+import { bind, type Value } from '../dispatch/bind.js';
 import { readInput } from '../dispatch/inputs.js';
 import { indicesInput, shapeInput } from '../dispatch/integers.js';
 import { SparseNode } from '../graph/node.js';
 import { opNamed } from '../runtime/op-table.js';
 import { Literal } from '../values/literal.js';
 import { checkSparseValue, type SparseValue } from '../values/sparse.js';
-import type { Operand, Result } from './types.js';
+import { invoke } from './calling/invoke.js';
+import type { NameOption, Operand, Result } from './types.js';
+
+/** Options of {@link sparseToDense}. */
+export interface SparseToDenseOptions<D = Operand> extends NameOption {
+  /** 0 by default. */
+  defaultValue?: D;
+  /** Has no effect: indices are always checked against the shape, and may be in any order. */
+  validateIndices?: boolean;
+}
 
 /** The dense tensor with `defaultValue`, 0 by default, wherever no value is given. Indices may be in any order. */
-export function sparseToDense<S extends SparseNode | SparseValue<Operand>, D extends Operand = number>(
+export const sparseToDense: <S extends SparseNode | SparseValue<Operand>, D extends Operand = number>(
   sparse: S,
-  defaultValue?: D,
-): Result<S['values'] | D> {
+  defaultValue?: D | SparseToDenseOptions<D>,
+  options?: NameOption,
+) => Result<S['values'] | D> = (...args) =>
+  invoke('sparseToDense', 'sparse; defaultValue; validateIndices', args, densify);
+
+function densify(sparse: unknown, { defaultValue }: SparseToDenseOptions): Value {
   const op = opNamed('sparseToDense');
   const parts = sparse instanceof SparseNode ? sparse : checkSparseValue(op.caller, sparse);
   const declared = sparse instanceof SparseNode ? sparse.shape : null;
@@ -22,5 +35,5 @@ export function sparseToDense<S extends SparseNode | SparseValue<Operand>, D ext
     indicesInput(op.caller, parts.indices),
     shapeInput(op.caller, parts.denseShape),
   ];
-  return apply(op, inputs, { declared: declared?.map((size) => size ?? -1) });
+  return bind(op, inputs, { declared: declared?.map((size) => size ?? -1) });
 }

@@ -1,17 +1,17 @@
-import { checkInteger, checkOptions } from '../arguments.js';
-import { apply } from '../dispatch/bind.js';
+import { checkInteger } from '../arguments.js';
+import { bind, type Value } from '../dispatch/bind.js';
 import { plainAs } from '../dispatch/inputs.js';
 import { seedInput } from '../dispatch/integers.js';
 import { type DTypeLike, resolveType, typeNamed } from '../dtypes.js';
 import { describe, refuse } from '../errors.js';
-import { opNamed } from '../runtime/op-table.js';
-import type { Integers, Operand, Result } from './types.js';
+import { invoke } from './calling/invoke.js';
+import type { Asked, Integers, NameOption, Naming, Operand, Result } from './types.js';
 
 /** A random number generator, by TensorFlow's number or by name. `'auto'` (3) means Philox. */
 export type Algorithm = 1 | 2 | 3 | 'philox' | 'threefry' | 'auto';
 
 /** Options of {@link stochasticCast}. Give `seed`, or else `key` and `counter`. */
-export interface StochasticCastOptions<Source extends Integers = Integers> {
+export interface StochasticCastOptions<Source extends Integers = Integers> extends NameOption {
   /** A pair of integers. One integer `s` means `[s, 0]`. */
   seed?: Source;
   /** One uint64. */
@@ -25,9 +25,6 @@ export interface StochasticCastOptions<Source extends Integers = Integers> {
 }
 
 const ALGORITHMS = ['philox', 'threefry', 'auto'];
-const OPTIONS = ['seed', 'key', 'counter', 'alg', 'offset'] as const;
-const general = opNamed('stochasticCast');
-const raw = opNamed('stochasticCastToInt');
 
 function algorithmNumber(caller: string, alg: unknown): number {
   if (typeof alg !== 'string') return checkInteger(caller, 'alg', alg);
@@ -46,33 +43,48 @@ const wordsInput = (caller: string, value: unknown): unknown => plainAs(caller, 
  * Casts floats to any integer or float dtype without bias: each value goes to one of its two neighbours in the target,
  * the nearer being the likelier. Values out of range saturate. An element's draw depends only on the seed and its position.
  */
-export function stochasticCast<X extends Operand, Source extends Integers = number>(
+export const stochasticCast: <X extends Operand, Source extends Integers = number, D extends DTypeLike = DTypeLike>(
   x: X,
-  dtype: DTypeLike,
+  dtype: D,
   options: StochasticCastOptions<Source>,
-): Result<X | Source> {
-  const { caller } = general;
+) => Result<X | Source, Asked<D>> = (...args) =>
+  invoke('stochasticCast', 'x dtype; ; seed key counter alg offset', args, castByDraws);
+
+function castByDraws(
+  x: unknown,
+  dtype: unknown,
+  { seed, key, counter, alg = 1, offset }: StochasticCastOptions,
+): Value {
+  const caller = 'stochasticCast';
   const type = resolveType(caller, dtype);
-  const { seed, key, counter, alg = 1, offset } = checkOptions(caller, options, OPTIONS);
   const attributes = { dtype: type, alg: algorithmNumber(caller, alg), offset: checkOffset(caller, offset) };
   if (seed !== undefined && key === undefined && counter === undefined) {
-    return apply(general, [x, seedInput(caller, seed)], attributes);
+    return bind(caller, [x, seedInput(caller, seed)], attributes);
   }
   if (seed !== undefined || key === undefined || counter === undefined) {
     refuse('INVALID_ARGUMENT', caller, 'give either a seed, as in { seed: [1, 2] }, or both a key and a counter');
   }
-  return apply(general, [x, wordsInput(caller, key), wordsInput(caller, counter)], attributes);
+  return bind(caller, [x, wordsInput(caller, key), wordsInput(caller, counter)], attributes);
 }
 
 /** TensorFlow's raw op: {@link stochasticCast} to int8, int16 or int32, from a uint64 key and counter. */
-export function stochasticCastToInt<X extends Operand, K extends Integers, C extends Integers>(
+export const stochasticCastToInt: <
+  X extends Operand,
+  K extends Integers,
+  C extends Integers,
+  D extends DTypeLike = DTypeLike,
+>(
   input: X,
   key: K,
   counter: C,
   alg: Algorithm,
-  Tout: DTypeLike,
-): Result<X | K | C> {
-  const { caller } = raw;
+  Tout: D,
+  options?: Naming,
+) => Result<X | K | C, Asked<D>> = (...args) =>
+  invoke('stochasticCastToInt', 'input key counter alg Tout', args, castToInt);
+
+function castToInt(input: unknown, key: unknown, counter: unknown, alg: unknown, Tout: unknown): Value {
+  const caller = 'stochasticCastToInt';
   const inputs = [input, wordsInput(caller, key), wordsInput(caller, counter)];
-  return apply(raw, inputs, { dtype: resolveType(caller, Tout), alg: algorithmNumber(caller, alg) });
+  return bind(caller, inputs, { dtype: resolveType(caller, Tout), alg: algorithmNumber(caller, alg) });
 }

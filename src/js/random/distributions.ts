@@ -1,20 +1,54 @@
-import { apply, bind, type Value, withInputs } from '../dispatch/bind.js';
+import { bind, type Value, withInputs } from '../dispatch/bind.js';
 import { builderFor, readInput, Stack } from '../dispatch/inputs.js';
 import { seedInput, shapeInput } from '../dispatch/integers.js';
 import { type DTypeLike, numericDTypes, resolveType, typeNamed } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import type { Integers, Operand, Result } from '../ops/types.js';
+import { invoke } from '../ops/calling/invoke.js';
+import { choice } from '../ops/calling/operands.js';
+import type { Asked, DTypeOptions, Integers, NameOption, Operand, Result } from '../ops/types.js';
 import { accepts, type Op, opNamed } from '../runtime/op-table.js';
 import { checkSeed, eagerState, graphAttributes } from './seeds.js';
 
+/** The option of a function that draws from the global seed's stream. */
+export interface SeedOptions extends NameOption {
+  /** The op's own seed, which is combined with the global one. */
+  seed?: number | bigint | null;
+}
+
+/** The parameters of a distribution: `minval` and `maxval` of a uniform one, or `mean` and `stddev` of a normal one. */
+export interface DistributionOptions<D extends DTypeLike = DTypeLike> extends DTypeOptions<D> {
+  /** 0 by default. */
+  minval?: Operand;
+  /** 1 by default, which integers do not have. It is never drawn. */
+  maxval?: Operand | null;
+  /** 0 by default. */
+  mean?: Operand;
+  /** 1 by default. */
+  stddev?: Operand;
+}
+
+/** The generator of a stateless function. Both names mean Philox, the only one that TensorFlow runs on a CPU. */
+export type StatelessAlgorithm = 'auto_select' | 'philox' | 1 | 3;
+
+/** Options of a {@link RandomOp}. */
+export type RandomOptions<D extends DTypeLike = DTypeLike> = DistributionOptions<D> & SeedOptions;
+
+/** Options of a {@link StatelessRandomOp}. */
+export type StatelessOptions<D extends DTypeLike = DTypeLike> = DistributionOptions<D> & { alg?: StatelessAlgorithm };
+
 /** Draws from the global seed's stream. `a` and `b` are the distribution's parameters, 0 and 1 by default. */
-export type RandomOp = <S extends Integers, A extends Operand = number, B extends Operand = number>(
+export type RandomOp = <
+  S extends Integers,
+  A extends Operand = number,
+  B extends Operand = number,
+  D extends DTypeLike = never,
+>(
   shape: S,
-  a?: A,
-  b?: B | null,
-  dtype?: DTypeLike,
-  seed?: number | bigint | null,
-) => Result<S | A | B>;
+  a?: A | RandomOptions<D>,
+  b?: B | null | RandomOptions<D>,
+  dtype?: D | RandomOptions<D>,
+  seed?: number | bigint | null | SeedOptions,
+) => Result<S | A | B, Asked<D, 'float32'>>;
 
 /** Draws numbers that depend on the arguments alone. The seed is a pair of integers, or one integer. */
 export type StatelessRandomOp = <
@@ -22,56 +56,69 @@ export type StatelessRandomOp = <
   K extends Integers,
   A extends Operand = number,
   B extends Operand = number,
+  D extends DTypeLike = never,
 >(
   shape: S,
   seed: K,
-  a?: A,
-  b?: B | null,
-  dtype?: DTypeLike,
-) => Result<S | K | A | B>;
+  a?: A | StatelessOptions<D>,
+  b?: B | null | StatelessOptions<D>,
+  dtype?: D | StatelessOptions<D>,
+) => Result<S | K | A | B, Asked<D, 'float32'>>;
 
 /** The two parameters in the result's dtype, and the shape. */
-function inputsFor(op: Op, shape: unknown, a: unknown, b: unknown, dtype: DTypeLike | undefined): unknown[] {
+function inputsFor(op: Op, shape: unknown, options: DistributionOptions): unknown[] {
   const { caller } = op;
-  const type = dtype === undefined ? typeNamed('float32') : resolveType(caller, dtype);
-  if (!accepts(op, type))
-    refuse(
-      'INVALID_DTYPE',
-      caller,
-      `cannot draw ${type.name}; use one of ${numericDTypes.filter((name) => accepts(op, typeNamed(name))).join(', ')}`,
-    );
-  if ((b === undefined || b === null) && type.info.kind === 'int') {
+  const { mean = 0, stddev, minval: a = mean, maxval: b = stddev } = options;
+  const type = resolveType(caller, options.dtype ?? 'float32');
+  if (!accepts(op, type)) {
+    const drawn = numericDTypes.filter((name) => accepts(op, typeNamed(name)));
+    refuse('INVALID_DTYPE', caller, `cannot draw ${type.name}; use one of ${drawn.join(', ')}`);
+  }
+  if (b === undefined && type.info.kind === 'int') {
     refuse('INVALID_ARGUMENT', caller, `${type.name} needs a maxval, which is never drawn itself`);
   }
-  return [readInput(caller, a === undefined ? 0 : a, type), readInput(caller, b ?? 1, type), shapeInput(caller, shape)];
+  return [readInput(caller, a, type), readInput(caller, b ?? 1, type), shapeInput(caller, shape)];
 }
 
-function stateful(caller: string): RandomOp {
-  const op = opNamed(caller);
-  return (shape, a, b, dtype, seed) => {
-    const opSeed = checkSeed(caller, seed);
-    const values = inputsFor(op, shape, a, b, dtype);
-    const draw = (inputs: readonly unknown[]): Value => {
-      const builder = builderFor(inputs);
-      const { type } = inputs[0] as Value;
-      return bind(op, inputs, builder ? graphAttributes(builder, opSeed) : { state: eagerState(op, type, opSeed) });
-    };
-    return (values.some((value) => value instanceof Stack) ? withInputs(caller, values, draw) : draw(values)) as never;
+/** Applies a stateful op, whose first input has a dtype, from the stream that the seeds choose. @internal */
+export function drawSeeded(op: Op, values: readonly unknown[], seed: unknown): Value {
+  const opSeed = checkSeed(op.caller, seed);
+  const draw = (inputs: readonly unknown[]): Value => {
+    const builder = builderFor(inputs);
+    const { type } = inputs[0] as Value;
+    return bind(op, inputs, builder ? graphAttributes(builder, opSeed) : { state: eagerState(op, type, opSeed) });
   };
+  return values.some((value) => value instanceof Stack) ? withInputs(op.caller, values, draw) : draw(values);
 }
 
-function stateless(caller: string): StatelessRandomOp {
-  const op = opNamed(caller);
-  return (shape, seed, a, b, dtype) => apply(op, [...inputsFor(op, shape, a, b, dtype), seedInput(caller, seed)]);
+function stateful<Results>(caller: string, parameters: string, args: readonly unknown[]): Results {
+  return invoke(caller, parameters, args, (shape: unknown, options: RandomOptions) =>
+    drawSeeded(opNamed(caller), inputsFor(opNamed(caller), shape, options), options.seed),
+  );
 }
+
+function stateless<Results>(caller: string, parameters: string, args: readonly unknown[]): Results {
+  return invoke(caller, parameters, args, (shape: unknown, seed: unknown, options: StatelessOptions) => {
+    if (options.alg !== undefined) choice('alg', options.alg, ['auto_select', 'philox', 1, 3]);
+    return bind(caller, [...inputsFor(opNamed(caller), shape, options), seedInput(caller, seed)]);
+  });
+}
+
+const NORMAL = 'shape; mean stddev dtype seed';
+const STATELESS_NORMAL = 'shape seed; mean stddev dtype; alg';
 
 /** `uniform(shape, minval, maxval, dtype, seed)`: numbers in [minval, maxval), with TensorFlow's bits. */
-export const uniform: RandomOp = stateful('random.uniform');
+export const uniform: RandomOp = (...args) => stateful('random.uniform', 'shape; minval maxval dtype seed', args);
 /** `normal(shape, mean, stddev, dtype, seed)`: normally distributed floats. */
-export const normal: RandomOp = stateful('random.normal');
+export const normal: RandomOp = (...args) => stateful('random.normal', NORMAL, args);
 /** `truncatedNormal(shape, mean, stddev, dtype, seed)`: as `normal`, but within two deviations of the mean. */
-export const truncatedNormal: RandomOp = stateful('random.truncatedNormal');
+export const truncatedNormal: RandomOp = (...args) => stateful('random.truncatedNormal', NORMAL, args);
 /** `statelessUniform(shape, seed, minval, maxval, dtype)`: as `uniform`, and the same on every call. */
-export const statelessUniform: StatelessRandomOp = stateless('random.statelessUniform');
+export const statelessUniform: StatelessRandomOp = (...args) =>
+  stateless('random.statelessUniform', 'shape seed; minval maxval dtype; alg', args);
 /** `statelessNormal(shape, seed, mean, stddev, dtype)`: as `normal`, and the same on every call. */
-export const statelessNormal: StatelessRandomOp = stateless('random.statelessNormal');
+export const statelessNormal: StatelessRandomOp = (...args) =>
+  stateless('random.statelessNormal', STATELESS_NORMAL, args);
+/** `statelessTruncatedNormal(shape, seed, mean, stddev, dtype)`: as `truncatedNormal`, and the same on every call. */
+export const statelessTruncatedNormal: StatelessRandomOp = (...args) =>
+  stateless('random.statelessTruncatedNormal', STATELESS_NORMAL, args);

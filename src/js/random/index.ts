@@ -1,2 +1,10 @@
-export { normal, statelessNormal, statelessUniform, truncatedNormal, uniform } from './distributions.js';
+export {
+  normal,
+  statelessNormal,
+  statelessTruncatedNormal,
+  statelessUniform,
+  truncatedNormal,
+  uniform,
+} from './distributions.js';
+export { categorical, shuffle, statelessCategorical } from './sampling.js';
 export { setSeed } from './seeds.js';

@@ -9,7 +9,7 @@ import { carrierOf, type Elements, elementsOf, type Scalar, type TypedArray } fr
 import { stringReader } from './strings.js';
 
 /** A scalar, or arrays of them nested to any depth. */
-export type NestedArray = Scalar | NestedArray[];
+export type NestedArray<Element = Scalar> = Element | NestedArray<Element>[];
 
 /** Engines end the process, with no error to catch, on plain arrays not far past this. */
 const MAX_ARRAY_ITEMS = 10 ** 8;

@@ -1,6 +1,6 @@
 // Stores JavaScript values in the heap.
-import type { DTypeInfo } from '../dtypes.js';
-import { describe, refuse } from '../errors.js';
+import type { DTypeInfo, TypeRecord } from '../dtypes.js';
+import { describe, refuse, TensorcastError } from '../errors.js';
 import { release } from '../runtime/cells.js';
 import { runOp } from '../runtime/eager.js';
 import { opNamed } from '../runtime/op-table.js';
@@ -19,6 +19,17 @@ function refuseElement(caller: string, value: unknown, { name, kind, min, max }:
       : '; convert it first';
   const shown = isComplex(value) ? 'a complex number' : describe(value);
   return refuse('INVALID_VALUE', caller, `${shown} does not fit ${name}${remedy}`);
+}
+
+/** In `divide(pixels, 127.5)` it is the tensor that has the wrong dtype, not the number. */
+function refuseBesideTensor(caller: string, literal: Literal, error: TensorcastError): void {
+  const { info } = literal.type as TypeRecord;
+  const own = inferType(caller, literal.sorts).info;
+  if (!info.kind.endsWith('int') || (own.kind !== 'float' && own.kind !== 'int')) return;
+  const wider = own.kind === 'int' && own.bits > info.bits ? own.name : 'float32';
+  const problem = `${describe(literal.value)} does not fit ${info.name}, which holds whole numbers from ${info.min} to ${info.max}`;
+  const remedy = `a plain number takes the dtype of the tensor beside it, so cast that first, as in cast(x, '${wider}')`;
+  refuse(error.code, caller, `${problem}; ${remedy}`);
 }
 
 /** Number() would round a long BigInt, and float32 round it again. Marking the lost bits makes that one rounding. */
@@ -97,6 +108,7 @@ export function store(caller: string, literal: Literal): Stored {
     });
   } catch (error) {
     release(carried.cell);
+    if (literal.isBesideTensor && error instanceof TensorcastError) refuseBesideTensor(caller, literal, error);
     throw error;
   }
   if (carried.type === type) return carried;

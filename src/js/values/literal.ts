@@ -2,6 +2,7 @@
 import { checkBytes } from '../arguments.js';
 import { type TypeRecord, typeNamed } from '../dtypes.js';
 import { describe, formatShape, refuse } from '../errors.js';
+import type { Methods } from '../ops/method-types.js';
 import { Owned } from '../owned.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/channel.js';
 import { type Complex, isList, typeOfArray } from './arrays.js';
@@ -11,7 +12,11 @@ const [BOOLEAN, INT32, INT64, FRACTION, COMPLEX, STRING] = [1, 2, 4, 8, 16, 32];
 
 const HEAP_BYTES = 2 ** 32;
 
+/** Tensors, nodes and variables have the everyday functions as methods. */
+export interface Typed extends Methods {}
+
 /** The base of tensors and graph nodes, which literals cannot hold. */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: ops/methods.ts installs them, as the functions need this class.
 export abstract class Typed extends Owned {
   /** @internal */
   abstract readonly type: TypeRecord;
@@ -42,6 +47,8 @@ export class Literal {
   sorts = 0;
   /** Whether it only sets up an op, as an axis does, so that a graph does not list it as a node. */
   isSetting = false;
+  /** Whether its dtype is that of another operand, which is then what to cast if it does not fit. */
+  isBesideTensor = false;
 
   constructor(
     readonly value: unknown,

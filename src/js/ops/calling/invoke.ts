@@ -1,0 +1,84 @@
+// What every public function does around its body: sorts out the arguments, names the nodes, and owns the refusals.
+import { bind, type Value } from '../../dispatch/bind.js';
+import { defaultGraph, withGraph } from '../../dispatch/context.js';
+import { readInput } from '../../dispatch/inputs.js';
+import { TensorcastError } from '../../errors.js';
+import { checkName } from '../../graph/names.js';
+import { GraphNode } from '../../graph/node.js';
+import { tidy } from '../../scope.js';
+import { Tensor } from '../../tensor.js';
+import { type Options, optionsIn, type Signature, signatureOf } from './signature.js';
+
+/** Takes the required arguments, and then an object of the optional ones. */
+type Body = (...args: never[]) => unknown;
+
+/** A function's results are one value, an array of them, or an object of them. */
+function mapResults(results: unknown, map: (values: Value[]) => Value[]): unknown {
+  if (results instanceof Tensor || results instanceof GraphNode) return map([results])[0];
+  if (Array.isArray(results)) return map(results);
+  const entries = Object.entries(results as object).filter(([, item]) => typeof item === 'object');
+  const mapped = map(entries.map(([, value]) => value));
+  return { ...(results as object), ...Object.fromEntries(entries.map(([key], i) => [key, mapped[i]])) };
+}
+
+function named(name: string, args: readonly unknown[], run: () => unknown): unknown {
+  const graph = defaultGraph() ?? args.flat(2).find((arg) => arg instanceof GraphNode)?.graph;
+  if (graph === undefined) return run();
+  let results: unknown;
+  const nodes = graph.builder.named(name, () => {
+    let values: Value[] = [];
+    results = withGraph(graph, run);
+    mapResults(results, (found) => {
+      values = found;
+      return found;
+    });
+    return values as GraphNode[];
+  });
+  return mapResults(results, () => nodes);
+}
+
+/** The required argument that is no tensor at all, if that is what a refusal is about. */
+function culprit({ required }: Signature, args: readonly unknown[], { detail }: TensorcastError): string | undefined {
+  return required.find((_, i) => {
+    try {
+      readInput('', args[i]);
+      return false;
+    } catch (error) {
+      return (error as TensorcastError).detail === detail;
+    }
+  });
+}
+
+/** A refusal from an op inside the function is the function's own, as far as its user can tell. */
+function ownRefusal(caller: string, signature: Signature, args: readonly unknown[], error: unknown): unknown {
+  if (!(error instanceof TensorcastError)) return error;
+  const argument = signature.required.length > 1 && error.code !== 'OUT_OF_MEMORY' && culprit(signature, args, error);
+  if (!argument && error.caller === caller) return error;
+  return new TensorcastError(error.code, argument ? `in ${argument}, ${error.detail}` : error.detail, caller);
+}
+
+/** Calls a function whose body is one op. See {@link Signature} for the form of `parameters`. */
+export function invoke<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
+  const signature = signatureOf(parameters);
+  const call = body as (...args: unknown[]) => Results;
+  try {
+    const options: Options = optionsIn(caller, signature, args);
+    const given = args.slice(0, signature.required.length);
+    given.push(options);
+    if (options.name === undefined) return call(...given);
+    const name = checkName(caller, options.name, caller);
+    return named(name, [...given, Object.values(options)], () => call(...given)) as Results;
+  } catch (error) {
+    throw ownRefusal(caller, signature, args, error);
+  }
+}
+
+/** As {@link invoke}, for a body of several ops, whose intermediate tensors are freed. */
+export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
+  // Disposing of a result must never free an argument.
+  const isArgument = (value: Value): boolean =>
+    args.some((arg) => arg === value || (Array.isArray(arg) && arg.includes(value)));
+  const owned = (values: Value[]): Value[] =>
+    values.map((value) => (isArgument(value) ? bind('identity', [value]) : value));
+  return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));
+}

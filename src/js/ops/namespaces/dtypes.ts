@@ -1,0 +1,2 @@
+export { cast, saturateCast } from '../casts.js';
+export { complex } from '../elementwise.js';

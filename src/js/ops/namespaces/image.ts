@@ -1,0 +1,13 @@
+export { cropAndResize, nonMaxSuppression, nonMaxSuppressionWithScores } from '../image/boxes.js';
+export { convertImageDtype, perImageStandardization, rgbToGrayscale } from '../image/color.js';
+export {
+  centralCrop,
+  cropToBoundingBox,
+  flipLeftRight,
+  flipUpDown,
+  padToBoundingBox,
+  resize,
+  resizeWithCropOrPad,
+  resizeWithPad,
+} from '../image/geometry.js';
+export { fromPixels, toPixels } from '../image/pixels.js';

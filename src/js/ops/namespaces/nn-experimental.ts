@@ -1,0 +1,1 @@
+export { statelessDropout } from '../nn/dropout.js';

@@ -1,0 +1,1 @@
+export { sparseToDense as toDense } from '../sparse.js';
