@@ -4,12 +4,19 @@ import { beginCall, holdResidents, relieve } from './runtime/cells.js';
 import type { Stored } from './runtime/stored.js';
 import { Tensor } from './tensor.js';
 
+/** What `tidy` frees: a tensor, or something that holds tensors. */
+export interface Scoped {
+  readonly isScoped: boolean;
+  exempt(): void;
+  dispose(): void;
+}
+
 /** The tensors made in one `tidy`. */
 class Scope {
-  tensors: Tensor[] = [];
+  tensors: Scoped[] = [];
   private sweepAt = 1024;
 
-  add(tensor: Tensor): void {
+  add(tensor: Scoped): void {
     if (this.tensors.push(tensor) < this.sweepAt) return;
     // A long loop that disposes of its own tensors must not pile them up here.
     this.tensors = this.tensors.filter((made) => made.isScoped);
@@ -24,6 +31,27 @@ export function publish(stored: Stored): Tensor {
   const tensor = new Tensor(stored);
   current?.add(tensor);
   return tensor;
+}
+
+const holders = new WeakSet<object>();
+
+/** Has `tidy` and `keep` treat an object as they treat a tensor. */
+export function enlist(holder: Scoped): void {
+  holders.add(holder);
+  current?.add(holder);
+}
+
+/** Runs `fn`, and appends what it made to `made`, for the caller to free in place of any `tidy`. */
+export function collecting<T>(made: Scoped[], fn: () => T): T {
+  const outer = current;
+  const scope = new Scope();
+  current = scope;
+  try {
+    return fn();
+  } finally {
+    current = outer;
+    for (const tensor of scope.tensors) made.push(tensor);
+  }
 }
 
 /** Every object that can be reached through arrays, maps, sets and properties. */
@@ -72,7 +100,9 @@ export function tidy<T>(fn: () => T): T {
 
 /** Exempts a tensor, or each one inside a collection, from every `tidy`, and gives it back. */
 export function keep<T>(value: T): T {
-  for (const item of objectsIn(value)) if (item instanceof Tensor) item.exempt();
+  for (const item of objectsIn(value)) {
+    if (item instanceof Tensor || holders.has(item as object)) (item as Scoped).exempt();
+  }
   return value;
 }
 

@@ -102,6 +102,8 @@ export class Builder {
   /** What `random.setSeed` was given inside `asDefault`; null if that was no seed. */
   seed: bigint | null | undefined;
   randomOps = 0;
+  /** In a traced function: how many random ops have taken their op seeds from the count 0, 1, 2 and so on. */
+  tracedSeeds: number | undefined;
   /** Asked for a name that no node has, by a graph that is imported as it is used. It may refuse. */
   resolve: ((name: string) => AnyNode | undefined) | undefined;
   private controls: readonly AnyNode[] = [];
@@ -183,7 +185,9 @@ export class Builder {
   }
 
   addConstant(value: Stored): GraphNode {
-    return this.add({ kind: 'constant', caller: 'constant', value });
+    const node = this.add({ kind: 'constant', caller: 'constant', value });
+    node.record.source = value;
+    return node;
   }
 
   /** A constant that is only a setting of the op that reads it, such as an axis. The graph does not list it. */

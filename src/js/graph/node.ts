@@ -23,6 +23,8 @@ export interface NodeRecord {
   outputs?: readonly AnyNode[];
   /** For the result of an op. */
   application?: Application;
+  /** For a constant: what it was made from, by which a tape knows it. It holds no reference. */
+  source?: object;
   readonly type: TypeRecord;
   readonly shape: PartialShape;
 }

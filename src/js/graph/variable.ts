@@ -1,9 +1,12 @@
 import { checkFlag, checkOptions } from '../arguments.js';
-import { withInputs } from '../dispatch/bind.js';
-import { plainAs, readInput, toNodes } from '../dispatch/inputs.js';
+import { bind, withInputs } from '../dispatch/bind.js';
+import { builderFor, plainAs, readInput, toNodes } from '../dispatch/inputs.js';
 import { type DTypeLike, optionalType, typeByNumber } from '../dtypes.js';
+import { refuse } from '../errors.js';
+import type { Tensor } from '../tensor.js';
 import type { Operand } from '../ops/types.js';
 import { opNamed } from '../runtime/op-table.js';
+import { activeTracer, EagerVariable, type VariableSettings } from './eager-variable.js';
 import { checkName } from './names.js';
 import { GraphNode, type NodeRecord } from './node.js';
 import { requireBuilder } from './placeholders.js';
@@ -16,35 +19,46 @@ export interface VariableOptions {
   name?: string;
   /** With `false`, the shape may be unknown, and assignments may change it. */
   validateShape?: boolean;
+  /** With `false`, tapes and `minimize` leave it out unless it is named. */
+  trainable?: boolean;
 }
 
 const INITIALIZER = '/initializer';
 
-function addVariable(initial: unknown, options: VariableOptions | undefined): NodeRecord {
+/** Adds a node to the graph that there is, or else makes an eager variable. */
+function createVariable(initial: unknown, options: VariableOptions | undefined): NodeRecord | EagerVariable {
   const caller = 'Variable';
-  const { dtype, name, validateShape = true } = checkOptions(caller, options, ['dtype', 'name', 'validateShape']);
-  const isFree = !checkFlag(caller, 'validateShape', validateShape);
+  const given = checkOptions(caller, options, ['dtype', 'name', 'validateShape', 'trainable']);
+  const { dtype, name, validateShape = true, trainable = true } = given;
+  const settings: VariableSettings = {
+    name: checkName(caller, name, caller),
+    validateShape: checkFlag(caller, 'validateShape', validateShape),
+    trainable: checkFlag(caller, 'trainable', trainable),
+  };
   return withInputs(caller, [readInput(caller, initial, optionalType(caller, dtype))], (values) => {
-    const builder = requireBuilder(caller, values);
+    const builder = builderFor(values);
+    if (builder === undefined || activeTracer()) return new EagerVariable(values[0], settings);
     const inputs = toNodes(caller, builder, values);
-    const unique = builder.names.unique(checkName(caller, name, caller), [INITIALIZER]);
-    return builder.record({
-      kind: 'variable',
-      caller,
-      name: unique,
-      inputs,
-      type: isFree ? inputs[0].type : undefined,
-    })[0];
+    const type = settings.validateShape ? undefined : inputs[0].type;
+    const unique = builder.names.unique(settings.name, [INITIALIZER]);
+    return builder.record({ kind: 'variable', caller, name: unique, inputs, type })[0];
   });
 }
 
-/** A node whose value each session keeps from one run to the next. A run reads it as it was when the run began. */
+/**
+ * A value that can change. In a graph it is a node, whose value each session keeps, and a run reads it as it was when
+ * the run began. Anywhere else it is eager: an operand that holds its own value, and that `tidy` leaves alone.
+ */
 export class Variable extends GraphNode {
-  /** Run this, or {@link globalVariablesInitializer}, before the variable is read. */
-  readonly initializer: GraphNode<null>;
+  /** In a graph, run this or {@link globalVariablesInitializer} before the variable is read. */
+  readonly initializer!: GraphNode<null>;
+  /** Whether tapes watch it, and `minimize` changes it, without being asked. */
+  readonly trainable!: boolean;
 
   constructor(initial: Operand, options?: VariableOptions) {
-    const record = addVariable(initial, options);
+    const record = createVariable(initial, options);
+    // biome-ignore lint/correctness/noConstructorReturn: an eager variable must not be taken for a node.
+    if (record instanceof EagerVariable) return record as unknown as Variable;
     super({ ...record, inputs: Object.freeze([]) });
     const { builder } = record.graph;
     // The core adds the initializer just before its variable.
@@ -53,20 +67,41 @@ export class Variable extends GraphNode {
       new GraphNode<null>({ ...record, ...identity, type: typeByNumber(0), shape: null }),
     );
     builder.initializers.push(this.initializer);
+    this.trainable = options?.trainable !== false;
     builder.list(this);
   }
 
-  /** A node that, when run, sets the variable and gives its new value. */
+  /** Whether a value is a variable of either kind. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof EagerVariable || (value instanceof GraphNode && #assignment in value);
+  }
+
+  /** Its value now, which later assignments do not change. In a graph, a node. */
+  read(): Tensor {
+    return bind('identity', [this]) as Tensor;
+  }
+
+  /** Frees an eager variable's value. A graph's variables are freed with their sessions. */
+  dispose(): void {
+    refuse('INVALID_GRAPH', 'dispose', `'${this.name}' is in a graph; dispose of the session that holds its value`);
+  }
+
+  /** The same as {@link Variable.dispose}, for `using`. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** Sets an eager variable, and gives it back. In a graph, a node that sets it when run, and gives the new value. */
   assign(value: Operand): GraphNode {
     return this.#assignment('assign', value);
   }
 
-  /** A node that, when run, adds to the variable and gives its new value. */
+  /** As {@link Variable.assign}, but adds to the variable. */
   assignAdd(value: Operand): GraphNode {
     return this.#assignment('assignAdd', value, 'add');
   }
 
-  /** A node that, when run, subtracts from the variable and gives its new value. */
+  /** As {@link Variable.assign}, but subtracts from the variable. */
   assignSub(value: Operand): GraphNode {
     return this.#assignment('assignSub', value, 'subtract');
   }

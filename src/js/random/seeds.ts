@@ -14,6 +14,7 @@ const DEFAULT_GLOBAL_SEED = 87654321n;
 let global: { seed: bigint; opSeeds: PythonRandom } | undefined;
 /** As TensorFlow keeps a kernel for each op, dtype and pair of seeds. */
 const streams = new Map<string, RandomState>();
+let restarts = 0;
 let unseeded: { key: Uint32Array; calls: number } | undefined;
 
 export function checkSeed(caller: string, seed: unknown): bigint | undefined {
@@ -49,8 +50,9 @@ export function graphAttributes(builder: Builder, opSeed: bigint | undefined): A
   const globalSeed = builder.seed === undefined ? global?.seed : (builder.seed ?? undefined);
   const index = BigInt(builder.randomOps++);
   if (globalSeed === undefined && opSeed === undefined) return {};
-  // Counting down keeps these apart from the small op seeds that people choose.
-  const [key, stream] = combine(globalSeed, opSeed ?? -1n - index);
+  // A traced function counts up, as in Python. Counting down keeps clear of the small op seeds that people choose.
+  const own = opSeed ?? (builder.tracedSeeds === undefined ? -1n - index : BigInt(builder.tracedSeeds++));
+  const [key, stream] = combine(globalSeed, own);
   return { key, stream };
 }
 
@@ -67,4 +69,10 @@ export function setSeed(seed: number | bigint | null | undefined): void {
   }
   global = value === undefined ? undefined : { seed: value, opSeeds: new PythonRandom(value) };
   streams.clear();
+  restarts++;
+}
+
+/** How often the seeded streams have been started over. */
+export function restartCount(): number {
+  return restarts;
 }

@@ -1,1 +1,6 @@
-export {};
+export { customGradient, type GradientFunction } from './custom-gradient.js';
+export { function, type TracedFunction } from './function.js';
+export { type GradientsOptions, gradients, type Nodes } from './gradients.js';
+export type { Nested } from './nesting.js';
+export * as optimizers from './optimizers/index.js';
+export { type Differentiable, type GradientOptions, GradientTape, type TapeOptions } from './tape.js';

@@ -1,0 +1,132 @@
+import { checkFunction } from '../arguments.js';
+import { toTensor } from '../convert.js';
+import { bind } from '../dispatch/bind.js';
+import { isPlain } from '../dispatch/context.js';
+import { refuse } from '../errors.js';
+import { GraphNode } from '../graph/node.js';
+import type { TensorLike } from '../ops/types.js';
+import { tidy } from '../scope.js';
+import { Tensor } from '../tensor.js';
+import { typeOfArray } from '../values/arrays.js';
+import { entriesOf, leavesOf, mapLeaves } from './nesting.js';
+import { Trace } from './trace.js';
+
+/** What `function` gives. */
+export interface TracedFunction<Args extends unknown[], Result> {
+  (...args: Args): Result;
+  /** How many times the function has been traced. */
+  readonly traceCount: number;
+  /** Frees its graphs. A later call traces again. */
+  dispose(): void;
+  /** The same as `dispose`, for `using`. */
+  [Symbol.dispose](): void;
+}
+
+const caller = 'function';
+/** The traces that were used longest ago make way for new ones. */
+const MOST_TRACES = 64;
+
+const isFed = (leaf: unknown): leaf is TensorLike => leaf instanceof Tensor || typeOfArray(leaf) !== undefined;
+
+/** Tells apart the calls that need traces of their own. */
+class Signatures {
+  readonly #objects = new WeakMap<object, number>();
+  readonly #symbols = new Map<symbol, number>();
+  #count = 0;
+
+  /** Appends the tensors among `value` to `fed`. */
+  of(value: unknown, fed: Tensor[], depth = 0): string {
+    if (isFed(value)) {
+      const tensor = toTensor(caller, value);
+      fed.push(tensor);
+      return `${tensor.dtype}[${tensor.shape}]`;
+    }
+    const entries = entriesOf(caller, value, depth);
+    if (entries === undefined) return this.identityOf(value);
+    const parts = entries.map(([key, item]) => `${this.identityOf(key)}:${this.of(item, fed, depth + 1)}`);
+    return `${Array.isArray(value) ? 'array' : value instanceof Map ? 'map' : 'object'}(${parts})`;
+  }
+
+  /** A primitive by its value, and anything else by which one it is. */
+  identityOf(value: unknown): string {
+    if (typeof value === 'string') return JSON.stringify(value);
+    if (typeof value !== 'symbol' && Object(value) !== value) return Object.is(value, -0) ? '-0' : typeof value + value;
+    const known = (typeof value === 'symbol' ? this.#symbols : this.#objects) as Map<unknown, number>;
+    if (!known.has(value)) known.set(value, this.#count++);
+    return `#${known.get(value)}`;
+  }
+}
+
+type Callable = (this: unknown, ...args: unknown[]) => unknown;
+
+class Traces {
+  count = 0;
+  readonly #fn: Callable;
+  readonly #signatures = new Signatures();
+  readonly #traces = new Map<string, Trace>();
+
+  constructor(fn: Callable) {
+    this.#fn = fn;
+  }
+
+  call(self: unknown, args: unknown[]): unknown {
+    if (!isPlain() || leavesOf(caller, args).some((leaf) => leaf instanceof GraphNode)) {
+      // The tape or the graph that is being built must see each op.
+      const inputs = mapLeaves(caller, args, (leaf) => (typeOfArray(leaf) ? bind('identity', [leaf]) : leaf));
+      return this.#fn.apply(self, inputs as unknown[]);
+    }
+    const fed: Tensor[] = [];
+    const signature = this.#signatures.of(args, fed) + this.#signatures.identityOf(self);
+    const trace = this.#traces.get(signature) ?? this.#trace(self, args, fed);
+    this.#traces.delete(signature);
+    this.#traces.set(signature, trace);
+    if (this.#traces.size > MOST_TRACES) this.#drop(this.#traces.keys().next().value as string);
+    return trace.run(fed);
+  }
+
+  dispose(): void {
+    for (const signature of this.#traces.keys()) this.#drop(signature);
+  }
+
+  #drop(signature: string): void {
+    this.#traces.get(signature)?.dispose();
+    this.#traces.delete(signature);
+  }
+
+  /** As in Python, a function that makes variables is traced again, and must then use those. */
+  #trace(self: unknown, args: unknown[], fed: Tensor[], isRepeat = false): Trace {
+    const trace = new Trace();
+    this.count++;
+    try {
+      trace.build(fed, (inputs) => {
+        const seen = mapLeaves(caller, args, (leaf) => (isFed(leaf) ? inputs.shift() : leaf));
+        return this.#fn.apply(self, seen as unknown[]);
+      });
+    } catch (error) {
+      trace.dispose();
+      throw error;
+    }
+    if (!trace.madeVariables) return trace;
+    trace.dispose();
+    if (!isRepeat) return this.#trace(self, args, fed, true);
+    return refuse('INVALID_GRAPH', caller, 'the function makes a new variable on every call; make it outside, or once');
+  }
+}
+
+/**
+ * Traces `fn` into a graph, once for each set of dtypes and shapes, and runs that in its place. Draws and assignments
+ * happen on every call, and other JavaScript only while tracing. Tensors and typed arrays are fed; any other argument
+ * is built in, so each new one traces again.
+ */
+function traced<Args extends unknown[], Result>(fn: (...args: Args) => Result): TracedFunction<Args, Result> {
+  checkFunction(caller, fn);
+  const traces = new Traces(fn as Callable);
+  function call(this: unknown, ...args: unknown[]): unknown {
+    return tidy(() => traces.call(this, args));
+  }
+  const dispose = { value: (): void => traces.dispose() };
+  const members = { traceCount: { get: () => traces.count }, dispose, [Symbol.dispose]: dispose };
+  return Object.defineProperties(call, members) as unknown as TracedFunction<Args, Result>;
+}
+
+export { traced as function };

@@ -1,0 +1,213 @@
+import { inDType } from '../../compositions/scalars.js';
+import { couldMatch } from '../../compositions/sums.js';
+import { bind, type Value } from '../../dispatch/bind.js';
+import { defaultGraph, withGraph, withObserver } from '../../dispatch/context.js';
+import { plainAs } from '../../dispatch/inputs.js';
+import { typeNamed } from '../../dtypes.js';
+import { describe, formatShape, refuse } from '../../errors.js';
+import { group } from '../../graph/control.js';
+import { activeTracer, EagerVariable } from '../../graph/eager-variable.js';
+import type { Graph } from '../../graph/graph.js';
+import { checkName } from '../../graph/names.js';
+import { GraphNode } from '../../graph/node.js';
+import { Variable } from '../../graph/variable.js';
+import { opNamed } from '../../runtime/op-table.js';
+import { tidy } from '../../scope.js';
+import type { Tensor } from '../../tensor.js';
+import { checkEndpoint } from '../backpropagate.js';
+import { gradients as graphGradients } from '../gradients.js';
+import { itemsAt, leavesOf } from '../nesting.js';
+import { keyOf } from '../steps.js';
+import { GradientTape } from '../tape.js';
+import { type LearningRate, Rate } from './learning-rate.js';
+import { checkSettings, type OptimizerOptions, type Settings } from './options.js';
+import { graphOf, State, stateDType } from './state.js';
+import { type Algorithm, AVERAGE, type Descent, slotNames, Update } from './update.js';
+
+/** Variables, alone or nested in arrays, objects and maps. */
+export type Variables = Variable | object;
+
+const canTrain = ({ type: { info } }: Variable): boolean => info.kind === 'float' && !info.storageOnly;
+
+/** What the optimizers share. Each computes in float32 at least, and rounds each new weight once. */
+export class Optimizer {
+  /** Its class's name, unless it was given another. */
+  readonly name: string;
+  readonly #algorithm: Algorithm;
+  readonly #settings: Settings;
+  readonly #rate: Rate;
+  readonly #undecayed = new WeakSet<Variable>();
+  #state: State | undefined;
+  #isDisposed = false;
+
+  /** @internal */
+  constructor(algorithm: Algorithm, options: OptimizerOptions) {
+    if (!algorithm?.slots) refuse('INVALID_ARGUMENT', 'Optimizer', 'make an SGD, Adam, AdamW or RMSprop');
+    this.name = checkName(algorithm.name, options.name, algorithm.name);
+    this.#algorithm = algorithm;
+    this.#settings = checkSettings(algorithm.name, options);
+    this.#rate = new Rate(algorithm.name, options.learningRate ?? algorithm.learningRate);
+  }
+
+  /** The rate of the next step. Setting it also changes that of steps which were traced before. */
+  get learningRate(): number {
+    return this.#rate.at(() => this.iterations);
+  }
+
+  set learningRate(rate: LearningRate) {
+    this.#rate.set(rate);
+  }
+
+  /** How many steps it has taken on eager variables. */
+  get iterations(): number {
+    return this.#stepsAfter(0);
+  }
+
+  /**
+   * Takes one step. The gradients are nested as the variables are, and a variable whose gradient is `null` is left out.
+   * For the variables of a graph, it gives a node that takes the step when run.
+   */
+  apply(gradients: unknown, variables: Variables): GraphNode<null> {
+    const list = this.#checkVariables('apply', variables);
+    return this.#apply('apply', itemsAt('apply', 'the gradients', 'the variables are', gradients, variables), list);
+  }
+
+  /** Takes one step down the loss that `lossFn` gives, and gives that. By default it trains every variable read. */
+  minimize<Loss extends Tensor | GraphNode>(lossFn: () => Loss, variables?: Variables): Loss;
+  /** In a graph: a node that takes one step when run. Call it before `globalVariablesInitializer`. */
+  minimize(loss: GraphNode | Tensor, variables?: Variables): GraphNode<null>;
+  minimize(loss: unknown, variables?: Variables): unknown {
+    const caller = 'minimize';
+    const chosen = variables === undefined ? undefined : this.#checkVariables(caller, variables);
+    if (loss instanceof GraphNode) return this.#minimizeNode(loss, chosen);
+    if (typeof loss !== 'function') {
+      refuse('INVALID_ARGUMENT', caller, `expected a function that gives the loss, or a node, not ${describe(loss)}`);
+    }
+    return tidy(() => {
+      const tape = new GradientTape({ watchAccessedVariables: chosen === undefined });
+      if (chosen) tape.watch(chosen);
+      const value = tape.record(() => bind('identity', [checkEndpoint(caller, 'the loss', loss())]));
+      const list = chosen ?? tape.watchedVariables().filter(canTrain);
+      const found = tape.gradient(value, list, { outputGradients: this.#settings.lossScale });
+      const step = this.#apply(caller, found, list);
+      return step ? step.graph.builder.withControls([step], () => bind('identity', [value])) : value;
+    });
+  }
+
+  /** Spares variables, such as biases, from the weight decay. Call it before the first step. */
+  excludeFromWeightDecay(variables: Variables): void {
+    const caller = 'excludeFromWeightDecay';
+    if (this.#state?.slots.size) refuse('INVALID_ARGUMENT', caller, 'call it before the first step');
+    for (const variable of this.#checkVariables(caller, variables)) this.#undecayed.add(variable);
+  }
+
+  /** With `useEma`, sets each variable that it has trained to its moving average. In a graph, a node does that. */
+  finalizeVariableValues(): GraphNode<null> {
+    const state = this.#state;
+    return this.#assign(state?.graph, () => {
+      const next = new Map<Variable, Value>();
+      for (const [variable, slots] of state?.slots ?? []) {
+        const average = slots.get(AVERAGE);
+        if (average) next.set(variable, inDType(average, variable.dtype));
+      }
+      return next;
+    });
+  }
+
+  /** Frees its state, and leaves the variables that it trained. */
+  dispose(): void {
+    this.#isDisposed = true;
+    this.#state?.dispose();
+  }
+
+  /** The same as {@link Optimizer.dispose}, for `using`. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** What a checkpoint needs of it. @internal */
+  get parts(): { algorithm: Algorithm; rate: Rate; state: State | undefined; slotNames: string[] } {
+    const algorithm = this.#algorithm;
+    return { algorithm, rate: this.#rate, state: this.#state, slotNames: slotNames(algorithm, this.#settings) };
+  }
+
+  /** Its state, which is made if need be, for variables that are eager or else in `graph`. @internal */
+  stateIn(caller: string, graph: Graph | undefined): State {
+    if (this.#isDisposed) refuse('DISPOSED', caller, `the ${this.name} optimizer was disposed; make a new one`);
+    this.#state ??= new State(this.name, graph, this.parts.slotNames, this.#settings);
+    if (this.#state.graph === graph) return this.#state;
+    return refuse('INVALID_GRAPH', caller, 'an optimizer serves eager variables or those of one graph; make another');
+  }
+
+  #stepsAfter(moreCalls: number): number {
+    const calls: unknown = this.#state?.calls;
+    if (calls instanceof GraphNode) refuse('INVALID_GRAPH', 'iterations', `fetch '${calls.name}' from a session`);
+    const before = calls instanceof EagerVariable ? Number(calls.current().item()) : 0;
+    return Math.floor((before + moreCalls) / this.#settings.accumulated);
+  }
+
+  #checkVariables(caller: string, variables: unknown): Variable[] {
+    const found = new Set<Variable>();
+    for (const variable of leavesOf(caller, variables)) {
+      if (!(variable instanceof Variable)) {
+        refuse('INVALID_ARGUMENT', caller, `expected variables, not ${describe(variable)}; make one with new Variable`);
+      }
+      if (!canTrain(variable)) {
+        const remedy = "give it a float dtype of 16 bits or more, as in new Variable(0, { dtype: 'float32' })";
+        refuse('INVALID_DTYPE', caller, `variable '${variable.name}' is ${variable.dtype}; ${remedy}`);
+      }
+      if (found.has(variable)) refuse('INVALID_ARGUMENT', caller, `variable '${variable.name}' is listed twice`);
+      found.add(variable);
+    }
+    return [...found];
+  }
+
+  #minimizeNode(loss: GraphNode, chosen: Variable[] | undefined): GraphNode<null> {
+    const owned = loss.graph.nodes().map((node) => keyOf(node as GraphNode));
+    const list =
+      chosen ?? [...new Set(owned)].filter((key): key is Variable => key instanceof Variable && key.trainable && canTrain(key));
+    return this.#apply('minimize', graphGradients(loss, list, this.#settings.lossScale), list);
+  }
+
+  #apply(caller: string, gradients: readonly unknown[], variables: readonly Variable[]): GraphNode<null> {
+    if (gradients.every((gradient) => gradient === undefined || gradient === null)) {
+      const remedy = 'the loss must be computed from them by differentiable ops, inside the function or the graph';
+      refuse('INVALID_ARGUMENT', caller, `no variable has a gradient; ${remedy}`);
+    }
+    const graph = graphOf(variables[0]);
+    const tracer = activeTracer();
+    if (graph === undefined && tracer === undefined && defaultGraph() !== undefined) {
+      refuse('INVALID_GRAPH', caller, `'${variables[0].name}' is an eager variable; make it inside the graph`);
+    }
+    return this.#assign(graph, () => {
+      const descents = variables.flatMap((variable, i) => this.#descent(caller, variable, gradients[i], i));
+      const [state] = variables.map((variable) => this.stateIn(caller, graphOf(variable)));
+      const earlier = tracer?.assignments(state.calls as unknown as EagerVariable) ?? 0;
+      const rate = this.#rate.input(() => this.#stepsAfter(earlier));
+      const update = new Update(this.#algorithm, this.#settings, state);
+      update.descend(descents, rate);
+      return update.next;
+    });
+  }
+
+  #descent(caller: string, variable: Variable, given: unknown, position: number): Descent[] {
+    if (given === undefined || given === null) return [];
+    const gradient = bind(opNamed('identity', caller), [plainAs(caller, given, typeNamed(stateDType(variable)))]);
+    const isFloat = gradient.type.info.kind === 'float' && !gradient.type.info.storageOnly;
+    if (!isFloat || !couldMatch(gradient.shape, variable.shape)) {
+      const [own, its] = [variable, gradient].map(({ dtype, shape }) => `${dtype} ${formatShape(shape)}`);
+      const problem = `variable ${position}, '${variable.name}', is ${own}, but its gradient is ${its}`;
+      refuse(isFloat ? 'INVALID_SHAPE' : 'INVALID_DTYPE', caller, problem);
+    }
+    return [{ variable, gradient, position, decays: !this.#undecayed.has(variable) }];
+  }
+
+  /** Computes every new value before it assigns any, so that a refusal changes nothing. */
+  #assign(graph: Graph | undefined, compute: () => Map<Variable, Value>): GraphNode<null> {
+    const assign = (): GraphNode<null> | undefined => {
+      const assignments = Array.from(compute(), ([variable, value]) => variable.assign(value));
+      return graph?.builder.named(this.name, () => [group(graph.builder, assignments)])[0];
+    };
+    return withGraph(graph ?? defaultGraph(), () => withObserver(undefined, () => tidy(assign))) as GraphNode<null>;
+  }
+}

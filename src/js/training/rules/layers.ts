@@ -1,0 +1,62 @@
+// The rules of convolution, pooling and resizing. Their backward ops are linear, so each family is closed under them.
+import { inDType } from '../../compositions/scalars.js';
+import { type Attributes, bind, type Value } from '../../dispatch/bind.js';
+import { zerosLike } from './algebra.js';
+import { cropAndResize } from './crop.js';
+import { undoneBy } from './movement.js';
+import type { Rules } from './rule.js';
+import { integers, shapeOf } from './shapes.js';
+
+const inputGradient = (g: Value, filter: Value, input: Value, attributes: Attributes): Value =>
+  bind('conv2d.inputGradient', [g, filter, shapeOf(input)], attributes);
+
+const filterGradient = (input: Value, g: Value, filter: Value, attributes: Attributes): Value =>
+  bind('conv2d.filterGradient', [input, g, shapeOf(filter)], attributes);
+
+export const layerRules = (): Rules => ({
+  conv2d: (g, { inputs: [x, filter], attributes }) => [
+    () => inputGradient(g, filter, x, attributes),
+    () => filterGradient(x, g, filter, attributes),
+  ],
+  'conv2d.inputGradient': (g, { inputs: [y, filter], attributes }) => [
+    () => bind('conv2d', [g, filter], attributes),
+    () => filterGradient(g, y, filter, attributes),
+  ],
+  'conv2d.filterGradient': (g, { inputs: [x, y], attributes }) => [
+    () => inputGradient(y, g, x, attributes),
+    () => bind('conv2d', [x, g], attributes),
+  ],
+  maxPool: (g, { inputs: [x, ...window], attributes }) => [
+    () => bind('maxPool.gradient', [x, g, ...window], attributes),
+  ],
+  'maxPool.gradient': (g, { inputs: [x, , ...window], attributes }) => [
+    () => zerosLike(x),
+    () => bind('maxPool.take', [x, g, ...window], attributes),
+  ],
+  'maxPool.take': (g, { inputs: [x, , ...window], attributes }) => [
+    () => zerosLike(x),
+    () => bind('maxPool.gradient', [x, g, ...window], attributes),
+  ],
+  avgPool: (g, { inputs: [x, ...window], attributes }) => [
+    () => bind('avgPool.gradient', [g, ...window, shapeOf(x)], attributes),
+  ],
+  'avgPool.gradient': (g, { inputs: [, size, strides], attributes }) => [
+    () => bind('avgPool', [g, size, strides], attributes),
+  ],
+  sumNeighbors: undoneBy('sumNeighbors'),
+  resize: (g, { inputs: [x], attributes }) => [
+    () => {
+      const wide = x.dtype === 'float64' ? inDType(g, x.dtype) : g;
+      return inDType(bind('resize.gradient', [wide, shapeOf(x)], attributes), x.dtype);
+    },
+  ],
+  resizeNearest: (g, { inputs: [x], attributes }) => [() => bind('resize.gradient', [g, shapeOf(x)], attributes)],
+  'resize.gradient': (g, { inputs: [y], attributes: { method = 'nearest', ...grid } }) => [
+    () => {
+      const size = bind('slice', [shapeOf(y), integers([1]), integers([2])]);
+      if (method === 'nearest') return bind('resizeNearest', [g, size], grid);
+      return inDType(bind('resize', [g, size], { method, ...grid }), y.dtype);
+    },
+  ],
+  cropAndResize,
+});

@@ -1,0 +1,124 @@
+// The rules of ops that move elements.
+import { countUpTo, sizeAlong } from '../../compositions/scalars.js';
+import { bind, bindAll, type Value } from '../../dispatch/bind.js';
+import { knownNumbers } from '../../dispatch/known.js';
+import { minus, negative, plus, times, zerosLike } from './algebra.js';
+import type { Call, Partial, Rule, Rules } from './rule.js';
+import { asIndices, flattened, integers, shapedLike, shapeOf, unbroadcast } from './shapes.js';
+
+/** The row-major position of each element. */
+export const positionsOf = (x: Value): Value => shapedLike(countUpTo(bind('size', [x])), x);
+
+/** Adds each element of `g` to the position in `x` that it came from. A negative position is none. */
+export function sumInto(x: Value, g: Value, positions: Value): Value {
+  return shapedLike(bind('unsortedSegmentSum', [g, positions, bind('size', [x])]), x);
+}
+
+/** Serves any op that only moves elements: it moves their positions instead, to learn where each came from. */
+export const byPositions: Rule = (_, { op, inputs, attributes, gradients }) => {
+  const operands = inputs.slice(0, op.operands);
+  const result = gradients.findIndex((gradient) => gradient !== undefined);
+  return operands.map((x, own) => () => {
+    // They count from 1, since an op may fill gaps with 0.
+    const marks = operands.map((operand, i) =>
+      i === own ? plus(positionsOf(x), 1) : bind('zeros', [shapeOf(operand)], { dtype: 'int32' }),
+    );
+    const moved = bindAll(op, [...marks, ...inputs.slice(op.operands)], attributes)[result];
+    return sumInto(x, gradients[result] as Value, minus(moved, 1));
+  });
+};
+
+const passed: Rule = (g) => [() => g];
+const reshaped: Rule = (g, { inputs: [x] }) => [() => shapedLike(g, x)];
+
+/** The rule of an op that `inverse` undoes, given the same settings. */
+export const undoneBy =
+  (inverse: string): Rule =>
+  (g, { inputs, attributes }) => [() => bind(inverse, [g, ...inputs.slice(1)], attributes)];
+
+const allGradients = ({ gradients, outputs }: Call): Value[] => outputs.map((y, i) => gradients[i] ?? zerosLike(y));
+
+/** A partial for each input, from one op that gives all their gradients. */
+function parts(inputs: readonly Value[], divide: () => Value[]): Partial[] {
+  let all: Value[] | undefined;
+  return inputs.map((_, i) => () => {
+    all ??= divide();
+    return all[i];
+  });
+}
+
+const concat: Rule = (g, { inputs }) => {
+  const [xs, axis] = [inputs.slice(0, -1), inputs[inputs.length - 1]];
+  return parts(xs, () => {
+    const known = knownNumbers(axis)?.[0];
+    const sizes = xs.map((x) =>
+      known === undefined
+        ? bind('gather', [bind('shape', [x]), bind('floorMod', [asIndices(axis), bind('rank', [x])]), 0])
+        : (x.shape?.at(known) ?? sizeAlong(x, known)),
+    );
+    return bindAll('split', [g, axis, sizes], { count: xs.length });
+  });
+};
+
+const slice: Rule = (g, { inputs: [x, begin], outputs: [y] }) => [
+  () => {
+    const before = flattened(asIndices(begin));
+    const after = minus(minus(bind('shape', [x]), bind('shape', [y])), before);
+    return bind('pad', [g, 0, bind('stack', [before, after], { axis: 1 })]);
+  },
+];
+
+const pad: Rule = (g, call) => {
+  const [x, , paddings] = call.inputs;
+  return [() => bind('slice', [g, bind('gather', [paddings, 0, 1]), shapeOf(x)]), byPositions(g, call)[1]];
+};
+
+/** Splits each axis into its copies and their elements, and sums over the copies. */
+const tile: Rule = (g, { inputs: [x, multiples] }) => [
+  () => {
+    const pairs = flattened(bind('stack', [asIndices(multiples), shapeOf(x)], { axis: 1 }));
+    const copies = times(countUpTo(bind('rank', [x])), 2);
+    return shapedLike(bind('reduceSum', [bind('reshape', [g, pairs]), copies]), x);
+  },
+];
+
+export const movementRules = (): Rules => ({
+  identity: passed,
+  ensureShape: passed,
+  checkNumerics: undoneBy('checkNumerics'),
+  reshape: reshaped,
+  expandDims: reshaped,
+  squeeze: reshaped,
+  transpose: (g, { inputs: [, order] }) => [
+    () => bind('transpose', order ? [g, bind('invertPermutation', [nonNegative(order)])] : [g]),
+  ],
+  broadcastTo: (g, { inputs: [x] }) => [() => unbroadcast(g, x)],
+  fill: (g, { inputs: [value] }) => [() => unbroadcast(g, value)],
+  concat,
+  stack: (g, { inputs, attributes: { axis } }) =>
+    parts(inputs, () => bindAll('unstack', [g], { axis, count: inputs.length })),
+  split: (_, call) => [() => bind('concat', [...allGradients(call), call.inputs[1]])],
+  unstack: (_, call) => [() => bind('stack', allGradients(call), { axis: call.attributes.axis })],
+  slice,
+  stridedSlice: byPositions,
+  pad,
+  mirrorPad: byPositions,
+  tile,
+  roll: (g, { inputs: [, shifts, axes] }) => [() => bind('roll', [g, negative(shifts), axes])],
+  reverse: undoneBy('reverse'),
+  reverseSequence: undoneBy('reverseSequence'),
+  bandPart: undoneBy('bandPart'),
+  matrixDiag: byPositions,
+  matrixDiagPart: byPositions,
+  spaceToDepth: undoneBy('depthToSpace'),
+  depthToSpace: undoneBy('spaceToDepth'),
+  spaceToBatch: undoneBy('batchToSpace'),
+  batchToSpace: undoneBy('spaceToBatch'),
+});
+
+/** A permutation whose axes may count from the last. */
+function nonNegative(order: Value): unknown {
+  const known = knownNumbers(order);
+  if (known) return integers(known.map((axis) => (axis < 0 ? axis + known.length : axis)));
+  return bind('floorMod', [asIndices(order), bind('size', [order])]);
+}

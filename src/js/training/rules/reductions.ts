@@ -1,0 +1,104 @@
+// The rules of ops that work along axes.
+import { countUpTo, inDType, widened } from '../../compositions/scalars.js';
+import { bind, type Value } from '../../dispatch/bind.js';
+import { knownNumbers } from '../../dispatch/known.js';
+import { sizeOf } from '../../runtime/stored.js';
+import { both, conjugate, equal, minus, over, overOrZero, times, where } from './algebra.js';
+import type { Call, Rule, Rules } from './rule.js';
+import { asIndices, flattened, integers, knownShape, placesOf, shapedLike, shapeOf } from './shapes.js';
+
+/** For each axis of `x`, whether it is among `axes`. */
+function reducedMask(x: Value, axes: Value): Value {
+  const rank = bind('rank', [x]);
+  const named = bind('floorMod', [flattened(asIndices(axes)), bind('maximum', [rank, 1])]);
+  return bind('reduceAny', [equal(bind('expandDims', [countUpTo(rank), integers(1)]), named), integers(1)]);
+}
+
+/** Gives something shaped as the result its reduced axes back, so that it broadcasts against the input. */
+function withAxes(reduced: Value, { inputs: [x, axes], attributes }: Call): Value {
+  if (attributes.keepDims || axes === undefined) return reduced;
+  const rank = x.shape?.length;
+  const known = rank === undefined ? undefined : knownNumbers(axes);
+  if (rank === undefined || known === undefined) {
+    return bind('reshape', [reduced, where(reducedMask(x, axes), 1, bind('shape', [x]))]);
+  }
+  const rising = [...new Set(known.map((axis) => (axis + rank) % rank))].sort((a, b) => a - b);
+  return rising.reduce((value, axis) => bind('expandDims', [value, integers(axis)]), reduced);
+}
+
+const spread = (g: Value, call: Call): Value => bind('broadcastTo', [withAxes(g, call), shapeOf(call.inputs[0])]);
+
+const mean: Rule = (g, call) => [
+  () => {
+    const [x, y] = [call.inputs[0], call.outputs[0]];
+    const [from, to] = [knownShape(x), knownShape(y)];
+    // A count may be too large for 16 bits.
+    const wide = widened(g);
+    const count =
+      from && to
+        ? sizeOf(from) / Math.max(sizeOf(to), 1)
+        : inDType(bind('floorDiv', [bind('size', [x]), bind('maximum', [bind('size', [y]), 1])]), wide.dtype);
+    return spread(inDType(over(wide, count), g.dtype), call);
+  },
+];
+
+/** Equal extremes share the gradient. */
+const extreme: Rule = (g, call) => [
+  () => {
+    const [x, ...axes] = call.inputs;
+    const wide = widened(withAxes(g, call));
+    const chosen = inDType(equal(x, withAxes(call.outputs[0], call)), wide.dtype);
+    const share = over(chosen, bind('reduceSum', [chosen, ...axes], { keepDims: true }));
+    return inDType(times(share, wide), g.dtype);
+  },
+];
+
+/** For each element, the product of the others along the last axis. It does not divide, so zeros do no harm. */
+function productOfOthers(x: Value): Value {
+  const [before, after] = [false, true].map((reverse) =>
+    bind('cumprod', [x, integers(-1)], { exclusive: true, reverse }),
+  );
+  return conjugate(times(before, after));
+}
+
+const product: Rule = (g, call) => [
+  () => {
+    const [x, axes] = call.inputs;
+    if (axes === undefined) return times(g, shapedLike(productOfOthers(flattened(x)), x));
+    const isReduced = reducedMask(x, axes);
+    const groups = [placesOf(bind('logicalNot', [isReduced])), placesOf(isReduced)];
+    const order = bind('concat', [...groups, integers(0)]);
+    const sizes = groups.map((group) => bind('reduceProd', [bind('gather', [shapeOf(x), group, integers(0)])]));
+    const moved = bind('transpose', [x, order]);
+    const others = shapedLike(productOfOthers(bind('reshape', [moved, sizes])), moved);
+    return times(withAxes(g, call), shapedLike(bind('transpose', [others, bind('invertPermutation', [order])]), x));
+  },
+];
+
+const runningProduct: Rule = (g, { inputs: [x, axis], outputs: [y], attributes }) => [
+  () => {
+    const { exclusive, reverse } = attributes;
+    const later = (products: Value): Value =>
+      bind('cumsum', [times(g, conjugate(products)), axis], { exclusive, reverse: !reverse });
+    // Dividing fails at a zero. Only the first has a gradient, which is what it would be if that zero were 1.
+    const isZero = equal(x, 0);
+    const isFirstZero = both(isZero, equal(bind('cumsum', [inDType(isZero, 'int32'), axis], { reverse }), 1));
+    const withoutIt = bind('cumprod', [where(isFirstZero, 1, x), axis], attributes);
+    return where(isFirstZero, later(withoutIt), overOrZero(later(y), conjugate(x)));
+  },
+];
+
+export const reductionRules = (): Rules => ({
+  reduceSum: (g, call) => [() => spread(g, call)],
+  reduceMean: mean,
+  reduceMax: extreme,
+  reduceMin: extreme,
+  reduceProd: product,
+  cumsum: (g, { inputs: [, axis], attributes: { exclusive, reverse } }) => [
+    () => bind('cumsum', [g, axis], { exclusive, reverse: !reverse }),
+  ],
+  cumprod: runningProduct,
+  softmax: (g, { inputs: [, axis], outputs: [y] }) => [
+    () => times(minus(g, bind('reduceSum', [times(g, y), axis], { keepDims: true })), y),
+  ],
+});

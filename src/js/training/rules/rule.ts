@@ -1,0 +1,19 @@
+import type { Application, Value } from '../../dispatch/bind.js';
+
+/** A use of an op, with the gradient of each result that has one. */
+export interface Call extends Application {
+  readonly gradients: readonly (Value | undefined)[];
+}
+
+/** Works out one input's gradient, and is called only if that is wanted. */
+export type Partial = () => Value | undefined;
+
+/**
+ * Gives a partial for each input that has a gradient. `g` is the gradient of the first result. Rules use only ops, so
+ * they can be differentiated in turn, and they assume no static shape. As in TensorFlow, the gradient of a complex
+ * value is that of its real part plus i times that of its imaginary part.
+ */
+export type Rule = (g: Value, call: Call) => readonly (Partial | undefined)[];
+
+/** Rules by the names of the core's ops. */
+export type Rules = Record<string, Rule>;

@@ -1,0 +1,53 @@
+// Shapes and axes for rules: plain numbers where they are known, and computed where they are not.
+import { inDType } from '../../compositions/scalars.js';
+import { bind, type Value } from '../../dispatch/bind.js';
+import { settingInput } from '../../dispatch/integers.js';
+import type { PartialShape } from '../../graph/node.js';
+import { minus } from './algebra.js';
+
+/** Plain integers as an op's input. */
+export const integers = (values: number | readonly number[]): unknown => settingInput('gradient', 'a size', values);
+
+export function knownShape({ shape }: Value): readonly number[] | undefined {
+  return shape === null || shape.includes(null) ? undefined : (shape as readonly number[]);
+}
+
+/** The shape as an op's input. */
+export function shapeOf(x: Value): unknown {
+  const known = knownShape(x);
+  return known ? integers(known) : bind('shape', [x]);
+}
+
+export const flattened = (x: Value): Value => bind('reshape', [x, integers([-1])]);
+export const asIndices = (x: Value): Value => inDType(x, 'int32');
+export const shapedLike = (values: Value, x: Value): Value => bind('reshape', [values, shapeOf(x)]);
+
+/** The positions at which a vector of bools is true. */
+export const placesOf = (mask: Value): Value => asIndices(flattened(bind('nonZero', [mask])));
+
+/** The axes of `g` along which `own` was repeated, if the static shapes tell. `others` were broadcast with it. */
+function repeatedAxes(g: PartialShape, own: PartialShape, others: readonly PartialShape[] | undefined) {
+  if (g === null || own === null) return undefined;
+  const axes: number[] = [];
+  for (let axis = 0; axis < g.length; axis++) {
+    const sizeIn = (shape: PartialShape): number | null | undefined => shape && shape[axis + shape.length - g.length];
+    const size = sizeIn(own);
+    if (size === undefined || (size === 1 && g[axis] !== 1)) axes.push(axis);
+    else if (size === null && !others?.every((shape) => sizeIn(shape) === undefined || sizeIn(shape) === 1)) return;
+  }
+  return axes;
+}
+
+/** Sums `g` back to the shape of `x`, which was broadcast. Knowing the shapes beside it can save work in a run. */
+export function unbroadcast(g: Value, x: Value, others?: readonly PartialShape[]): Value {
+  if (x.shape?.length === 0 && g.shape?.length !== 0) return bind('reduceSum', [g]);
+  const axes = repeatedAxes(g.shape, x.shape, others);
+  if (axes?.length === 0) return g;
+  if (axes !== undefined) {
+    const sum = bind('reduceSum', [g, integers(axes)]);
+    return sum.shape?.length === x.shape?.length ? sum : shapedLike(sum, x);
+  }
+  const missing = flattened(minus(bind('rank', [g]), bind('rank', [x])));
+  const sizes = bind('concat', [bind('ones', [missing], { dtype: 'int32' }), shapeOf(x), integers(0)]);
+  return shapedLike(bind('reduceSum', [g, placesOf(bind('notEqual', [sizes, bind('shape', [g])]))]), x);
+}

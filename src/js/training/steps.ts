@@ -1,0 +1,65 @@
+// What backpropagation walks over: the ops on a tape, or the nodes of a graph.
+import type { Application, Value } from '../dispatch/bind.js';
+import { switchOn } from '../graph/control.js';
+import { EagerVariable, owners } from '../graph/eager-variable.js';
+import { GraphNode } from '../graph/node.js';
+import type { Scoped } from '../scope.js';
+import { isConstantOp, ruleFor } from './rules/index.js';
+import type { Partial, Rule } from './rules/rule.js';
+
+/** Stands for one value, wherever it is used. All the values of an eager variable share one. */
+export type Key = object;
+
+export function keyOf(value: Value | EagerVariable): Key {
+  if (value instanceof EagerVariable) return value;
+  const own = value instanceof GraphNode ? (value.record.source ?? value) : value.storedFor('gradient');
+  return owners.get(own) ?? own;
+}
+
+/** A use of an op, or of a function with a rule of its own. */
+export interface Recorded extends Application {
+  readonly rule?: Rule;
+  /** Keeps the tensors that such a rule reads, until the result is disposed. */
+  readonly retain?: () => Pick<Scoped, 'dispose'>;
+}
+
+export interface Step {
+  readonly name: string;
+  /** Greater than that of the steps that made its inputs. */
+  readonly order: number;
+  readonly inputs: readonly Value[];
+  readonly outputs: readonly Value[];
+  /** Absent if there is no rule. */
+  readonly partials?: (gradients: readonly (Value | undefined)[]) => readonly (Partial | undefined)[];
+  /** Whether it takes gradients into the branches of a graph, where a run may leave them without a value. */
+  readonly branches?: boolean;
+}
+
+export function stepOfOp(recorded: Recorded, order: number): Step {
+  const { op, inputs, outputs, attributes } = recorded;
+  const rule = recorded.rule ?? ruleFor(op.name);
+  const partials: Step['partials'] =
+    rule && ((gradients) => rule(gradients[0] as Value, { op, inputs, outputs, attributes, gradients }));
+  return { name: op.caller, order, inputs, outputs, partials };
+}
+
+/** The step that made a node, unless no path leads through it. Its results all give equal ones. */
+export function stepOfNode(node: GraphNode): Step | undefined {
+  const { application, kind, outputs: siblings = [node] } = node.record;
+  const outputs = (application?.outputs ?? siblings) as readonly GraphNode[];
+  const order = outputs[0].id;
+  if (application) return isConstantOp(application.op.name) ? undefined : stepOfOp(application, order);
+  const inputs = node.inputs.filter((input) => input.dtype !== null) as GraphNode[];
+  if (inputs.length === 0) return undefined;
+  const step = { name: node.op, order, inputs, outputs };
+  if (kind === 'placeholder' || kind === 'read') return { ...step, partials: ([g]) => [() => g] };
+  if (kind === 'switch') {
+    // Each branch that has a gradient hands it to the one input.
+    const partials: Step['partials'] = (gradients) => gradients.map((g) => () => g);
+    return { ...step, inputs: outputs.map(() => inputs[0]), partials, branches: true };
+  }
+  if (kind !== 'merge') return step;
+  const partials: Step['partials'] = ([g]) =>
+    switchOn(node.graph.builder, g as GraphNode, outputs[1], inputs.length).map((taken) => () => taken);
+  return { ...step, partials, branches: true };
+}

@@ -1,0 +1,127 @@
+// One trace of a function: a graph whose feeds are its arguments and the eager variables that it reads.
+import { checkSynchronous } from '../arguments.js';
+import { toTensor } from '../convert.js';
+import { bind } from '../dispatch/bind.js';
+import { eagerly } from '../dispatch/context.js';
+import type { DType } from '../dtypes.js';
+import { type EagerVariable, owners, type Tracer, tracers } from '../graph/eager-variable.js';
+import { Graph } from '../graph/graph.js';
+import { GraphNode } from '../graph/node.js';
+import { placeholder } from '../graph/placeholders.js';
+import { Session } from '../graph/session.js';
+import type { TensorLike } from '../ops/types.js';
+import { restartCount } from '../random/seeds.js';
+import { tidy } from '../scope.js';
+import type { Tensor } from '../tensor.js';
+import { Typed } from '../values/literal.js';
+import { mapLeaves } from './nesting.js';
+
+const caller = 'function';
+
+/** Marks the place of a fetched tensor in a function's result. */
+class Fetch {
+  constructor(readonly index: number) {}
+}
+
+export class Trace implements Tracer {
+  /** Whether the function made a variable, in which case it may do something else the next time. */
+  madeVariables = false;
+  readonly #graph = new Graph();
+  #session = new Session(this.#graph);
+  #restarts = restartCount();
+  /** How each placeholder gets its value from the arguments of a call. */
+  readonly #feeds: [GraphNode, (args: readonly TensorLike[]) => TensorLike][] = [];
+  readonly #latest = new Map<EagerVariable, GraphNode>();
+  readonly #assignments = new Map<EagerVariable, number>();
+  readonly #fetches: GraphNode[] = [];
+  #result: unknown;
+  /** The arguments of the call that is being traced. */
+  #args: readonly Tensor[] = [];
+
+  /** `fn` is given a placeholder for each of `args`. */
+  build(args: readonly Tensor[], fn: (inputs: GraphNode[]) => unknown): void {
+    const graph = this.#graph;
+    graph.builder.tracedSeeds = 0;
+    tracers.set(graph, this);
+    this.#args = args;
+    try {
+      graph.asDefault(() => {
+        const result = fn(args.map(({ dtype, shape }, i) => this.#input(dtype, shape, 'argument', (given) => given[i])));
+        checkSynchronous(caller, result);
+        const fetch = (leaf: Typed): Fetch => new Fetch(this.#fetches.push(bind('identity', [leaf]) as GraphNode) - 1);
+        this.#result = mapLeaves(caller, result, (leaf) => (leaf instanceof Typed ? fetch(leaf) : leaf));
+        for (const variable of this.#assignments.keys()) this.#fetches.push(this.read(variable));
+      });
+    } finally {
+      this.#args = [];
+      tracers.delete(graph);
+    }
+  }
+
+  /** A call that fails changes no variable. */
+  run(args: readonly TensorLike[]): unknown {
+    if (this.#graph.builder.randomOps > 0 && this.#restarts !== restartCount()) {
+      this.#session.dispose();
+      this.#session = new Session(this.#graph);
+      this.#restarts = restartCount();
+    }
+    const values = this.#session.run(this.#fetches, this.#feedsFor(args));
+    let next = values.length - this.#assignments.size;
+    for (const variable of this.#assignments.keys()) {
+      variable.store(values[next]);
+      values[next++].dispose();
+    }
+    return mapLeaves(caller, this.#result, (leaf) => (leaf instanceof Fetch ? values[leaf.index] : leaf));
+  }
+
+  dispose(): void {
+    this.#session.dispose();
+    this.#graph.dispose();
+  }
+
+  read(variable: EagerVariable): GraphNode {
+    let node = this.#latest.get(variable);
+    if (node === undefined) {
+      const { dtype, shape } = variable.current();
+      node = this.#input(dtype, variable.validateShape ? shape : null, variable.name, () => variable.current());
+      this.#standFor(variable, node);
+    }
+    return node;
+  }
+
+  write(variable: EagerVariable, value: GraphNode): void {
+    const { shape, validateShape } = variable;
+    const isUnsure = validateShape && (value.shape?.includes(null) ?? true);
+    this.#standFor(variable, isUnsure ? (bind('ensureShape', [value], { shape }) as GraphNode) : value);
+    this.#assignments.set(variable, this.assignments(variable) + 1);
+  }
+
+  assignments(variable: EagerVariable): number {
+    return this.#assignments.get(variable) ?? 0;
+  }
+
+  initialize(initial: unknown): Tensor {
+    this.madeVariables = true;
+    if (!(initial instanceof GraphNode)) return toTensor('Variable', initial as TensorLike);
+    return eagerly(() => tidy(() => this.#session.run(initial as GraphNode, this.#feedsFor(this.#args))));
+  }
+
+  feed(dtype: DType, value: () => number): GraphNode {
+    return this.#input(dtype, [], 'setting', value);
+  }
+
+  #standFor(variable: EagerVariable, node: GraphNode): void {
+    this.#latest.set(variable, node);
+    owners.set(node, variable);
+  }
+
+  #input(dtype: DType, shape: readonly number[] | null, name: string, value: (args: readonly TensorLike[]) => TensorLike) {
+    const node = placeholder(dtype, shape, name);
+    this.#feeds.push([node, value]);
+    return node;
+  }
+
+  #feedsFor(args: readonly TensorLike[]): [GraphNode, TensorLike][] {
+    return this.#feeds.map(([node, value]) => [node, value(args)]);
+  }
+}
