@@ -3,9 +3,9 @@ import { bind, withInputs } from '../dispatch/bind.js';
 import { builderFor, plainAs, readInput, toNodes } from '../dispatch/inputs.js';
 import { type DTypeLike, optionalType, typeByNumber } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import type { Tensor } from '../tensor.js';
 import type { Operand } from '../ops/types.js';
 import { opNamed } from '../runtime/op-table.js';
+import type { Tensor } from '../tensor.js';
 import { activeTracer, EagerVariable, type VariableSettings } from './eager-variable.js';
 import { checkName } from './names.js';
 import { GraphNode, type NodeRecord } from './node.js';
@@ -55,6 +55,7 @@ export class Variable extends GraphNode {
   /** Whether tapes watch it, and `minimize` changes it, without being asked. */
   readonly trainable!: boolean;
 
+  // biome-ignore lint/correctness/noUnreachableSuper: an eager variable is another object, and no node.
   constructor(initial: Operand, options?: VariableOptions) {
     const record = createVariable(initial, options);
     // biome-ignore lint/correctness/noConstructorReturn: an eager variable must not be taken for a node.

@@ -89,7 +89,7 @@ async function openFirst(loader: Loader, entries: readonly Entry[]): Promise<Ope
   return loader.fail(`found no model at that URL:\n  ${problems.join('\n  ')}`);
 }
 
-function checkLoadOptions(
+export function checkLoadOptions(
   caller: string,
   options: LoadOptions | undefined,
 ): LoadOptions & { tags?: readonly string[] } {

@@ -66,7 +66,11 @@ function ruleFrom(gradientFunction: GradientFunction, variables: Variable[]): Ru
       const pair = call(...upstream, { variables });
       if (!Array.isArray(pair) || pair.length !== 2) {
         const form = '[forArguments, forVariables]';
-        refuse('INVALID_ARGUMENT', caller, `the function reads '${variables[0].name}', so its gradient must be ${form}`);
+        refuse(
+          'INVALID_ARGUMENT',
+          caller,
+          `the function reads '${variables[0].name}', so its gradient must be ${form}`,
+        );
       }
       found = [
         ...gradientList(pair[0], argumentCount, 'tensor arguments'),

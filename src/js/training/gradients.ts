@@ -3,7 +3,7 @@ import { describe, refuse, tagOf } from '../errors.js';
 import { GraphNode } from '../graph/node.js';
 import type { Operand } from '../ops/types.js';
 import type { Tensor } from '../tensor.js';
-import { Typed } from '../values/literal.js';
+import { isComplex, Typed } from '../values/literal.js';
 import { asksForZeros, backpropagate, checkEndpoint } from './backpropagate.js';
 import { keyOf, stepOfNode } from './steps.js';
 
@@ -29,7 +29,7 @@ export function gradients(
   xs: Nodes,
   gradYs?: GradientsOptions['gradYs'] | GradientsOptions,
 ): (GraphNode | null)[] {
-  const isOptions = tagOf(gradYs) === 'Object' && !(gradYs instanceof Typed);
+  const isOptions = tagOf(gradYs) === 'Object' && !isComplex(gradYs);
   const known = ['gradYs', 'stopGradients', 'unconnectedGradients'] as const;
   const options = checkOptions(caller, (isOptions ? gradYs : { gradYs }) as GradientsOptions, known);
   const read = (role: string, given: unknown) => listOf(given).map((item) => checkEndpoint(caller, role, item));

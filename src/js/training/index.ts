@@ -1,3 +1,11 @@
+export {
+  type CheckpointOptions,
+  type RestoreOptions,
+  restoreCheckpoint,
+  type SaveOptions,
+  saveCheckpoint,
+} from './checkpoints/checkpoint.js';
+export { type ReadCheckpointOptions, readTensorFlowCheckpoint } from './checkpoints/tensorflow.js';
 export { customGradient, type GradientFunction } from './custom-gradient.js';
 export { function, type TracedFunction } from './function.js';
 export { type GradientsOptions, gradients, type Nodes } from './gradients.js';

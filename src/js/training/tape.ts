@@ -4,6 +4,7 @@ import { currentObserver, withObserver } from '../dispatch/context.js';
 import { refuse } from '../errors.js';
 import type { GraphNode } from '../graph/node.js';
 import { Variable } from '../graph/variable.js';
+import { Owned } from '../owned.js';
 import { share } from '../runtime/cells.js';
 import { enlist, type Scoped } from '../scope.js';
 import { Tensor } from '../tensor.js';
@@ -43,7 +44,7 @@ export function aliasOf(tensor: Tensor): Tensor {
  * Records ops, to differentiate them. It keeps the tensors that it needs, through any `tidy` inside `record`, and frees
  * them in `gradient` or `dispose`. Like a tensor, it is disposed at the end of a `tidy` that made it.
  */
-export class GradientTape {
+export class GradientTape extends Owned {
   readonly #persistent: boolean;
   readonly #watchesVariables: boolean;
   /** What is watched, and what has been computed from that. */
@@ -57,6 +58,7 @@ export class GradientTape {
   #isKept = false;
 
   constructor(options?: TapeOptions) {
+    super();
     const caller = 'GradientTape';
     const given = checkOptions(caller, options, ['persistent', 'watchAccessedVariables']);
     this.#persistent = checkFlag(caller, 'persistent', given.persistent);
@@ -166,7 +168,11 @@ export class GradientTape {
       refuse('DISPOSED', caller, 'the tape has given its gradient; to ask again, make it with { persistent: true }');
     }
     if (this.#state === 'disposed') {
-      refuse('DISPOSED', caller, 'the tape was disposed, by dispose() or at the end of a tidy; return it, or keep() it');
+      refuse(
+        'DISPOSED',
+        caller,
+        'the tape was disposed, by dispose() or at the end of a tidy; return it, or keep() it',
+      );
     }
   }
 

@@ -46,7 +46,9 @@ export class Trace implements Tracer {
     this.#args = args;
     try {
       graph.asDefault(() => {
-        const result = fn(args.map(({ dtype, shape }, i) => this.#input(dtype, shape, 'argument', (given) => given[i])));
+        const result = fn(
+          args.map(({ dtype, shape }, i) => this.#input(dtype, shape, 'argument', (given) => given[i])),
+        );
         checkSynchronous(caller, result);
         const fetch = (leaf: Typed): Fetch => new Fetch(this.#fetches.push(bind('identity', [leaf]) as GraphNode) - 1);
         this.#result = mapLeaves(caller, result, (leaf) => (leaf instanceof Typed ? fetch(leaf) : leaf));
@@ -115,7 +117,12 @@ export class Trace implements Tracer {
     owners.set(node, variable);
   }
 
-  #input(dtype: DType, shape: readonly number[] | null, name: string, value: (args: readonly TensorLike[]) => TensorLike) {
+  #input(
+    dtype: DType,
+    shape: readonly number[] | null,
+    name: string,
+    value: (args: readonly TensorLike[]) => TensorLike,
+  ) {
     const node = placeholder(dtype, shape, name);
     this.#feeds.push([node, value]);
     return node;

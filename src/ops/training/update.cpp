@@ -38,7 +38,8 @@ Update settingsOf(const Call& call) {
 void updateTypes(const Call& call, Results& types) {
   const size_t inputs = FirstSlot + settingsOf(call).slotCount();
   if (call.inputs.size() != inputs) fail(ErrorCode::InvalidArgument, "this update takes {} inputs", {inputs});
-  const Shape& shape = types[0].shape = call[Weights].shape;
+  const Shape& shape = call[Weights].shape;
+  types[0].shape = shape;
   for (size_t i = Gradient; i < inputs; ++i) {
     const bool isSlot = i >= FirstSlot;
     const char* name = isSlot ? "the state" : "the gradient";

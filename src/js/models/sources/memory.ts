@@ -14,9 +14,14 @@ type Read = (transfer: Transfer) => Uint8Array | Promise<Uint8Array>;
 const normalize = (path: string): string => path.replaceAll('\\', '/').replace(/(?<=^|\/)\.?\//g, '');
 
 /** The main file among files that are at hand. `prefix` comes before their paths in messages. */
-function entryAmong(given: Iterable<readonly [string, Read]>, prefix: string, fail: Fail): Entry {
+function entryAmong(
+  given: Iterable<readonly [string, Read]>,
+  prefix: string,
+  fail: Fail,
+  choose = chooseMainFile,
+): Entry {
   const files = new Map(Array.from(given, ([path, read]) => [normalize(path), read]));
-  const main = chooseMainFile([...files.keys()], fail);
+  const main = choose([...files.keys()], fail);
   const root = main.slice(0, main.lastIndexOf('/') + 1);
   const folder: Folder = {
     locate: (path) => prefix + root + path,
@@ -41,11 +46,17 @@ function reader(caller: string, data: FileData): Read {
   };
 }
 
-export function filesEntry(caller: string, files: Iterable<readonly [string, FileData]>, fail: Fail): Entry {
+export function filesEntry(
+  caller: string,
+  files: Iterable<readonly [string, FileData]>,
+  fail: Fail,
+  choose = chooseMainFile,
+): Entry {
   return entryAmong(
     Array.from(files, ([path, data]) => [path, reader(caller, data)] as const),
     '',
     fail,
+    choose,
   );
 }
 

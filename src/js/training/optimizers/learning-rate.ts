@@ -24,9 +24,9 @@ export class Rate {
     this.#source = this.#check(given);
   }
 
-  /** The number that it was set to, if it is one. */
+  /** Its value, if it is a number that can still be set. */
   get plain(): number | undefined {
-    return typeof this.#source === 'number' ? this.#source : undefined;
+    return typeof this.#source === 'number' && !this.#isBuiltIn ? this.#source : undefined;
   }
 
   set(given: unknown): void {
@@ -48,7 +48,11 @@ export class Rate {
     if (typeof source === 'number') return source;
     if (source instanceof EagerVariable) return Number(source.current().item());
     if (source instanceof GraphNode) {
-      refuse('INVALID_GRAPH', caller, `the learning rate is the node '${source.name}', which has a value only in a run`);
+      refuse(
+        'INVALID_GRAPH',
+        caller,
+        `the learning rate is the node '${source.name}', which has a value only in a run`,
+      );
     }
     return this.#checkNumber(source(step()));
   }
@@ -61,7 +65,11 @@ export class Rate {
     if (tracer) return tracer.feed('float64', () => this.at(step));
     if (defaultGraph() !== undefined) {
       if (typeof source !== 'number') {
-        refuse('INVALID_GRAPH', this.caller, 'in a graph, the learning rate is a number or a node, such as a placeholder');
+        refuse(
+          'INVALID_GRAPH',
+          this.caller,
+          'in a graph, the learning rate is a number or a node, such as a placeholder',
+        );
       }
       this.#isBuiltIn = true;
     }

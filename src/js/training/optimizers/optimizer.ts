@@ -11,6 +11,7 @@ import type { Graph } from '../../graph/graph.js';
 import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
 import { Variable } from '../../graph/variable.js';
+import { Owned } from '../../owned.js';
 import { opNamed } from '../../runtime/op-table.js';
 import { tidy } from '../../scope.js';
 import type { Tensor } from '../../tensor.js';
@@ -30,7 +31,7 @@ export type Variables = Variable | object;
 const canTrain = ({ type: { info } }: Variable): boolean => info.kind === 'float' && !info.storageOnly;
 
 /** What the optimizers share. Each computes in float32 at least, and rounds each new weight once. */
-export class Optimizer {
+export class Optimizer extends Owned {
   /** Its class's name, unless it was given another. */
   readonly name: string;
   readonly #algorithm: Algorithm;
@@ -42,6 +43,7 @@ export class Optimizer {
 
   /** @internal */
   constructor(algorithm: Algorithm, options: OptimizerOptions) {
+    super();
     if (!algorithm?.slots) refuse('INVALID_ARGUMENT', 'Optimizer', 'make an SGD, Adam, AdamW or RMSprop');
     this.name = checkName(algorithm.name, options.name, algorithm.name);
     this.#algorithm = algorithm;
@@ -165,7 +167,8 @@ export class Optimizer {
   #minimizeNode(loss: GraphNode, chosen: Variable[] | undefined): GraphNode<null> {
     const owned = loss.graph.nodes().map((node) => keyOf(node as GraphNode));
     const list =
-      chosen ?? [...new Set(owned)].filter((key): key is Variable => key instanceof Variable && key.trainable && canTrain(key));
+      chosen ??
+      [...new Set(owned)].filter((key): key is Variable => key instanceof Variable && key.trainable && canTrain(key));
     return this.#apply('minimize', graphGradients(loss, list, this.#settings.lossScale), list);
   }
 

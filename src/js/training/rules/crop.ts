@@ -51,7 +51,9 @@ class Samples {
 }
 
 export const cropAndResize: Rule = (g, { inputs: [images, boxes, owners], outputs: [crops], attributes }) => {
-  const [rows, columns] = [0, 1].map((axis) => new Samples(images, boxes, crops, axis, attributes.method === 'nearest'));
+  const [rows, columns] = [0, 1].map(
+    (axis) => new Samples(images, boxes, crops, axis, attributes.method === 'nearest'),
+  );
   const [batch, height, width, channels] = [0, 1, 2, 3].map((axis) => sizeAlong(images, axis));
   const pixelCount = times(times(batch, height), width);
   const firstRow = times(bind('reshape', [owners, [-1, 1, 1]]), height);
@@ -68,9 +70,15 @@ export const cropAndResize: Rule = (g, { inputs: [images, boxes, owners], output
     },
     () => {
       const pixels = bind('reshape', [inDType(images, 'float32'), [pixelCount, channels]]);
-      const pulls = corners.map(({ at }) => bind('reduceSum', [times(g, bind('gather', [pixels, at, 0])), integers(-1)]));
-      const [top, bottom] = rows.toEdges(addAll(corners.map(({ y, x }, i) => times(pulls[i], times(y.slope, x.weight)))));
-      const [left, right] = columns.toEdges(addAll(corners.map(({ y, x }, i) => times(pulls[i], times(y.weight, x.slope)))));
+      const pulls = corners.map(({ at }) =>
+        bind('reduceSum', [times(g, bind('gather', [pixels, at, 0])), integers(-1)]),
+      );
+      const [top, bottom] = rows.toEdges(
+        addAll(corners.map(({ y, x }, i) => times(pulls[i], times(y.slope, x.weight)))),
+      );
+      const [left, right] = columns.toEdges(
+        addAll(corners.map(({ y, x }, i) => times(pulls[i], times(y.weight, x.slope)))),
+      );
       return bind('stack', [top, left, bottom, right], { axis: 1 });
     },
   ];

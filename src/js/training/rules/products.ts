@@ -11,7 +11,9 @@ const matmul: Rule = (g, { inputs: [a, b], attributes }) => {
     bind('matmul', [x, y], { transposeA, transposeB });
   // Only the batch axes broadcast.
   const summed = (gradient: Value, own: Value, other: Value): Value =>
-    other.shape?.length === 2 ? gradient : unbroadcast(gradient, own, [other.shape && [...other.shape.slice(0, -2), 1, 1]]);
+    other.shape?.length === 2
+      ? gradient
+      : unbroadcast(gradient, own, [other.shape && [...other.shape.slice(0, -2), 1, 1]]);
   return [
     () => summed(flipsA ? product(conjugate(b), flipsB, g, true) : product(g, false, conjugate(b), !flipsB), a, b),
     () => summed(flipsB ? product(g, true, conjugate(a), flipsA) : product(conjugate(a), !flipsA, g, false), b, a),

@@ -8,7 +8,7 @@ import { minus } from './algebra.js';
 /** Plain integers as an op's input. */
 export const integers = (values: number | readonly number[]): unknown => settingInput('gradient', 'a size', values);
 
-export function knownShape({ shape }: Value): readonly number[] | undefined {
+export function knownShape({ shape }: { shape: PartialShape }): readonly number[] | undefined {
   return shape === null || shape.includes(null) ? undefined : (shape as readonly number[]);
 }
 
@@ -30,7 +30,8 @@ function repeatedAxes(g: PartialShape, own: PartialShape, others: readonly Parti
   if (g === null || own === null) return undefined;
   const axes: number[] = [];
   for (let axis = 0; axis < g.length; axis++) {
-    const sizeIn = (shape: PartialShape): number | null | undefined => shape && shape[axis + shape.length - g.length];
+    const sizeIn = (shape: PartialShape): number | null | undefined =>
+      shape === null ? null : shape[axis + shape.length - g.length];
     const size = sizeIn(own);
     if (size === undefined || (size === 1 && g[axis] !== 1)) axes.push(axis);
     else if (size === null && !others?.every((shape) => sizeIn(shape) === undefined || sizeIn(shape) === 1)) return;
