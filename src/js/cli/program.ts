@@ -8,12 +8,19 @@ import { targetsOf } from '../weights/options.js';
 import { compareCommand } from './compare.js';
 import { type ConvertFlags, convertWeightsCommand } from './convert-weights.js';
 import { inspectCommand } from './inspect.js';
+import { inspectModelCommand } from './inspect-model.js';
+import { isModelPath } from './model-path.js';
 import { collect, dtypeAmong, integerIn } from './option-values.js';
+import { runCommand } from './run.js';
 
 const INT32_MAX = 2 ** 31 - 1;
 
+const TAGS = ['--tags <list>', 'which graph of a SavedModel, as in serve,gpu'] as const;
+
 const EXAMPLES = `
 Examples:
+  tensorcast inspect saved_model_folder
+  tensorcast run saved_model_folder --input image=digit.npy
   tensorcast inspect model.safetensors
   tensorcast cast model.safetensors small.safetensors --to bfloat16 --rounding stochastic
   tensorcast quantize model.safetensors int4.safetensors --to int4 --block-size 32
@@ -56,7 +63,7 @@ function roundingOptions(command: Command): Command {
 
 export function buildProgram(version: string): Command {
   const program = new Command('tensorcast')
-    .description('Inspect, shrink and compare the tensors in .safetensors, .npy and .npz files.')
+    .description('Run TensorFlow models; inspect, shrink and compare the tensors in .safetensors, .npy and .npz files.')
     .version(version)
     .showHelpAfterError('(add --help for usage)')
     .addHelpText('after', EXAMPLES);
@@ -65,9 +72,32 @@ export function buildProgram(version: string): Command {
 
   const inspect = program
     .command('inspect')
-    .description('list the tensors and metadata of a file')
-    .argument('<file>', `a ${anyFormat} file, or the folder or index of a sharded checkpoint`);
-  readingOptions(inspect).action(inspectCommand);
+    .description("list a model's signatures and unsupported ops, or the tensors and metadata of a file")
+    .argument('<file>', `a model; a ${anyFormat} file; or the folder or index of a sharded checkpoint`)
+    .option(...TAGS);
+  readingOptions(inspect).action((path: string, { tags, ...flags }) =>
+    isModelPath(path) ? inspectModelCommand(path, { ...flags, tags }) : inspectCommand(path, flags),
+  );
+
+  program
+    .command('run')
+    .description('run a model, and print or save its outputs')
+    .argument('<model>', 'the path or URL of a SavedModel, a frozen graph or a TensorFlow.js graph model')
+    .option(
+      '-i, --input <name=file>',
+      'an .npy file, or any file for a string; with no name, also an .npz; repeatable',
+      collect,
+    )
+    .option('--value <name=json>', 'a small input, as in size=[224,224]; repeatable', collect)
+    .option('--fetch <name>', "an output's or a node's name, in place of all outputs; repeatable", collect)
+    .option('--signature <name>', 'the signature to run (default: serving_default, or the first)')
+    .option(...TAGS)
+    .option('--max-iterations <count>', 'the most passes of all loops together', integerIn(0, Number.MAX_SAFE_INTEGER))
+    .option('-o, --output <file>', 'write the outputs to an .npz file, or one to an .npy file')
+    .option('-f, --force', 'replace the output if it exists')
+    .option('--profile', 'run it a second time, and show where the time goes')
+    .option('--json', 'print the outputs in full, as JSON')
+    .action(runCommand);
 
   const cast = program
     .command('cast')

@@ -2,8 +2,10 @@ import { checkOptions } from '../arguments.js';
 import { describe, type ErrorCode, refuse, TensorcastError, tagOf } from '../errors.js';
 import type { Feeds } from '../graph/feeds.js';
 import type { AnyNode, GraphNode } from '../graph/node.js';
+import type { ProfileEntry } from '../graph/profile.js';
 import { Session } from '../graph/session.js';
 import type { TensorLike } from '../ops/types.js';
+import { Owned } from '../owned.js';
 import type { Tensor } from '../tensor.js';
 import { Typed } from '../values/literal.js';
 import { unsupportedBehind } from './import/edge.js';
@@ -38,7 +40,7 @@ export function describeUnsupported(ops: readonly string[]): string {
 }
 
 /** A loaded model, with the state of its variables. Get one from {@link loadModel}. */
-export class Model {
+export class Model extends Owned {
   /** Those of the default signature. Without signatures, the placeholders. */
   readonly inputs: readonly ModelPort[];
   /** Those of the default signature. Without signatures, the nodes that nothing reads. */
@@ -49,6 +51,7 @@ export class Model {
 
   /** @internal */
   constructor(imported: ImportedModel) {
+    super();
     if (!imported?.importer) refuse('INVALID_ARGUMENT', 'Model', 'get a model from await loadModel(source), not new');
     const { importer, signatures, main } = imported;
     ({ inputs: this.inputs, outputs: this.outputs } = main.description);
@@ -69,6 +72,17 @@ export class Model {
       );
       return Object.fromEntries(fetches.flatMap(([name], i) => (results[i] ? [[name, results[i] as Tensor]] : [])));
     });
+  }
+
+  /** Runs as {@link Model.run} does, and gives the time of each step in place of the outputs. */
+  profile(inputs?: ModelInputs, options?: ModelRunOptions): ProfileEntry[] {
+    return this.#call('model.profile', inputs, options, (session, fetches, feeds, maxIterations) =>
+      session.profile(
+        fetches.map(([, { node }]) => node),
+        feeds,
+        { maxIterations },
+      ),
+    );
   }
 
   /** Frees the weights and the state now. Tensors that it gave stay usable. */

@@ -1,8 +1,8 @@
 // Imports what a model's signatures reach.
 import type { DType } from '../data-type.js';
 import type { PartialShape } from '../graph/node.js';
-import type { ModelDef, PortDef } from './definition.js';
-import { unreadNodes } from './formats/references.js';
+import type { ModelDef, NodeDef, PortDef } from './definition.js';
+import { parseReference, unreadNodes } from './formats/references.js';
 import { unsupportedBehind } from './import/edge.js';
 import { type Endpoint, Importer } from './import/importer.js';
 
@@ -58,7 +58,7 @@ function bindPorts(
 ): BoundSignature {
   const fed = new Set(inputs.map(([, { node }]) => node));
   const lacking = (ports: readonly Port[]): string[] =>
-    importer.hasUnsupported
+    importer.standIns.length > 0
       ? unsupportedBehind(
           ports.map(([, { edge }]) => edge),
           fed,
@@ -81,19 +81,24 @@ function bindPorts(
 function bindWholeGraph(importer: Importer, model: ModelDef): BoundSignature {
   const outer = importer.outerNodes();
   const unread = new Set(unreadNodes(model.graph.nodes));
-  const skipped = new Set(model.initializer?.graph === model.graph ? model.initializer.targets : []);
+  for (const { name } of outer) importer.importNode(name);
   const portsOf = ({ name }: { name: string }): Port[] =>
     importer.importNode(name).map((endpoint, i) => [i === 0 ? name : `${name}:${i}`, endpoint]);
   const inputs = outer.filter(({ op }) => op.startsWith('Placeholder')).flatMap(portsOf);
-  const ends = outer.filter(
-    (node) => unread.has(node) && !skipped.has(node.name) && !/^(NoOp|Placeholder|Save|Restore|Assert$)/.test(node.op),
-  );
-  // Freezing leaves stray constants behind.
-  const computed = ends.filter(({ op }) => op !== 'Const');
+  const ends = outer.filter((node) => unread.has(node) && !/^(Placeholder|Save|Restore|MergeV2)/.test(node.op));
+  // Freezing leaves stray constants behind, and loops and branches leave their counters and pivots.
+  const ops = new Map(outer.map(({ name, op }) => [name, op]));
+  const isLeftOver = ({ op, inputs }: NodeDef): boolean =>
+    /^(Const|Exit|Switch)$/.test(op) ||
+    (op === 'Identity' && ops.get(parseReference(inputs[0] ?? '').node) === 'Switch');
+  const computed = ends
+    .filter((node) => !isLeftOver(node))
+    .flatMap(portsOf)
+    .filter(hasValue);
   return bindPorts(
     importer,
     inputs.filter(hasValue),
-    (computed.length > 0 ? computed : ends).flatMap(portsOf).filter(hasValue),
+    computed.length > 0 ? computed : ends.flatMap(portsOf).filter(hasValue),
     true,
   );
 }

@@ -5,15 +5,17 @@ import gzip
 import json
 from pathlib import Path
 
+import flow_graphs
 import foreign
 import keras
 import keras_models
 import modules
 import numpy as np
+import op_graphs
 import sessions
 import tfjs
 
-SUITES = {"models": (keras_models, modules, sessions, tfjs), "foreign": (foreign,)}
+SUITES = {"models": (keras_models, modules, sessions, tfjs), "graphs": (flow_graphs, op_graphs), "foreign": (foreign,)}
 
 
 def main() -> None:

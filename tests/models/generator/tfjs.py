@@ -31,6 +31,18 @@ def narrow(values: np.ndarray, storage: str | None) -> tuple[Json, np.ndarray, n
     return {"dtype": "float32", "quantization": quantization}, codes, (codes * scale + low).astype(np.float32)
 
 
+def qualify_constants(function: Any) -> None:
+    """The manifest has one space of names, so a function's constants take the function's name before their own."""
+    constants = {node.name for node in function.node_def if node.op == "Const"}
+
+    def qualify(name: str) -> str:
+        return f"{function.signature.name}/{name}" if name.split(":")[0] in constants else name
+
+    for node in function.node_def:
+        node.name = qualify(node.name)
+        node.input[:] = map(qualify, node.input)
+
+
 class Manifest:
     def __init__(self, storage: str | None = None) -> None:
         self.storage = storage
@@ -39,6 +51,8 @@ class Manifest:
 
     def take_constants(self, graph_def: v1.GraphDef) -> Json:
         """Gives the graph as JSON without its constants' values, and rounds those in `graph_def` as they are stored."""
+        for function in graph_def.library.function:
+            qualify_constants(function)
         for node in [*graph_def.node, *(node for function in graph_def.library.function for node in function.node_def)]:
             if node.op != "Const":
                 continue
@@ -128,6 +142,18 @@ def loop() -> Case:
     }
 
 
+def prelu(rng: np.random.Generator) -> Case:
+    """The converter has an op of its own for this."""
+    x, slope = rng.normal(size=(2, 2, 3)).astype(np.float32)
+    with tf.Graph().as_default() as graph:
+        tf.multiply(v1.placeholder(tf.float32, [None, 3], "x"), slope[0], "y")
+    manifest = Manifest()
+    topology = manifest.take_constants(graph.as_graph_def())
+    topology["node"][-1]["op"] = "Prelu"
+    call = {"inputs": encode_all({"x": x}), "want": encode_all({"y": np.where(x < 0, x * slope[0], x)})}
+    return {"id": "tfjs/prelu", "files": manifest.files({"modelTopology": topology}), "calls": [call]}
+
+
 def table() -> Case:
     """A second graph fills a table, which the first takes as an input."""
     keys, values, words = ["cat", "dog"], np.int64([5, 9]), np.array(["dog", "eel", "cat"], object)
@@ -158,5 +184,6 @@ def table() -> Case:
 def generate(rng: np.random.Generator) -> Iterator[Case]:
     for storage in (None, "float16", "uint8", "uint16"):
         yield classifier(rng, storage)
+    yield prelu(rng)
     yield loop()
     yield table()

@@ -1,4 +1,5 @@
 // Builds a TensorFlow 1 frame as one of the core's loops.
+import { TensorcastError } from '../../errors.js';
 import { addLoop } from '../../graph/control.js';
 import { GraphNode } from '../../graph/node.js';
 import { quote } from '../../io/failure.js';
@@ -7,13 +8,14 @@ import { DEAD, type Edge, edgeOf, isGuarded } from '../import/edge.js';
 import type { Carried, Frame } from '../import/frames.js';
 import type { Scope } from '../import/scope.js';
 import { Step } from '../import/step.js';
+import { isExcused, standIn } from '../import/unsupported.js';
 
 /** The last values of the frames that are built, or null for one that is being built. */
 const built = new WeakMap<Scope, Map<Frame, Edge[] | null>>();
 
-function buildLoop(step: Step, { carried, enters, test }: Frame): Edge[] {
+function buildLoop(step: Step, { carried, test }: Frame): Edge[] {
   const { scope, builder } = step;
-  if (enters.some(({ name }) => scope.edge(name).isDead)) return carried.map(() => DEAD);
+  if (step.inputs.some((edge) => edge.isDead)) return carried.map(() => DEAD);
   const initial = carried.map(({ enter }) => scope.edge(enter.name));
   // A handle goes round unchanged, and so is not carried.
   const positions = [...initial.keys()].filter((i) => initial[i].value instanceof GraphNode);
@@ -39,12 +41,28 @@ function buildLoop(step: Step, { carried, enters, test }: Frame): Edge[] {
     },
   });
   const results = [...initial];
-  const isInBranch = enters.some(({ name }) => isGuarded(scope.edge(name)));
+  const isInBranch = step.inputs.some(isGuarded);
   for (const [k, i] of positions.entries()) {
     const matters = isInBranch || isGuarded(nextOf(carried[i]));
     results[i] = edgeOf(values[k], [current[i], ...decisive], matters ? [values[k]] : []);
   }
   return results;
+}
+
+function buildOrStandIn(step: Step, frame: Frame): Edge[] {
+  const { importer, scope } = step;
+  const standInsBefore = importer.standIns.length;
+  try {
+    return importer.nested(() => buildLoop(step, frame));
+  } catch (error) {
+    if (!(error instanceof TensorcastError)) throw error;
+    if (!isExcused(step, error.code, standInsBefore))
+      importer.fail(`in the loop ${quote(frame.name)}: ${error.detail}`, error.code);
+    return frame.carried.map(({ enter }) => {
+      const edge = scope.edge(enter.name);
+      return edge.value instanceof GraphNode ? standIn(step, edge.value.dtype) : edge;
+    });
+  }
 }
 
 /** The value that leaves a loop by `exit`. The first exit that is asked for builds the whole loop. */
@@ -57,12 +75,13 @@ export function leaveFrame(scope: Scope, exit: NodeDef): Edge {
   built.set(scope, frames);
   if (!frames.has(frame)) {
     frames.set(frame, null);
-    const step = new Step(scope, exit, []);
+    const step = new Step(
+      scope,
+      exit,
+      frame.enters.map(({ name }) => scope.edge(name)),
+    );
     step.builder.named(`${step.name}#loop`, () => {
-      frames.set(
-        frame,
-        importer.nested(() => buildLoop(step, frame)),
-      );
+      frames.set(frame, buildOrStandIn(step, frame));
       return [];
     });
   }

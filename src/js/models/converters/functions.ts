@@ -22,8 +22,7 @@ function inline(step: Step, name: string, inputs: readonly Edge[]): Call {
   }
   const scope = importer.scopeOfCall(outer, func, `${step.name}#`);
   // The whole call already waits for what its arguments do.
-  for (const [i, { name }] of func.inputs.entries())
-    scope.define(name, [{ ...inputs[i], guards: [], sources: [inputs[i]], unsupported: undefined }]);
+  for (const [i, { name }] of func.inputs.entries()) scope.define(name, [edgeOf(inputs[i].value, [inputs[i]])]);
   return importer.nested(() => ({
     effects: func.controlReturns.map((node) => scope.edge(`^${node}`)).filter(isGuarded),
     outputs: func.outputs.map(({ name }) =>

@@ -2,13 +2,16 @@ import type { GraphNode } from '../../graph/node.js';
 import { guardsOf } from '../import/edge.js';
 import { after, type Rule } from '../import/step.js';
 import { boxesConverters } from './boxes.js';
-import type { Converter } from './converter.js';
+import type { Converter, Converters } from './converter.js';
 import { creationConverters } from './creation.js';
 import { dataflowRules } from './dataflow.js';
 import { elementwiseConverters } from './elementwise.js';
+import { extrasConverters } from './extras.js';
 import { functionRules } from './functions.js';
 import { indexingConverters } from './indexing.js';
 import { layersConverters } from './layers.js';
+import { MOVES_LISTS, movingLists } from './list-arrays.js';
+import { listConverters, tensorArrayRules } from './lists.js';
 import { matricesConverters } from './matrices.js';
 import { movementConverters } from './movement.js';
 import { randomConverters } from './random.js';
@@ -18,19 +21,21 @@ import { signalsConverters } from './signals.js';
 import { sparseConverters } from './sparse.js';
 import { stringsConverters } from './strings.js';
 import { structureRules } from './structure.js';
+import { tableRules } from './tables.js';
 import { variableRules } from './variables.js';
 
 let table: ReadonlyMap<string, Rule> | undefined;
 let inputCounts: ReadonlyMap<string, number> | undefined;
 
-function ruleOf(convert: Converter): Rule {
-  return (step) => {
+function ruleOf(op: string, convert: Converter): Rule {
+  const rule: Rule = (step) => {
     const nodes = [convert(step.values(), step.attrs)].flat() as GraphNode[];
     // A result that was worked out from shapes alone must still die with its inputs.
     return nodes.map((node) =>
       step.output(node.record.kind === 'constant' ? after(guardsOf(step.inputs), node) : node),
     );
   };
+  return MOVES_LISTS.test(op) ? movingLists(rule, convert) : rule;
 }
 
 function buildTable(): Map<string, Rule> {
@@ -38,6 +43,7 @@ function buildTable(): Map<string, Rule> {
     boxesConverters,
     creationConverters,
     elementwiseConverters,
+    extrasConverters,
     indexingConverters,
     layersConverters,
     matricesConverters,
@@ -48,9 +54,19 @@ function buildTable(): Map<string, Rule> {
     sparseConverters,
     stringsConverters,
   ];
-  const plain = families.flatMap((family) => Object.entries(family()));
-  const special = [structureRules(), variableRules(Object.fromEntries(plain)), functionRules(), dataflowRules()];
-  return new Map([...plain.map(([op, convert]) => [op, ruleOf(convert)] as const), ...special.flatMap(Object.entries)]);
+  const ops: Converters = Object.assign({}, ...families.map((family) => family()));
+  const plain = Object.entries({ ...ops, ...listConverters(ops) }).map(
+    ([op, convert]) => [op, ruleOf(op, convert)] as const,
+  );
+  const special = [
+    structureRules(),
+    variableRules(ops),
+    tableRules(),
+    tensorArrayRules(),
+    functionRules(),
+    dataflowRules(),
+  ];
+  return new Map([...plain, ...special.flatMap(Object.entries)]);
 }
 
 /** Every supported op. Families are functions, so that importing the package does no work for them. */

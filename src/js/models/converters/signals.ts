@@ -27,7 +27,7 @@ function mfcc([power, sampleRate]: Value[], attrs: Attrs): Value {
     attrs.fail(`${bands} channels cannot give ${coefficients} coefficients`);
   const count = sizeAlong(power, 2);
   const bins = countUpTo(count, 'float64');
-  const nyquist = bind('multiply', [inDType(bind('reshape', [sampleRate, []]), 'float64'), 0.5]);
+  const nyquist = bind('multiply', [inDType(bind('reshape', [sampleRate, new Int32Array()]), 'float64'), 0.5]);
   const perBin = bind('divide', [nyquist, inDType(bind('subtract', [count, 1]), 'float64')]);
   const [low, high] = [lower, upper].map((edge) => numbersAs(edge, 'float64'));
   // As in HTK, the bin that is nearest to the lower limit is left out.

@@ -1,10 +1,9 @@
+import { DataType } from '../../data-type.js';
 import { bind } from '../../dispatch/bind.js';
 import { knownShape } from '../../dispatch/integers.js';
 import { typeNamed } from '../../dtypes.js';
 import { GraphNode, type PartialShape } from '../../graph/node.js';
-import { decodeText } from '../../io/bytes.js';
 import { type Edge, edgeOf } from '../import/edge.js';
-import { isAsset } from '../import/resources.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 
 /** Before this version of the format, a placeholder's `[]` meant any shape. */
@@ -34,29 +33,21 @@ function placeholder(step: Step, shape: PartialShape): Edge[] {
 
 /** Passes handles on. A TensorFlow 1 variable is read, though, as its `read` node does. */
 const identity: Rule = (step) => {
-  const isHandle = (edge: Edge, i: number): boolean => {
-    const type = step.node.attrs.get('T');
-    return (
-      edge.value instanceof GraphNode ||
-      isAsset(edge) ||
-      (type?.type ?? type?.list?.type?.[i]) === typeNamed('resource').number
-    );
-  };
-  return step.inputs.map((edge, i) => (isHandle(edge, i) ? edge : step.output(step.value(i))));
+  const { node, scope } = step;
+  const type = node.attrs.get('T');
+  // That node shares the variable's own value, so that feeding the variable takes effect.
+  const isPlainRead = node.inputs.length === 1 && scope.index.nodes.get(node.inputs[0])?.op.startsWith('Variable');
+  const shared = isPlainRead ? scope.imported.get(node.inputs[0])?.visible?.[0] : undefined;
+  if (shared) return [step.output(shared as GraphNode)];
+  return step.inputs.map((edge, i) => {
+    const isVariable = !(edge.value instanceof GraphNode) && edge.value?.kind === 'variable';
+    return isVariable && (type?.type ?? type?.list?.type?.[i]) !== DataType.DT_RESOURCE
+      ? step.output(step.value(i))
+      : edge;
+  });
 };
 
 export const forward: Rule = (step) => step.inputs;
-
-/** The text that an Assert would print, as far as it is constant. */
-function assertedText({ node, scope }: Step): string {
-  const parts = node.inputs.slice(1).flatMap((input) => {
-    const data = scope.index.nodes.get(input.split(':')[0])?.attrs.get('value')?.tensor?.data;
-    return Array.isArray(data) && data.length > 0 ? [decodeText(data[0].subarray(0, 200))] : [];
-  });
-  return parts.filter(Boolean).slice(0, 4).join(' ');
-}
-
-const check = (condition: unknown, message: string): GraphNode => bind('assert', [condition], { message }) as GraphNode;
 
 export const structureRules = (): Rules => ({
   Const: ({ importer, attrs }) => [edgeOf(importer.constant(attrs.tensor('value')))],
@@ -71,7 +62,6 @@ export const structureRules = (): Rules => ({
   Identity: identity,
   IdentityN: identity,
   Snapshot: identity,
-  RefIdentity: forward,
   StopGradient: (step) => [step.output(bind('stopGradient', step.values()) as GraphNode)],
   PreventGradient: identity,
   NoOp: () => [],
@@ -79,19 +69,14 @@ export const structureRules = (): Rules => ({
   Print: (step) => [step.output(step.value(0))],
   PrintV2: () => [],
   Assert: (step) => {
-    const condition = step.value(0);
-    if (!step.known(condition))
-      step.effects.push(edgeOf(undefined, [step.inputs[0]], [check(condition, assertedText(step))]));
+    if (!step.known(step.value(0))) step.effects.push(step.effect(bind('assert', step.values()) as GraphNode));
     return [];
   },
-  CheckNumerics: (step) => {
-    const x = step.value(0);
-    const finite = bind('reduceAll', [bind('isFinite', [x])]);
-    step.effects.push(step.effect(check(finite, `${step.attrs.text('message')}: a value is NaN or infinite`)));
-    return [step.output(x)];
-  },
+  CheckNumerics: (step) => [
+    step.effect(bind('checkNumerics', step.values(), { message: step.attrs.text('message') }) as GraphNode),
+  ],
   EnsureShape: (step) => {
     const shape = checkShape(step.attrs.shape('shape'))?.map((size) => size ?? -1);
-    return [step.output((shape ? bind('ensureShape', step.values(), { shape }) : step.value(0)) as GraphNode)];
+    return [step.output(bind('ensureShape', step.values(), { shape }) as GraphNode)];
   },
 });

@@ -4,7 +4,7 @@ import type { GraphNode, PartialShape } from '../../graph/node.js';
 import { type Edge, edgeOf } from '../import/edge.js';
 import type { Cell } from '../import/resources.js';
 import type { Rule, Rules, Step } from '../import/step.js';
-import type { Converter } from './converter.js';
+import type { Converter, Converters } from './converter.js';
 import { checkShape } from './structure.js';
 
 function fits(shape: readonly number[], declared: PartialShape): boolean {
@@ -33,10 +33,10 @@ function write(step: Step, combine?: string): Edge {
   return step.effect(step.importer.cells.write(step, step.resource(0, 'variable'), step.inputs[1], combine));
 }
 
-/** TensorFlow 1's assignments give the new value, and TensorFlow 2's give nothing. */
+/** TensorFlow 1's assignments give the variable back, and TensorFlow 2's give nothing. */
 const assigning =
   (combine?: string): Rule =>
-  (step) => [write(step, combine)];
+  (step) => [{ ...write(step, combine), value: step.inputs[0].value }];
 const updating =
   (combine?: string): Rule =>
   (step) => {
@@ -53,7 +53,7 @@ const isInitialized: Rule = (step) => {
 };
 
 /** `ops` holds the plain converters, which serve the ops that read a variable and then do as those do. */
-export const variableRules = (ops: Readonly<Record<string, Converter>>): Rules => {
+export const variableRules = (ops: Converters): Rules => {
   const reading =
     (convert: Converter): Rule =>
     (step) => [step.output(convert(step.values(), step.attrs) as GraphNode)];
@@ -73,7 +73,7 @@ export const variableRules = (ops: Readonly<Record<string, Converter>>): Rules =
     IsVariableInitialized: isInitialized,
     DisableCopyOnRead: () => [],
     VariableShape: reading((inputs, attrs) => ops.Shape(inputs, attrs)),
-    ResourceGatherNd: reading((inputs, attrs) => ops.GatherNd(inputs, attrs)),
+    ResourceGatherNd: reading((inputs) => bind('gatherNd', inputs)),
     ResourceGather: reading((inputs, attrs) =>
       ops.GatherV2([...inputs, bind('identity', [attrs.int('batch_dims')])], attrs),
     ),

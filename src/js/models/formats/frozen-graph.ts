@@ -11,7 +11,7 @@ export function refuseFormat({ bytes, fail }: LoadedFile, name: string, damage?:
   const source = memorySource(bytes);
   const foreign = recognizeForeignModel(source);
   const weights = identify(source);
-  if (weights) fail(`not a model: it is a .${weights} file, which holds weights and no graph`);
+  if (weights && !foreign) fail(`not a model: it is a .${weights} file, which holds weights and no graph`);
   const diagnosis = diagnose(source);
   const isUnknown = diagnosis.startsWith('damaged');
   const byName = isUnknown ? recognizeForeignName(name) : undefined;

@@ -1,17 +1,18 @@
 // Imports one node whose inputs are there: picks its converter, and sees to names, control edges and dead branches.
+import { bind } from '../../dispatch/bind.js';
 import { TensorcastError } from '../../errors.js';
-import { group } from '../../graph/control.js';
+import { group, merge } from '../../graph/control.js';
 import { type AnyNode, GraphNode } from '../../graph/node.js';
 import { quote } from '../../io/failure.js';
 import { leaveFrame } from '../converters/frame-loops.js';
 import { callFunction } from '../converters/functions.js';
 import { inputCountOf, rules } from '../converters/index.js';
 import type { NodeDef } from '../definition.js';
-import { DEAD, type Edge, edgeOf, guardsOf, type Imported, isGuarded, unsupportedBehind } from './edge.js';
+import { DEAD, type Edge, edgeOf, guardsOf, type Imported, isGuarded } from './edge.js';
 import { plainOp } from './frames.js';
 import type { Scope } from './scope.js';
 import { after, type Rule, Step } from './step.js';
-import { unsupportedOutputs } from './unsupported.js';
+import { isExcused, unsupportedOutputs } from './unsupported.js';
 
 /** Their outputs are independent of one another, so waiting for the node is waiting only for its effects. */
 const COMPOUND = /Call$|If$|Case$|While$|Switch$/;
@@ -32,29 +33,21 @@ function ruleFor({ scope, node, importer, inputs, attrs }: Step): Rule | undefin
 /** The node's outputs, or stand-ins for them if it cannot be run. */
 function outputsOf(step: Step): readonly Edge[] {
   const { node, importer } = step;
+  const standInsBefore = importer.standIns.length;
   try {
-    return ruleFor(step)?.(step) ?? standIn(step, node.op);
+    return ruleFor(step)?.(step) ?? unsupportedOutputs(step, node.op);
   } catch (error) {
     if (named.has(error as object) || error instanceof WebAssembly.RuntimeError) throw error;
     const { code = 'INVALID_GRAPH', detail = `it is malformed (${(error as Error).message})` } =
       error instanceof TensorcastError ? error : {};
     if (code === 'INVALID_FILE') throw error;
+    if (isExcused(step, code, standInsBefore)) return unsupportedOutputs(step, undefined);
     const isLacking = code === 'UNSUPPORTED_OP' || (code === 'INVALID_DTYPE' && importer.specializes);
-    // The dtypes of an unsupported op's outputs are guesses, so what fails after it is not at fault.
-    if (code.match(/^INVALID|^UNSUPPORTED/) && importer.hasUnsupported && unsupportedBehind(step.inputs).length > 0) {
-      return standIn(step, undefined);
-    }
-    if (isLacking) return standIn(step, `${node.op} (${detail})`);
+    if (isLacking) return unsupportedOutputs(step, `${node.op} (${detail})`);
     const refusal = new TensorcastError(code, `node ${quote(step.name)} (${node.op}): ${detail}`, importer.caller);
     named.add(refusal);
     throw refusal;
   }
-}
-
-function standIn(step: Step, unsupported: string | undefined): Edge[] {
-  step.importer.hasUnsupported = true;
-  step.effects.length = 0;
-  return unsupportedOutputs(step, unsupported);
 }
 
 /** Long lists would be copied along a chain of NoOps. */
@@ -80,20 +73,32 @@ function visibleNode(step: Step, edge: Edge): AnyNode {
   return isReadable ? after(edge.guards, step.valueOf(edge)) : group(step.builder, edge.guards);
 }
 
-function build(step: Step, controls: readonly Edge[]): Imported {
-  const { scope, node, builder, inputs } = step;
-  const isCompound = COMPOUND.test(node.op) || scope.library.has(node.op);
+/** An edge that runs `edge`, and is alive even if that is dead. */
+function outliving({ builder }: Step, edge: Edge): Edge {
+  const alive = bind('identity', [true]) as GraphNode;
+  return edgeOf(undefined, [edge], merge(builder, [after(edge.guards, alive), alive]).slice(0, 1));
+}
+
+/** What the node waits for, besides the values that it reads. */
+function waitsOf(step: Step, controls: readonly Edge[], isCompound: boolean): Edge[] {
+  const op = plainOp(step.node);
+  if (op === 'Merge') return controls.filter(isGuarded).map((edge) => outliving(step, edge));
   // A handle is no node, so its user must wait for what lies behind it. All of a call dies with any of its inputs.
-  const isWaitedFor = (edge: Edge) => !(edge.value instanceof GraphNode) || (isCompound && plainOp(node) !== 'Switch');
-  const waits = [...controls, ...(plainOp(node) === 'Merge' ? [] : inputs.filter(isWaitedFor))].filter(isGuarded);
+  const inputs = step.inputs.filter(({ value }) => !(value instanceof GraphNode) || (isCompound && op !== 'Switch'));
+  return [...controls, ...inputs].filter(isGuarded);
+}
+
+function build(step: Step, controls: readonly Edge[]): Imported {
+  const { scope, node, builder } = step;
+  const isCompound = COMPOUND.test(node.op) || scope.library.has(node.op);
   let outputs: readonly Edge[] = [];
   let done = DEAD;
   const visible = builder.named(step.name, () => {
+    const waits = waitsOf(step, controls, isCompound);
     const made = builder.withControls(guardsOf(waits), () => outputsOf(step));
     const effects = [...waits, ...step.effects.filter(isGuarded)];
     outputs = made.map((edge) => settle(step, edge, effects));
-    const isStandIn = made[0]?.value instanceof GraphNode && made[0].value.record.kind === 'unsupported';
-    const ran = [...effects, ...(isCompound && !isStandIn ? [] : outputs)].filter(isGuarded);
+    const ran = [...effects, ...(isCompound && !made[0]?.isStandIn ? [] : outputs)].filter(isGuarded);
     if (made.length === 0 || !made.every((edge) => edge.isDead)) done = edgeOf(undefined, ran, gather(step, ran));
     return scope.isTop ? (outputs.length > 0 ? outputs : [done]).map((edge) => visibleNode(step, edge)) : [];
   });

@@ -14,7 +14,9 @@ export interface Edge {
   readonly guards: readonly AnyNode[];
   /** What it needs, by which the unsupported ops behind an output are listed. A loop closes a cycle here. */
   readonly sources: Edge[];
-  /** The op, if it is not supported itself. */
+  /** Whether its node only stands in for an op that cannot be run. */
+  readonly isStandIn?: boolean;
+  /** That op, unless the fault lies with one before it. */
   readonly unsupported?: string;
 }
 

@@ -37,7 +37,7 @@ export class Importer {
   readonly fail: Fail;
   readonly cells: Cells;
   readonly specializes: boolean;
-  hasUnsupported = false;
+  readonly standIns: Edge[] = [];
   /** The checkpoint's values, until they are in the graph. */
   restored: ModelDef['restored'];
   readonly assets: ModelDef['assets'];

@@ -1,5 +1,6 @@
 // Variables, tables, assets and tensor arrays, whose handles are resolved while importing.
 import type { DType } from '../../data-type.js';
+import { bind, type Value } from '../../dispatch/bind.js';
 import type { GraphNode, PartialShape } from '../../graph/node.js';
 import type { Edge } from './edge.js';
 
@@ -14,8 +15,8 @@ export interface Cell {
   initial?: Edge;
   /** The session's variable, if it may change. Otherwise every read is `initial`, which can be folded and packed. */
   state?: GraphNode;
-  /** A table's number of keys. */
-  size?: GraphNode;
+  /** The dtypes of a table's keys and values. */
+  readonly entries?: readonly [DType, DType];
 }
 
 /** The path of a file in the model's assets folder. */
@@ -32,7 +33,21 @@ export interface TensorArray {
   readonly grows: boolean;
 }
 
-export type Resource = Cell | Asset | TensorArray;
+/** An array of lists, each of which is the one in `pool` that its element of `picks` says. */
+export interface ListArray {
+  readonly kind: 'lists';
+  readonly pool: readonly GraphNode[];
+  readonly picks: GraphNode;
+}
+
+export type Resource = Cell | Asset | TensorArray | ListArray;
+
+/** The list in an array that has one. */
+export function pickList({ pool, picks }: ListArray): GraphNode {
+  const lists = { dtype: 'variant' } as const;
+  const all = pool.reduce((list: Value, item) => bind('list.push', [list, item]), bind('list.reserve', [-1, 0], lists));
+  return bind('list.get', [all, picks, -1], lists) as GraphNode;
+}
 
 export function isAsset(edge: Edge): edge is Edge & { value: Asset } {
   return edge.value !== undefined && 'kind' in edge.value && edge.value.kind === 'asset';

@@ -6,7 +6,7 @@ import { Attrs } from '../converters/converter.js';
 import type { NodeDef } from '../definition.js';
 import { type Edge, edgeOf } from './edge.js';
 import type { Importer } from './importer.js';
-import type { Resource } from './resources.js';
+import { pickList, type Resource } from './resources.js';
 import type { Scope } from './scope.js';
 
 /** Imports an op that is more than a function of its inputs' values: it has handles, effects or functions. */
@@ -57,6 +57,7 @@ export class Step {
 
   valueOf({ value }: Edge): GraphNode {
     if (value instanceof GraphNode) return value;
+    if (value?.kind === 'lists') return pickList(value);
     if (value?.kind === 'asset') return bind('identity', [`assets/${value.name}`]) as GraphNode;
     if (value === undefined || value.kind === 'array')
       return this.attrs.fail('it is given a handle, or nothing, for a value');

@@ -1,10 +1,11 @@
 // An op that cannot be run still gets nodes, so that the rest of the graph is built and a feed can stand in for it.
-import { DataType } from '../../data-type.js';
+import { DataType, type DType } from '../../data-type.js';
 import { typeNamed } from '../../dtypes.js';
+import type { ErrorCode } from '../../errors.js';
 import { GraphNode } from '../../graph/node.js';
 import type { NodeDef } from '../definition.js';
 import { dtypeOfEnum } from '../formats/enum.js';
-import { parseReference, type Reference } from '../formats/references.js';
+import { outputIndex, parseReference } from '../formats/references.js';
 import { checkLimit, MOST_OUTPUTS } from '../limits.js';
 import type { Edge } from './edge.js';
 import type { Scope } from './scope.js';
@@ -20,7 +21,7 @@ function typeAttribute(node: NodeDef, names: readonly string[], position: number
 }
 
 /** Each use of an output of `node`, with the dtype that the user expects if it says so. */
-function usesOf({ index, func }: Scope, node: NodeDef): { reference: Reference; type: number | undefined }[] {
+function usesOf({ index, func }: Scope, node: NodeDef): { position: number; type: number | undefined }[] {
   const read = [...index.readers(node)].flatMap((reader) =>
     reader.inputs.map((input, i) => ({
       input,
@@ -28,29 +29,58 @@ function usesOf({ index, func }: Scope, node: NodeDef): { reference: Reference; 
     })),
   );
   const returned = func?.outputs.map(({ name, type }) => ({ input: func.returns.get(name) ?? '', type })) ?? [];
-  return [...returned, ...read]
-    .map(({ input, type }) => ({ reference: parseReference(input), type }))
-    .filter(({ reference }) => reference.node === node.name && reference.index >= 0);
+  return [...returned, ...read].flatMap(({ input, type }) => {
+    const reference = parseReference(input);
+    return reference.node === node.name ? [{ position: outputIndex(node, reference), type }] : [];
+  });
+}
+
+/** A node that can be fed, and that refuses a run otherwise. */
+export function standIn(step: Step, dtype: DType, unsupported?: string): Edge {
+  const type = typeNamed(dtype === 'resource' ? 'variant' : dtype);
+  // The core keeps this name for its refusal, while the graph lists the node under its own.
+  const name = `${step.name} (${step.node.op})`;
+  const value = step.builder.add({ kind: 'unsupported', caller: step.node.op, type, name });
+  const edge = { value, guards: [value], sources: step.sources, isStandIn: true, unsupported };
+  step.importer.standIns.push(edge);
+  return edge;
 }
 
 /** The registry is not at hand for such an op, so its outputs and their dtypes are told from their uses. */
 export function unsupportedOutputs(step: Step, unsupported: string | undefined): Edge[] {
-  const { node, builder, importer } = step;
+  const { node, importer } = step;
   const uses = usesOf(step.scope, node);
-  const count = uses.reduce((most, { reference }) => Math.max(most, reference.index + 1), 1);
+  const count = uses.reduce((most, { position }) => Math.max(most, position + 1), 1);
   checkLimit(count, MOST_OUTPUTS, 'outputs of one node', importer.fail);
   importer.countNodes(count);
-  const expected = new Map(uses.reverse().flatMap(({ reference, type }) => (type ? [[reference.index, type]] : [])));
-  const outputs = Array.from({ length: count }, (_, i): Edge => {
+  const expected = new Map(uses.reverse().flatMap(({ position, type }) => (type ? [[position, type]] : [])));
+  const outputs = Array.from({ length: count }, (_, i) => {
     const own = typeAttribute(node, ['output_types', 'Tout', 'out_type', 'dtype', 'Tdense', 'T'], i);
-    const dtype = dtypeOfEnum(expected.get(i) ?? own ?? DataType.DT_FLOAT, importer.fail);
-    const type = typeNamed(dtype === 'resource' ? 'variant' : dtype);
-    const value = builder.add({ kind: 'unsupported', caller: node.op, type });
-    return { value, guards: [value], sources: step.sources, unsupported };
+    return standIn(step, dtypeOfEnum(expected.get(i) ?? own ?? DataType.DT_FLOAT, importer.fail), unsupported);
   });
+  step.effects.length = 0;
   // It may be what fills a table.
   for (const { value } of importer.cells.phase === 'initializing' ? step.inputs : []) {
     if (!(value instanceof GraphNode) && value?.kind === 'table') value.initial = outputs[0];
   }
   return outputs;
+}
+
+/**
+ * Whether a step may have failed only because a stand-in's dtype was guessed wrong: one before it, or one that was made
+ * inside it, after the first `standInsBefore`. Those inside become its sources.
+ */
+export function isExcused({ importer, sources }: Step, code: ErrorCode, standInsBefore: number): boolean {
+  if (!/^INVALID|^UNSUPPORTED/.test(code) || importer.standIns.length === 0) return false;
+  for (const inner of importer.standIns.slice(standInsBefore)) sources.push(inner);
+  const reached = new Set(sources);
+  let found = false;
+  for (const edge of reached) {
+    found = edge.isStandIn === true;
+    if (found) break;
+    for (const source of edge.sources) reached.add(source);
+  }
+  // Many long searches must not add up to a hang.
+  importer.countNodes(reached.size / 64);
+  return found;
 }
