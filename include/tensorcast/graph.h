@@ -9,6 +9,8 @@
 
 namespace tensorcast {
 
+class Archive;
+
 /// A node's position in its graph, which is also the value that it gives. A node comes after its inputs, and nodes run
 /// in this order.
 using NodeId = uint32_t;
@@ -101,6 +103,10 @@ class Graph {
   Buffer& storageOf(NodeId id) { return nodes_[id].type.buffer; }
   /// Leaves the innermost loop unfinished, after a failure while it was built.
   void abandonLoop();
+
+  /// Writes or reads the nodes. Between the two, `vacate` frees them, and nothing else may be called.
+  void transfer(Archive& archive);
+  void vacate();
 
   /// Appends a node's quoted name, dtype and shape.
   Message& describe(Message& message, NodeId id) const;

@@ -41,14 +41,21 @@ class Session {
   Results run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
               uint64_t maxIterations = UINT64_MAX, Profile* profile = nullptr);
 
-  /// Frees the plans and what they have worked out, which the next run makes again.
-  void dropCaches();
+  /// About how much of the heap its variables and plans take.
+  uint64_t heldBytes() const;
+  /// Writes or reads its state, as for a graph. Reading needs the graph.
+  void transfer(Archive& archive);
+  void vacate();
 
  private:
+  /// Frees the plans and what they have worked out, which the next run makes again.
+  void dropCaches();
   Plan& planFor(std::span<const NodeId> fetches, std::span<const NodeId> fed);
 
   Graph& graph_;
   bool reassociates_;
+  /// What making its plans has added to the heap.
+  int64_t planBytes_ = 0;
   std::unique_ptr<SessionState> state_;
   std::unique_ptr<ConstantCache> constants_;
   /// The most recently used is last.

@@ -10,6 +10,8 @@
 
 namespace tensorcast {
 
+struct Tensor;
+
 /// What a variant tensor holds. It never changes once it is made.
 struct Object {
   enum class Kind : uint8_t { List, Table, Part };
@@ -18,6 +20,9 @@ struct Object {
   Object(const Object&) = default;
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
+
+  /// Gives the keys and values of a table, and says whether it is one.
+  virtual bool tableParts(Tensor* /*parts*/) const { return false; }
 
   Kind kind;
 };

@@ -37,6 +37,18 @@ void ConstantCache::giveBack(Graph& graph) {
   }
 }
 
+Results ConstantCache::takenWeights(std::vector<NodeId>& owners) const {
+  Results weights;
+  for (const Packed& packed : packed_) {
+    if (packed.taken == kNoNode) continue;
+    const FilterSizes& sizes = packed.filter->sizes();
+    weights.push_back(Tensor::allocate(DType::Float32, {sizes.products() * sizes.outputChannels()}));
+    packed.filter->unpack(weights.back().data());
+    owners.push_back(packed.taken);
+  }
+  return weights;
+}
+
 uint64_t ConstantCache::sweep() {
   std::erase_if(packed_,
                 [](const Packed& packed) { return packed.taken == kNoNode && packed.filter.use_count() == 1; });

@@ -19,6 +19,8 @@ class ConstantCache {
   void addPacked(NodeId node, const std::shared_ptr<const PackedFilter>& filter, NodeId taken);
   /// Gives those constants their values again, which making a plan needs.
   void giveBack(Graph& graph);
+  /// Copies of those values as flat tensors, and whose they are.
+  Results takenWeights(std::vector<NodeId>& owners) const;
 
   /// Forgets the values that no plan holds, and gives the bytes of the rest.
   uint64_t sweep();

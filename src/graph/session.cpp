@@ -57,7 +57,7 @@ Session::~Session() = default;
 
 void Session::dropCaches() {
   plans_.clear();
-  constants_->sweep();
+  planBytes_ = static_cast<int64_t>(constants_->sweep());
 }
 
 Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> fed) {
@@ -74,6 +74,7 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
       fail(ErrorCode::InvalidDType, "cannot fetch '{}': it is a list or a table", {graph_[fetch].name.c_str()});
     }
   }
+  const int64_t liveBefore = memoryUse().liveBytes;
   constants_->giveBack(graph_);
   auto plan = std::make_unique<Plan>(graph_, fetches, fed, *constants_);
   optimize(*plan, graph_, *constants_, reassociates_);
@@ -82,21 +83,29 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
   while ((constants_->sweep() > kCacheBytes && plans_.size() > 1) || plans_.size() > kMostPlans) {
     plans_.erase(plans_.begin());
   }
+  planBytes_ = std::max<int64_t>(planBytes_ + memoryUse().liveBytes - liveBefore, 0);
   return *plans_.back();
 }
 
 Results Session::run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
                      uint64_t maxIterations, Profile* profile) {
   for (size_t i = 0; i < fed.size(); ++i) checkFeed(graph_, fed[i], feeds[i]);
+  const bool hadPlans = !plans_.empty();
   try {
     Results results = Executor(graph_, planFor(fetches, fed), *state_, maxIterations).run(feeds, profile);
     state_->finishRun(true);
     return results;
-  } catch (...) {
+  } catch (const Error& error) {
     state_->finishRun(false);
     constants_->sweep();
-    throw;
+    if (!hadPlans || error.code() != ErrorCode::OutOfMemory) throw;
+  } catch (...) {
+    state_->finishRun(false);
+    if (!hadPlans) throw;
   }
+  // What earlier runs have cached gives way.
+  dropCaches();
+  return run(fetches, fed, feeds, maxIterations, profile);
 }
 
 }  // namespace tensorcast

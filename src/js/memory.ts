@@ -9,11 +9,18 @@ export interface MemoryInfo {
   numBytes: number;
   /** The most that `numBytes` has been since {@link resetPeakMemory}, during ops too. */
   peakBytes: number;
+  /** The size that the heap has grown to, with its bookkeeping and its free space. It never shrinks. */
+  heapBytes: number;
 }
 
 /** What the wasm heap holds. */
 export function memory(): MemoryInfo {
-  return { numTensors: residentTensors(), numBytes: core.liveBytes(), peakBytes: core.peakBytes() };
+  return {
+    numTensors: residentTensors(),
+    numBytes: core.liveBytes(),
+    peakBytes: core.peakBytes(),
+    heapBytes: core.HEAPU8.length,
+  };
 }
 
 /** Starts `memory().peakBytes` again from the present use. */

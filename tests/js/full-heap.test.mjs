@@ -39,24 +39,25 @@ test('tensors above the 2 GB address work, and so does a tensor of over 2 GB', (
 
 test('a completely full heap refuses calls until there is room again', () => {
   const held = tf.constant([1, 2, 3]);
-  // Variables cannot be moved out of the heap, as tensors can.
-  const { graph, size, v } = inGraph(() => {
+  // A session cannot be moved out of the heap to make room for itself.
+  const { session, size, variables } = inGraph(() => {
     const size = tf.placeholder('int32', [1]);
-    return { size, v: new tf.Variable(tf.zeros(size, 'uint8'), { validateShape: false }) };
+    const variable = () => new tf.Variable(tf.zeros(size, 'uint8'), { validateShape: false });
+    return { size, variables: Array.from({ length: 200 }, variable) };
   });
-  const sessions = [];
-  for (let bytes = GIB; bytes >= 1; ) {
+  const grow = (bytes) => session.run(variables.pop().initializer, [[size, [bytes]]]);
+  const feed = tf.constant([GIB / 1024]);
+  for (let bytes = GIB; bytes >= GIB / 1024; ) {
     try {
-      sessions.push(new tf.Session(graph));
-      sessions.at(-1).run(v.initializer, [[size, [bytes]]]);
+      grow(bytes);
     } catch (error) {
       expect(error.code, error.message).toBe('OUT_OF_MEMORY');
       bytes /= 2;
     }
   }
   expect(tf.memory().numBytes).toBeGreaterThan(3.9 * GIB);
-  expectRefusal(() => tf.ones([1000]), 'OUT_OF_MEMORY', 'bytes');
+  expectRefusal(() => session.run(variables[0].initializer, [[size, feed]]), 'OUT_OF_MEMORY', 'bytes');
   expect(held.toArray()).toEqual([1, 2, 3]);
-  for (const session of sessions) session.dispose();
+  session.dispose();
   expect(tf.add(held, held).toArray()).toEqual([2, 4, 6]);
 });

@@ -1,5 +1,6 @@
 import * as tf from 'tensorcast';
 import { describe, expect, test } from 'vitest';
+import { root } from '../../scripts/lib/shell.mjs';
 import { expectRefusal, inGraph } from './support.mjs';
 
 const MIB = 2 ** 20;
@@ -69,22 +70,41 @@ describe('forgotten tensors', () => {
   });
 });
 
-test('a million refused calls leak neither heap nor stack', () => {
-  const [x, y, zero] = [tf.constant([1, 2]), tf.constant([1, 2, 3]), tf.constant(0)];
-  const calls = [() => tf.add(x, y), () => tf.floorDiv(x, zero), () => tf.gather(x, y), () => tf.sqrt(x)];
-  const [, bytes] = usage();
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
-  let refused = 0;
-  for (let i = 0; i < 1_000_000; i++) {
-    try {
-      calls[i % calls.length]();
-    } catch (error) {
-      if (error instanceof tf.TensorcastError) refused++;
-    }
-  }
-  Error.stackTraceLimit = stackTraceLimit;
-  expect(refused).toBe(1_000_000);
-  expect(usage()[1]).toBeLessThanOrEqual(bytes);
-  expect(tf.add(x, x).toArray()).toEqual([2, 4]);
+describe('forgotten graphs and sessions', () => {
+  const counter = () =>
+    inGraph(() => {
+      const v = new tf.Variable(tf.ones([MIB]));
+      return { v, step: tf.reduceMax(v.assignAdd(v)), draw: tf.random.uniform([2], 0, 1, 'float32', 1) };
+    });
+
+  test('leave the heap, while those that are held keep their state', () => {
+    const [held, twin] = [counter(), counter()];
+    for (const { session, v, step, draw } of [held, twin]) session.run([v.initializer, step, draw]);
+    const expected = twin.session.run(twin.draw).toArray();
+    tf.resetPeakMemory();
+    for (let i = 0; i < 1500; i++) new tf.Session(twin.graph).run(twin.v.initializer);
+    for (let i = 0; i < 300; i++) tf.tidy(() => new tf.Graph().asDefault(() => tf.constant(new Float32Array(MIB))));
+    expect(tf.memory().peakBytes).toBeLessThan(400 * MIB);
+    expect(held.session.run(tf.add(held.step, 1)).item()).toBe(5);
+    expect(held.session.run(held.draw).toArray()).toEqual(expected);
+  });
+
+  test('a model comes back with its packed weights', async () => {
+    const model = await tf.loadModel(`${root}/samples/digits-cnn`);
+    const scores = () =>
+      model.run(tf.reshape(tf.range(64, undefined, undefined, 'float32'), [1, 8, 8, 1])).scores.data();
+    const before = scores();
+    for (let i = 0; i < 300; i++) tf.ones([MIB]);
+    expect(scores()).toEqual(before);
+  });
+
+  test('fetches share the constants that they fold', () => {
+    const { session, fetches, x } = inGraph(() => {
+      const [x, large] = [tf.placeholder('int32', []), tf.range(4 * MIB)];
+      return { x, fetches: Array.from({ length: 50 }, (_, i) => tf.gather(large, tf.add(x, i))) };
+    });
+    const [, before] = usage();
+    expect(fetches.map((fetch) => session.run(fetch, [[x, 1]]).item())).toEqual(fetches.map((_, i) => i + 1));
+    expect(usage()[1] - before).toBeLessThan(20 * MIB);
+  });
 });

@@ -61,6 +61,8 @@ export interface NodeSpec {
 }
 
 const UNKNOWN = -1;
+/** About what a node takes in the heap, besides a constant's values. */
+const NODE_BYTES = 512;
 const NO_NODE = 2 ** 32 - 1;
 
 let kindNames: string[] | undefined;
@@ -92,7 +94,7 @@ const outputName = (name: string, index: number): string => (index === 0 ? name 
 
 /** The inside of a graph: adds nodes to the core, and lists them. */
 export class Builder {
-  readonly handle = new Handle('Graph', core.createGraph, core.destroyGraph);
+  readonly handle = new Handle('Graph', core.createGraph);
   readonly names = new Names<AnyNode | SparseNode>();
   readonly nodes: AnyNode[] = [];
   /** By id, whether listed or not. */
@@ -106,6 +108,8 @@ export class Builder {
   tracedSeeds: number | undefined;
   /** Asked for a name that no node has, by a graph that is imported as it is used. It may refuse. */
   resolve: ((name: string) => AnyNode | undefined) | undefined;
+  /** Those of its constants, which may share one. */
+  private readonly buffers = new WeakSet<object>();
   private controls: readonly AnyNode[] = [];
   /** Inside {@link named}: the name, and the nodes that could take it. */
   private scope: { name: string; fresh: Set<AnyNode> } | undefined;
@@ -137,6 +141,8 @@ export class Builder {
       return core.addNode(address, number, spec.op?.address ?? 0, variable?.id ?? NO_NODE, spec.outputs ?? 1);
     });
     const reply = replyWords();
+    this.handle.bytes += NODE_BYTES * reply[1] + (value && !this.buffers.has(value.cell) ? value.cell.bytes : 0);
+    if (value) this.buffers.add(value.cell);
     const shown = Object.freeze([...(variable ? [variable] : []), ...inputs.filter((input) => input.isListed)]);
     let at = 2;
     return Array.from({ length: reply[1] }, (_, index) => {

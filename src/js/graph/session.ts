@@ -67,11 +67,7 @@ export class Session extends Owned {
     const address = chosen.builder.handle.addressFor('Session');
     const [low, high] = crypto.getRandomValues(new Uint32Array(2));
     this.graph = chosen;
-    this.#handle = new Handle(
-      'Session',
-      () => core.createSession(address, low, high, reassociates === true),
-      core.destroySession,
-    );
+    this.#handle = new Handle('Session', () => core.createSession(address, low, high, reassociates === true));
   }
 
   /**
@@ -104,7 +100,12 @@ export class Session extends Owned {
     const results = tidy(() => {
       const fed = readFeeds(builder, feeds);
       builder.handle.addressFor(RUN);
-      return runInCore(this.#handle.addressFor(RUN), nodes, fed, limit, profiled);
+      const address = this.#handle.addressFor(RUN);
+      try {
+        return runInCore(address, nodes, fed, limit, profiled);
+      } finally {
+        this.#handle.bytes = core.sessionBytes(address);
+      }
     });
     return assemble(results);
   }

@@ -5,12 +5,20 @@ import { refuse } from '../errors.js';
 import { check, OUT_OF_MEMORY, words } from './channel.js';
 import { core } from './core.js';
 
-/** One buffer, shared by a tensor and its views. */
+/** Moves the contents of a graph or a session. */
+export interface Keeper {
+  /** Says whether they could be moved. */
+  moveOut(): boolean;
+  moveIn(caller: string, cell: Cell): void;
+}
+
+/** One buffer, shared by a tensor and its views; or, with a keeper, all that a graph or a session holds. */
 export interface Cell {
   /** 0 while it is out of the heap. */
   address: number;
-  readonly bytes: number;
+  bytes: number;
   spilled: Uint8Array | undefined;
+  readonly keeper: Keeper | undefined;
   users: number;
   /** The latest call that used it. */
   stamp: number;
@@ -21,6 +29,9 @@ export interface Cell {
 const SMALLEST_BUDGET = 256 * 2 ** 20;
 /** What a cell is charged beyond its bytes, so that the number of tiny ones is bounded too. */
 const CELL_OVERHEAD = 512;
+
+/** In place of an address, for contents that are all over the heap. */
+const LODGED = 1;
 
 const residents: Cell[] = [];
 /** In an object, since V8 would allocate on each change to a module variable that is not a small integer. */
@@ -42,7 +53,7 @@ function leave(cell: Cell): void {
   }
   ledger.load -= weightOf(cell);
   ledger.tensors -= cell.users;
-  core._release(cell.address);
+  if (cell.keeper === undefined) core._release(cell.address);
   cell.address = 0;
 }
 
@@ -52,7 +63,8 @@ function spillDownTo(caller: string, target: number): boolean {
   for (const cell of idle) {
     if (ledger.load <= target) break;
     try {
-      cell.spilled = core.HEAPU8.slice(cell.address, cell.address + cell.bytes);
+      if (cell.keeper === undefined) cell.spilled = core.HEAPU8.slice(cell.address, cell.address + cell.bytes);
+      else if (!cell.keeper.moveOut()) continue;
     } catch {
       refuse('OUT_OF_MEMORY', caller, `out of memory: cannot allocate ${cell.bytes} bytes; dispose of unused tensors`);
     }
@@ -115,9 +127,31 @@ export function allocate(caller: string, dtypeNumber: number, count: number): nu
 
 /** Takes over a reference from the core. */
 export function adopt(address: number, bytes: number): Cell {
-  const cell: Cell = { address, bytes, spilled: undefined, users: 1, stamp: ledger.clock, index: 0 };
+  const cell: Cell = { address, bytes, spilled: undefined, keeper: undefined, users: 1, stamp: ledger.clock, index: 0 };
   enter(cell);
   return cell;
+}
+
+/** A cell for the contents of a graph or a session, which are in the heap. No tensor uses it. */
+export function lodge(keeper: Keeper): Cell {
+  const cell: Cell = { address: LODGED, bytes: 0, spilled: undefined, keeper, users: 0, stamp: ledger.clock, index: 0 };
+  enter(cell);
+  return cell;
+}
+
+/** Brings a keeper's cell into the heap, where it stays through the call that starts next. */
+export function summon(caller: string, cell: Cell): void {
+  cell.stamp = ledger.clock + 1;
+  if (cell.address !== 0) return;
+  cell.keeper?.moveIn(caller, cell);
+  cell.address = LODGED;
+  forgive(cell);
+  enter(cell);
+}
+
+export function resize(cell: Cell, bytes: number): void {
+  if (cell.address !== 0) ledger.load += bytes - cell.bytes;
+  cell.bytes = bytes;
 }
 
 export function share(cell: Cell): Cell {
@@ -127,8 +161,10 @@ export function share(cell: Cell): Cell {
 }
 
 export function release(cell: Cell): void {
-  cell.users--;
-  if (cell.address !== 0) ledger.tensors--;
+  if (cell.keeper === undefined) {
+    cell.users--;
+    if (cell.address !== 0) ledger.tensors--;
+  }
   if (cell.users > 0) return;
   if (cell.address === 0) forgive(cell);
   else leave(cell);

@@ -14,7 +14,7 @@ export interface Stored {
 }
 
 /** Its address tells the core that the values follow in the request. */
-const NO_BUFFER: Cell = { address: 1, bytes: 0, spilled: undefined, users: 0, stamp: 0, index: 0 };
+const NO_BUFFER: Cell = { address: 1, bytes: 0, spilled: undefined, keeper: undefined, users: 0, stamp: 0, index: 0 };
 
 /** An op's input of up to MAX_RANK numbers that fit `type`. It holds nothing, so it is not released. */
 export function inline(numbers: readonly number[], type: TypeRecord, shape: readonly number[]): Stored {

@@ -33,6 +33,12 @@ struct Table : Object {
     return static_cast<const Table&>(*object);
   }
 
+  bool tableParts(Tensor* parts) const override {
+    parts[0] = keys;
+    parts[1] = values;
+    return true;
+  }
+
   Tensor keys, values;
   KeyIndex index;
   /// The first entry with each distinct key.
