@@ -201,6 +201,11 @@ export class Builder {
     return new GraphNode(this.record({ kind: 'constant', caller: 'constant', value })[0]);
   }
 
+  /** Whether a node that is added now may be left out of a run, as in a branch. */
+  get isConditional(): boolean {
+    return this.controls.length > 0;
+  }
+
   /** Makes each node that `fn` adds, constants and declarations aside, wait for `controls` and die with them. */
   withControls<T>(controls: readonly AnyNode[], fn: () => T): T {
     const outer = this.controls;

@@ -22,8 +22,13 @@ export type Integers = Integer | TypedArray | readonly Integer[];
  */
 export type Result<T, D extends DType = DType> = 0 extends 1 & T
   ? Tensor<D>
-  : [Extract<T extends readonly (infer Item)[] ? Item : T, GraphNode>] extends [never]
-    ? Tensor<D>
+  : ResultFor<Extract<T extends readonly (infer Item)[] ? Item : T, GraphNode>, D>;
+
+/** The result for inputs among which are `Nodes`. A variable may be eager or in a graph, so its result is typed as both. */
+export type ResultFor<Nodes, D extends DType> = [Nodes] extends [never]
+  ? Tensor<D>
+  : [Nodes] extends [Tensor | { readonly trainable: boolean }]
+    ? Tensor<D> & GraphNode
     : GraphNode;
 
 /** What is inside arrays nested up to six deep. */

@@ -116,9 +116,11 @@ class Traces {
 /**
  * Traces `fn` into a graph, once for each set of dtypes and shapes, and runs that in its place. Draws and assignments
  * happen on every call, and other JavaScript only while tracing. Tensors and typed arrays are fed; any other argument
- * is built in, so each new one traces again.
+ * is built in, so each new one traces again. It is exported as `function` too, which a named import cannot use.
  */
-function traced<Args extends unknown[], Result>(fn: (...args: Args) => Result): TracedFunction<Args, Result> {
+export function traceFunction<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+): TracedFunction<Args, Result> {
   checkFunction(caller, fn);
   const traces = new Traces(fn as Callable);
   function call(this: unknown, ...args: unknown[]): unknown {
@@ -128,5 +130,3 @@ function traced<Args extends unknown[], Result>(fn: (...args: Args) => Result): 
   const members = { traceCount: { get: () => traces.count }, dispose, [Symbol.dispose]: dispose };
   return Object.defineProperties(call, members) as unknown as TracedFunction<Args, Result>;
 }
-
-export { traced as function };

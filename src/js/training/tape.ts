@@ -2,7 +2,7 @@ import { checkFlag, checkFunction, checkOptions, checkSynchronous } from '../arg
 import type { Value } from '../dispatch/bind.js';
 import { currentObserver, withObserver } from '../dispatch/context.js';
 import { refuse } from '../errors.js';
-import type { GraphNode } from '../graph/node.js';
+import { GraphNode } from '../graph/node.js';
 import { Variable } from '../graph/variable.js';
 import { Owned } from '../owned.js';
 import { share } from '../runtime/cells.js';
@@ -12,7 +12,7 @@ import { asksForZeros, backpropagate, checkEndpoint, type Endpoint } from './bac
 import { isInexact } from './gradient-types.js';
 import { itemsAt, leavesOf, type Nested, withLeaves } from './nesting.js';
 import { isConstantOp } from './rules/index.js';
-import { type Key, keyOf, type Recorded, type Step, stepOfOp } from './steps.js';
+import { type Key, keyOf, type Recorded, type Step, stepOfNode, stepOfOp } from './steps.js';
 
 /** Options of a {@link GradientTape}. */
 export interface TapeOptions {
@@ -38,6 +38,11 @@ export function aliasOf(tensor: Tensor): Tensor {
   const stored = tensor.storedFor('gradient');
   share(stored.cell);
   return new Tensor(stored);
+}
+
+/** The nodes of branches and loops are not ops, so a tape does not see them being added. It follows them all. */
+function isControlFlow(key: Key): key is GraphNode {
+  return key instanceof GraphNode && ['switch', 'merge', 'carry', 'loopEnd'].includes(key.record.kind);
 }
 
 /**
@@ -122,8 +127,8 @@ export class GradientTape extends Owned {
       seeds: itemsAt(caller, 'outputGradients', 'the target is', given.outputGradients, target),
       sources: read('each source', sources),
       fillsZeros: asksForZeros(caller, given.unconnectedGradients),
-      stepOf: (key: Key) => this.#steps.get(key),
-      isTracked: (key: Key) => this.#tracked.has(key) || this.#isWatchedByDefault(key),
+      stepOf: (key: Key) => (isControlFlow(key) ? stepOfNode(key) : this.#steps.get(key)),
+      isTracked: (key: Key) => this.#isTracked(key) || this.#isWatchedByDefault(key),
     };
     if (!this.#persistent) this.#state = 'used';
     try {
@@ -180,6 +185,10 @@ export class GradientTape extends Owned {
     return this.#watchesVariables && key instanceof Variable && key.trainable && isInexact(key);
   }
 
+  #isTracked(key: Key): boolean {
+    return this.#tracked.has(key) || isControlFlow(key);
+  }
+
   #track(key: Key): void {
     this.#tracked.add(key);
     if (key instanceof Variable) this.#variables.add(key);
@@ -189,14 +198,15 @@ export class GradientTape extends Owned {
     const { op, inputs, outputs, retain } = recorded;
     const keys = inputs.map(keyOf);
     for (const key of keys) if (this.#isWatchedByDefault(key)) this.#track(key);
-    if (isConstantOp(op.name) || !outputs.some(isInexact) || !keys.some((key) => this.#tracked.has(key))) return;
+    if (isConstantOp(op.name) || !outputs.some(isInexact) || !keys.some((key) => this.#isTracked(key))) return;
     const hold = (value: Value): Value => {
       if (!(value instanceof Tensor)) return value;
       const alias = aliasOf(value);
       this.#held.push(alias);
       return alias;
     };
-    const step = stepOfOp({ ...recorded, inputs: inputs.map(hold), outputs: outputs.map(hold) }, this.#steps.size);
+    const order = outputs[0] instanceof GraphNode ? outputs[0].id : this.#steps.size;
+    const step = stepOfOp({ ...recorded, inputs: inputs.map(hold), outputs: outputs.map(hold) }, order);
     if (retain) this.#held.push(retain());
     for (const key of outputs.filter(isInexact).map(keyOf)) {
       this.#tracked.add(key);

@@ -4,6 +4,8 @@ import { toTensor } from '../convert.js';
 import { bind } from '../dispatch/bind.js';
 import { eagerly } from '../dispatch/context.js';
 import type { DType } from '../dtypes.js';
+import { refuse } from '../errors.js';
+import { merge } from '../graph/control.js';
 import { type EagerVariable, owners, type Tracer, tracers } from '../graph/eager-variable.js';
 import { Graph } from '../graph/graph.js';
 import { GraphNode } from '../graph/node.js';
@@ -31,10 +33,13 @@ export class Trace implements Tracer {
   #restarts = restartCount();
   /** How each placeholder gets its value from the arguments of a call. */
   readonly #feeds: [GraphNode, (args: readonly TensorLike[]) => TensorLike][] = [];
-  readonly #latest = new Map<EagerVariable, GraphNode>();
+  /** The values that each variable may have, latest first. All but the last were assigned in branches. */
+  readonly #values = new Map<EagerVariable, GraphNode[]>();
   readonly #assignments = new Map<EagerVariable, number>();
   readonly #fetches: GraphNode[] = [];
   #result: unknown;
+  #recordsSeen = 0;
+  #openLoops = 0;
   /** The arguments of the call that is being traced. */
   #args: readonly Tensor[] = [];
 
@@ -82,19 +87,22 @@ export class Trace implements Tracer {
   }
 
   read(variable: EagerVariable): GraphNode {
-    let node = this.#latest.get(variable);
-    if (node === undefined) {
-      const { dtype, shape } = variable.current();
-      node = this.#input(dtype, variable.validateShape ? shape : null, variable.name, () => variable.current());
-      this.#standFor(variable, node);
-    }
+    const values = this.#valuesOf(variable);
+    const node = values.length === 1 ? values[0] : merge(this.#graph.builder, values)[0];
+    owners.set(node, variable);
     return node;
   }
 
   write(variable: EagerVariable, value: GraphNode): void {
-    const { shape, validateShape } = variable;
+    const { builder } = this.#graph;
+    const { name, shape, validateShape } = variable;
+    if (this.#isInLoop()) {
+      const remedy = "carry the value as one of the loop's variables, and assign it afterwards";
+      refuse('INVALID_GRAPH', caller, `'${name}' cannot be assigned inside a traced whileLoop; ${remedy}`);
+    }
     const isUnsure = validateShape && (value.shape?.includes(null) ?? true);
-    this.#standFor(variable, isUnsure ? (bind('ensureShape', [value], { shape }) as GraphNode) : value);
+    const checked = isUnsure ? (bind('ensureShape', [value], { shape }) as GraphNode) : value;
+    this.#values.set(variable, builder.isConditional ? [checked, ...this.#valuesOf(variable)] : [checked]);
     this.#assignments.set(variable, this.assignments(variable) + 1);
   }
 
@@ -112,9 +120,24 @@ export class Trace implements Tracer {
     return this.#input(dtype, [], 'setting', value);
   }
 
-  #standFor(variable: EagerVariable, node: GraphNode): void {
-    this.#latest.set(variable, node);
-    owners.set(node, variable);
+  #valuesOf(variable: EagerVariable): GraphNode[] {
+    const { dtype, shape } = variable.current();
+    const values = this.#values.get(variable) ?? [
+      this.#input(dtype, variable.validateShape ? shape : null, variable.name, () => variable.current()),
+    ];
+    this.#values.set(variable, values);
+    return values;
+  }
+
+  /** Whether the nodes that are added now are inside a loop. */
+  #isInLoop(): boolean {
+    const { records } = this.#graph.builder;
+    for (; this.#recordsSeen < records.length; this.#recordsSeen++) {
+      const record = records[this.#recordsSeen];
+      if (record?.kind === 'loop') this.#openLoops++;
+      else if (record?.kind === 'loopEnd' && record.outputs?.[0].record === record) this.#openLoops--;
+    }
+    return this.#openLoops > 0;
   }
 
   #input(

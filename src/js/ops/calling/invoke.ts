@@ -7,6 +7,7 @@ import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
 import { tidy } from '../../scope.js';
 import { Tensor } from '../../tensor.js';
+import { Typed } from '../../values/literal.js';
 import { type Options, optionsIn, type Signature, signatureOf } from './signature.js';
 
 /** Takes the required arguments, and then an object of the optional ones. */
@@ -77,7 +78,7 @@ export function invoke<Results>(caller: string, parameters: string, args: readon
 export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
   // Disposing of a result must never free an argument.
   const isArgument = (value: Value): boolean =>
-    args.some((arg) => arg === value || (Array.isArray(arg) && arg.includes(value)));
+    args.flat().some((arg) => arg instanceof Typed && arg.operand() === value);
   const owned = (values: Value[]): Value[] =>
     values.map((value) => (isArgument(value) ? bind('identity', [value]) : value));
   return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));

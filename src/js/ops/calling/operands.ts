@@ -19,7 +19,9 @@ export function reject(name: string, rule: string, value: unknown): never {
 /** A tensor for the user, or inside `asDefault` a constant node. The caller still releases `stored`. */
 export function offer(stored: Stored, shape: readonly number[]): Value {
   const graph = defaultGraph();
-  return graph ? graph.builder.addConstant({ ...stored, shape }) : publish(viewOf(stored, shape));
+  return graph
+    ? graph.builder.addConstant(shape === stored.shape ? stored : { ...stored, shape })
+    : publish(viewOf(stored, shape));
 }
 
 function toValue(input: Input): Value {

@@ -22,12 +22,18 @@ const normal: Rule = (g, call) => {
   return [() => unbroadcast(g, mean), () => unbroadcast(times(g, unitDraw(call, deviation)), deviation)];
 };
 
+const linSpace: Rule = (g, { inputs: [, , count] }) => {
+  const toStop = times(g, bind('linSpace', [numbersAs(0, g.dtype), numbersAs(1, g.dtype), count]));
+  return [() => bind('reduceSum', [minus(g, toStop)]), () => bind('reduceSum', [toStop])];
+};
+
 export const creationRules = (): Rules => ({
   range: (g, { inputs: [start, , delta] }) => [
     () => inDType(bind('reduceSum', [g]), start.dtype),
     undefined,
     () => inDType(bind('reduceSum', [times(g, countUpTo(bind('size', [g]), g.dtype))]), delta.dtype),
   ],
+  linSpace,
   'random.uniform': uniform,
   'random.statelessUniform': uniform,
   'random.normal': normal,
