@@ -7,20 +7,20 @@ import { installDependencies } from './lib/dependencies.mjs';
 import { buildPackage } from './lib/package.mjs';
 import { announce, stop } from './lib/shell.mjs';
 
-const SUITES = ['race', 'sweep', 'scaling', 'graph', 'memory', 'convert'];
+const SUITES = ['models', 'race', 'size', 'sweep', 'scaling', 'graph', 'memory', 'convert'];
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [OPTION...]
 
-Suites: ${SUITES.join(', ')}, or all. The default is race.
+Suites: ${SUITES.join(', ')}, or all. The default is the first three.
 
-  --work NAMES     only these works, such as divide,import or 'cast.*'
+  --work NAMES     only these works, such as divide,import or 'cast.*', or these models
   --size COUNTS    elements; in the race 16, 65536, 4194304, and 262144 for matmul
-  --peer NAMES     race only against these: tfjs, jax, numpy, onnx, loop; or tensorcast, to run alone
+  --peer NAMES     race only against these: tfjs, litert, threads, jax, numpy, onnx, loop; or tensorcast, to run alone
   --engine NAMES   race only in node or in chromium
   --dtype NAMES    sweep only these dtypes
   --rounds COUNT   more rounds give a steadier median
   --no-build       measure dist/ as it is
-  --write          put the results of whole suites into docs/performance.md and docs/performance.svg`;
+  --write          put the results of whole suites into docs/performance.md and its charts`;
 
 function parseCommandLine() {
   const text = /** @type {const} */ ({ type: 'string' });
@@ -44,7 +44,7 @@ function parseCommandLine() {
       dtypes: values.dtype?.split(','),
       rounds: values.rounds === undefined ? undefined : toCount(values.rounds),
     };
-    const named = positionals.length ? positionals : ['race'];
+    const named = positionals.length ? positionals : SUITES.slice(0, 3);
     return { ...values, suites: named.includes('all') ? SUITES : named, options };
   } catch (error) {
     return stop(`${error instanceof Error ? error.message : error}\n\n${USAGE}`);
@@ -71,7 +71,7 @@ for (const name of command.suites) {
   /** @type {{ run: import('../bench/lib/suite.js').Suite }} */
   const suite = await import(`../bench/suites/${name}.mjs`);
   const report = await suite.run(command.options);
-  console.log(`\n${paragraphs(...Object.values(report.sections)) || `Nothing in ${name} matches --work.`}`);
+  console.log(`\n${paragraphs(report.details ?? '', ...Object.values(report.sections ?? {})) || `Nothing in ${name} matches --work.`}`);
   if (command.write && process.exitCode) stop('tensorcast gave a wrong result, so the docs were left as they are.');
   if (command.write) publish(report);
 }

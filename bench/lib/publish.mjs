@@ -2,8 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root, stop } from '../../scripts/lib/shell.mjs';
 
-/** Puts a report into docs/performance.md, between its markers, and into the chart. @param {import('./suite.js').Report} report */
-export function publish({ sections, chart }) {
+/** Puts a report into docs/performance.md, between its markers, and into its charts. @param {import('./suite.js').Report} report */
+export function publish({ sections = {}, charts = {} }) {
   const path = join(root, 'docs/performance.md');
   let page = readFileSync(path, 'utf8');
   for (const [name, text] of Object.entries(sections)) {
@@ -13,5 +13,5 @@ export function publish({ sections, chart }) {
     page = `${page.slice(0, start)}${open}\n\n${text}\n\n${page.slice(end)}`;
   }
   writeFileSync(path, page);
-  if (chart) writeFileSync(join(root, 'docs/performance.svg'), chart);
+  for (const [name, svg] of Object.entries(charts)) writeFileSync(join(root, `docs/performance-${name}.svg`), svg);
 }

@@ -10,9 +10,11 @@ export interface Options {
 
 export interface Report {
   /** Markdown for the terminal and for docs/performance.md, by the name of its marker there. */
-  sections: Record<string, string>;
-  /** The text of docs/performance.svg. */
-  chart?: string;
+  sections?: Record<string, string>;
+  /** Markdown for the terminal alone. */
+  details?: string;
+  /** The text of each docs/performance-NAME.svg. */
+  charts?: Record<string, string>;
 }
 
 export type Suite = (options: Options) => Promise<Report>;

@@ -7,6 +7,9 @@ import { root } from '../../scripts/lib/shell.mjs';
 import { chromiumPath, serveFolder } from '../../tests/support/browser.mjs';
 import { peersFolder } from './contenders.mjs';
 
+/** Threads need these, and they make the clock finer. */
+const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+
 const site = join(root, 'build/bench');
 
 /** Bundles each contender alone, as an application would ship it. @param {import('./contenders.mjs').Entry[]} entries */
@@ -22,8 +25,9 @@ async function buildSite(entries) {
     format: 'esm',
     logLevel: 'error',
   });
-  for (const { library, wasm } of entries) {
-    if (library && wasm) copyFileSync(join(peersFolder, 'node_modules', library, wasm), join(site, basename(wasm)));
+  for (const { library = '', files = [] } of entries) {
+    for (const file of files)
+      copyFileSync(join(peersFolder, 'node_modules', library, file), join(site, basename(file)));
   }
   const script = `import { obey } from './runner.js'; globalThis.obey = obey;`;
   writeFileSync(join(site, 'index.html'), `<!doctype html><title>Race</title><script type="module">${script}</script>`);
@@ -36,7 +40,7 @@ export async function startChromium(flags, entries) {
     executablePath: chromiumPath,
     args: ['--disable-gpu', '--disable-quic', `--js-flags=${flags.join(' ')}`],
   });
-  const server = await serveFolder(site);
+  const server = await serveFolder(site, { headers: ISOLATION });
   return {
     title: `Chromium ${browser.version().split('.')[0]}`,
     async open({ id }) {

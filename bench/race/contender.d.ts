@@ -14,6 +14,12 @@ export interface Contender<T = unknown> {
   release?(): Promise<void>;
 }
 
+/** One inference, from a typed array to typed arrays. */
+export type Inference = (values: Float32Array | Int32Array) => ArrayLike<number>[] | Promise<ArrayLike<number>[]>;
+
+/** How one library loads a model. `folder` is a path or a URL, and ends in a slash. */
+export type ModelLoader = (folder: string, model: { model: string; shape: number[] }) => Promise<Inference>;
+
 /** The tensor of a peer, whose types are not installed, or a reply from another process. */
 // biome-ignore lint/suspicious/noExplicitAny: see above
 export type Untyped = any;

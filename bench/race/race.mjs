@@ -54,6 +54,7 @@ async function timeWork(places, work, size, rounds) {
   const problems = {};
   const ready = [];
   for (const place of places) {
+    if (place.id === 'threads' && size <= MEDIUM) continue;
     const { missing, problem } = await place.send('prepare', work, size);
     if (problem) problems[place.id] = problem;
     else if (!missing) ready.push(place);
@@ -111,6 +112,7 @@ export async function race(startEngine, { entries, chosen, rounds, onResult }) {
   }
   // Start-up is timed as users get it, with no flags.
   const start = chosen.find(({ work }) => work === 'import');
-  if (start) await withEngine([], async (engine) => record(start, await timeImport(engine, entries, rounds)));
+  const single = entries.filter(({ id }) => id !== 'threads');
+  if (start) await withEngine([], async (engine) => record(start, await timeImport(engine, single, rounds)));
   return { title, results };
 }

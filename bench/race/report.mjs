@@ -1,5 +1,6 @@
 // The race's results as text.
 import { count, duration, figure, paragraphs, table, verdict } from '../lib/format.mjs';
+import { LARGE, MEDIUM, SMALL } from './works.mjs';
 
 /**
  * @typedef {import('./race.mjs').Result} Result
@@ -7,7 +8,7 @@ import { count, duration, figure, paragraphs, table, verdict } from '../lib/form
  * @typedef {{ title: string, results: Result[] }} Run the race in one engine
  */
 
-/** The fastest library beside ours, and how many times as fast we are. @param {Result} result @param {Entry[]} entries */
+/** The fastest library beside ours, and how many times as fast we are. @param {Pick<Result, 'times'>} result @param {Entry[]} entries */
 export function lead({ times }, entries) {
   const [peer] = entries.filter(({ id, library }) => library && id in times).sort((a, b) => times[a.id] - times[b.id]);
   return peer && 'tensorcast' in times ? { peer, ratio: times[peer.id] / times.tensorcast } : undefined;
@@ -36,6 +37,37 @@ export function progressLine(result, entries) {
   const problems = Object.entries(result.problems).map(([id, problem]) => `\n    ${id} gave ${problem}`);
   const heat = `${result.work} ${sizeOf(result)}`.padEnd(25);
   return [heat, ...times, ...standing(result, entries)].join('  ').trimEnd() + problems.join('');
+}
+
+/** A row for each work, with its lead at each size in each engine. @param {Run[]} runs @param {Entry[]} entries */
+export function leadTable(runs, entries) {
+  const sizes = [SMALL, MEDIUM, LARGE];
+  const rows = [...new Set(runs[0].results.map(({ title }) => title))].map((title) => {
+    const own = runs.map(({ results }) => results.filter((result) => result.title === title));
+    /** @param {(result: Result) => boolean} matches */
+    const leads = (matches) => own.flatMap((results) => results.filter(matches).map((result) => standing(result, entries)[0]));
+    const largest = own[0][own[0].length - 1];
+    const cells = sizes.map((size) => leads((result) => (own[0].length > 1 ? result.size === size : size === LARGE)));
+    return [title, ...cells.map((cell) => cell.filter(Boolean).join(' / ')), duration(largest.times.tensorcast)];
+  });
+  const engines = runs.map(({ title }) => title).join(' / ');
+  return table([`Lead in ${engines}`, ...sizes.map(count), `Our time at the largest, in ${runs[0].title}`], rows);
+}
+
+/** @param {Run[]} runs */
+export function threadTable(runs) {
+  const rows = runs.flatMap(({ title, results }) =>
+    results
+      .filter(({ times }) => 'threads' in times)
+      .map(({ times, ...result }) => [
+        result.title,
+        title,
+        duration(times.tensorcast),
+        duration(times.threads),
+        `${figure(times.tensorcast / times.threads)}×`,
+      ]),
+  );
+  return table(['Work', 'Engine', 'One thread', 'Two threads', 'Gain'], rows);
 }
 
 /** @param {Run[]} runs @param {Entry[]} entries */

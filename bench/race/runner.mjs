@@ -1,5 +1,6 @@
 // The part of the race that runs beside one contender, in its process or page.
 import { samplerOf } from '../lib/timing.mjs';
+import { modelCommands } from '../models/runner.mjs';
 import { SMALL, works } from './works.mjs';
 
 /** @type {import('./contender.js').Contender} */
@@ -33,6 +34,8 @@ function warmUpMs(size, firstCallMs) {
 }
 
 const commands = {
+  ...modelCommands,
+
   /** @param {string} url */
   async load(url) {
     ({ contender } = await import(url));

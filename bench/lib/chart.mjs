@@ -1,6 +1,5 @@
-// The lead on each work with a target, as bars on a log scale that start from a tie.
-import { figure } from '../lib/format.mjs';
-import { lead, sizeOf } from './report.mjs';
+// The lead on each work, as bars on a log scale that start from a tie.
+import { figure } from './format.mjs';
 
 const WIDTH = 800;
 const [LEFT, RIGHT, TOP] = [310, WIDTH - 60, 72];
@@ -29,15 +28,14 @@ function element(tag, attributes, content = '') {
 /** @param {number} x @param {number} y @param {number} width @param {number} height @param {string} colour */
 const box = (x, y, width, height, colour) => element('rect', { x, y, width, height, style: `fill: var(--${colour})` });
 
-/** @param {import('./report.mjs').Run[]} runs @param {import('./contenders.mjs').Entry[]} entries */
-export function drawChart(runs, entries) {
-  const series = runs.map(({ results }) => results.filter(({ target }) => target));
-  const ratios = series.map((results) => results.map((result) => lead(result, entries)?.ratio ?? 1));
+/** @param {string[]} labels @param {{ title: string, ratios: number[] }[]} runs one for each engine */
+export function drawChart(labels, runs) {
+  const ratios = runs.map((run) => run.ratios);
   const lowest = Math.floor(Math.log2(Math.min(0.5, ...ratios.flat())));
-  const highest = Math.ceil(Math.log2(Math.max(8, ...ratios.flat())));
+  const highest = Math.ceil(Math.log2(Math.max(2, ...ratios.flat())));
   /** @param {number} ratio */
   const xOf = (ratio) => LEFT + ((Math.log2(ratio) - lowest) / (highest - lowest)) * (RIGHT - LEFT);
-  const bottom = TOP + series[0].length * ROW;
+  const bottom = TOP + labels.length * ROW;
   const title = 'How many times as fast tensorcast is as the fastest peer';
 
   const parts = [box(0, 0, WIDTH, bottom + 32, 'paper'), element('text', { x: 16, y: 22, class: 'title' }, title)];
@@ -45,27 +43,21 @@ export function drawChart(runs, entries) {
     const x = 16 + engine * 140;
     parts.push(box(x, 42, BAR, BAR, `engine${engine}`), element('text', { x: x + 18, y: 48 }, run.title));
   }
-  const key = 16 + runs.length * 140;
-  parts.push(box(key, 40, 2, 16, 'ink'), element('text', { x: key + 10, y: 48 }, 'Target'));
   for (let power = lowest; power <= highest; power++) {
     const x = xOf(2 ** power);
     parts.push(box(x, TOP, 1, bottom - TOP, 'grid'));
     parts.push(element('text', { x, y: bottom + 14, 'text-anchor': 'middle' }, `${2 ** power}×`));
   }
-  for (const [row, result] of series[0].entries()) {
+  for (const [row, label] of labels.entries()) {
     const middle = TOP + (row + 0.5) * ROW;
-    const label = [result.title.replaceAll('`', ''), sizeOf(result)].filter(Boolean).join(', ');
     parts.push(element('text', { x: LEFT - 12, y: middle, 'text-anchor': 'end' }, label));
-    const target = xOf(result.target ?? 1);
     for (const engine of runs.keys()) {
       const ratio = ratios[engine][row];
       const y = middle + (engine - runs.length / 2) * BAR;
       const [from, to] = [xOf(Math.min(ratio, 1)), xOf(Math.max(ratio, 1))];
       parts.push(box(from, y, Math.max(to - from, 1), BAR - 1, `engine${engine}`));
-      const x = (target > to && target < to + 40 ? target : to) + 6;
-      parts.push(element('text', { x, y: y + BAR / 2, class: 'value' }, `${figure(ratio)}×`));
+      parts.push(element('text', { x: to + 6, y: y + BAR / 2, class: 'value' }, `${figure(ratio)}×`));
     }
-    parts.push(box(target - 1, middle - BAR - 2, 2, 2 * BAR + 3, 'ink'));
   }
   const content = ['', element('title', {}, title), element('style', {}, STYLE), ...parts, ''].join('\n');
   const frame = { xmlns: 'http://www.w3.org/2000/svg', viewBox: `0 0 ${WIDTH} ${bottom + 32}`, width: WIDTH };

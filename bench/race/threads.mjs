@@ -1,0 +1,18 @@
+// tensorcast on two threads, for both races.
+import * as tf from 'tensorcast/threads';
+import { loaderFor } from '../models/loader.mjs';
+
+await tf.startThreads(2);
+
+export const loadModel = loaderFor(tf);
+
+/** @type {import('./contender.js').Contender<tf.Tensor>} */
+export const contender = {
+  upload: (values, side) => tf.constant(values, undefined, [side, side]),
+  read: (result) => /** @type {ArrayLike<number>} */ (result.data()),
+  free: (tensor) => tensor.dispose(),
+  works: {
+    stochasticCast: (x) => tf.stochasticCast(x, 'int8', { seed: [1, 2] }),
+    matmul: (a, b) => tf.matmul(a, b),
+  },
+};
