@@ -32,18 +32,45 @@ file(GLOB_RECURSE FAST_SOURCES CONFIGURE_DEPENDS src/numeric/*.cpp src/kernels/*
 file(GLOB_RECURSE SMALL_SOURCES CONFIGURE_DEPENDS src/core/*.cpp src/ops/*.cpp src/graph/*.cpp)
 file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS src/bindings/*.cpp)
 set_source_files_properties(${FAST_SOURCES} PROPERTIES COMPILE_OPTIONS -O2)
-set_source_files_properties(${SMALL_SOURCES} ${BINDING_SOURCES} PROPERTIES COMPILE_OPTIONS -Os)
+set_source_files_properties(${SMALL_SOURCES} ${BINDING_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
+# Every call goes through these, however small its tensors are.
+set_source_files_properties(
+  src/bindings/channel.cpp src/bindings/direct.cpp src/bindings/eager.cpp src/core/shape.cpp src/core/tensor.cpp
+  src/graph/executor.cpp src/ops/dispatch.cpp src/ops/rules.cpp PROPERTIES COMPILE_OPTIONS -Os)
 
 # Not an archive, from which the linker would leave out the op families, as nothing names them.
 add_library(tensorcast OBJECT ${FAST_SOURCES} ${SMALL_SOURCES})
 target_include_directories(tensorcast PUBLIC include src)
 
+add_library(bindings OBJECT ${BINDING_SOURCES})
+target_link_libraries(bindings PRIVATE tensorcast)
+set(OBJECTS $<TARGET_OBJECTS:tensorcast> $<TARGET_OBJECTS:bindings>)
+
 # An ES module that starts synchronously and needs no eval. scripts/lib/package.mjs puts the wasm inside it.
-add_executable(core ${BINDING_SOURCES})
-target_link_libraries(core PRIVATE tensorcast embind)
+function(add_module name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE embind)
+  target_link_options(
+    ${name} PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker -sFILESYSTEM=0
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8
+    -sINCOMING_MODULE_JS_API=wasmBinary,wasmMemory,locateFile)
+endfunction()
+
+add_module(core ${OBJECTS})
+target_link_options(core PRIVATE -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
+
+# For tensorcast/core. The linker drops the kernels that these families do not use.
+set(EAGER_OPS "binary|casts|creation|unary|movement/shapes|random/stochastic")
+set(OP_SUPPORT "dispatch|families|rules|string_handles|random/source|random/seeds")
+set(EAGER_FILES "core/|numeric/|kernels/|bindings/(channel|direct|eager)|ops/(${EAGER_OPS}|${OP_SUPPORT})[.]")
+add_module(eager "$<FILTER:${OBJECTS},INCLUDE,[.]dir[./]+src/(${EAGER_FILES})>")
+target_link_options(eager PRIVATE -sINITIAL_HEAP=1MB)
+
+# For tensorcast/threads. Workers run only kernels, so the same objects serve, and the pool alone needs atomics.
+add_module(threaded ${OBJECTS} src/bindings/threads/pool.cpp)
+target_include_directories(threaded PRIVATE include src)
+target_compile_options(threaded PRIVATE -O2 -matomics)
 target_link_options(
-  core PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker
-  -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sINCOMING_MODULE_JS_API=wasmBinary,locateFile
-  -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
+  threaded PRIVATE -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -sTEXTDECODER=0 -Wl,--shared-memory,--no-check-features)
 
 add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)

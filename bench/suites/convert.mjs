@@ -2,5 +2,5 @@ import { benchmarkConversion } from '../convert.mjs';
 
 /** @type {import('../lib/suite.js').Suite} */
 export async function run({ sizes }) {
-  return { sections: { convert: await benchmarkConversion(sizes && sizes[0] * Float32Array.BYTES_PER_ELEMENT) } };
+  return { details: await benchmarkConversion(sizes && sizes[0] * Float32Array.BYTES_PER_ELEMENT) };
 }

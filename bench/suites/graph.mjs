@@ -79,5 +79,5 @@ async function nodes(rounds) {
 /** @type {import('../lib/suite.js').Suite} */
 export async function run({ wants, rounds = 9 }) {
   const rows = [...(wants('chain') ? await chain(rounds) : []), ...(wants('nodes') ? await nodes(rounds) : [])];
-  return { sections: { graph: table(['Graph', 'Measured', 'Target'], rows) } };
+  return { details: table(['Graph', 'Measured', 'Target'], rows) };
 }

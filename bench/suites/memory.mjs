@@ -69,5 +69,5 @@ export async function run({ wants, sizes }) {
   const rows = Object.entries(WORKS)
     .filter(([name]) => wants(name))
     .flatMap(([, { tensorBytes, measure }]) => (sizes?.map((size) => size * 4) ?? tensorBytes).map(measure));
-  return { sections: { memory: table(['Memory', 'Measured', 'Target'], rows) } };
+  return { details: table(['Memory', 'Measured', 'Target'], rows) };
 }

@@ -40,5 +40,5 @@ export async function run({ wants, rounds = 5 }) {
     rows.push([name, ...perElement.map(figure), `${figure(growth)}×`, verdict(`${FLAT}×`, growth <= FLAT)]);
   }
   for (const tensor of pairs.flat()) tensor.dispose();
-  return { sections: { scaling: table(['float32, ns an element', ...SIZES.map(count), 'Growth', 'At most'], rows) } };
+  return { details: table(['float32, ns an element', ...SIZES.map(count), 'Growth', 'At most'], rows) };
 }

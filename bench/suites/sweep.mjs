@@ -147,5 +147,5 @@ export async function run({ wants, dtypes, sizes: [size] = [65_536], rounds = 5 
   writeFileSync(join(root, GRIDS_FILE), `${paragraphs(...tables)}\n`);
   announce(`These grids are also in ${GRIDS_FILE}`);
   const bound = wants('stochasticCast') ? await stochasticBound(size, rounds) : '';
-  return { sections: { sweep: paragraphs(outlierSummary(cells), bound) } };
+  return { details: paragraphs(outlierSummary(cells), bound) };
 }

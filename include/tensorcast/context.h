@@ -12,18 +12,31 @@ class Context {
   /// body must not allocate or throw, and its results must not depend on where the ranges are cut.
   template <class Body>
   void parallelFor(size_t count, size_t grain, const Body& body) const {
-    run(count, grain, &body, [](const void* closure, size_t begin, size_t end, size_t thread) {
+    run({count, grain, &body, [](const void* closure, size_t begin, size_t end, size_t thread) {
       (*static_cast<const Body*>(closure))(begin, end, thread);
-    });
+    }});
   }
 
   /// One more than the greatest `thread` that a body is given, by which it picks its share of a scratch buffer.
   size_t threads() const { return threads_; }
 
- private:
-  using Task = void (*)(const void* closure, size_t begin, size_t end, size_t thread);
-  void run(size_t count, size_t grain, const void* closure, Task task) const;
+  struct Work {
+    size_t count, grain;
+    const void* closure;
+    void (*task)(const void* closure, size_t begin, size_t end, size_t thread);
+  };
+  /// Spreads work of more than one grain over the threads, and returns when it is all done.
+  using Scheduler = void (*)(const Work&);
 
+  void addThread(Scheduler scheduler) {
+    scheduler_ = scheduler;
+    ++threads_;
+  }
+
+ private:
+  void run(Work work) const;
+
+  Scheduler scheduler_ = nullptr;
   size_t threads_ = 1;
 };
 

@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { announce, root, runTool, stop } from './shell.mjs';
 
 /** Declares `Symbol.dispose` for projects whose own `lib` does not. */
@@ -8,14 +8,15 @@ const PREAMBLE = '/// <reference lib="esnext.disposable" />\n';
 /**
  * Runs API Extractor over tsc's output. With a `report` mode it also checks or rewrites the committed API report.
  * @param {'check' | 'update'} [report]
+ * @param {string} [entry] its path in src/js, without an extension
  */
-export async function extractApi(report) {
+export async function extractApi(report, entry = 'index') {
   const { Extractor, ExtractorConfig } = await import('@microsoft/api-extractor');
   const silent = { logLevel: /** @type {import('@microsoft/api-extractor').ExtractorLogLevel} */ ('none') };
   const config = ExtractorConfig.prepare({
     configObject: {
       projectFolder: root,
-      mainEntryPointFilePath: 'build/types/index.d.ts',
+      mainEntryPointFilePath: `build/types/${entry}.d.ts`,
       compiler: { tsconfigFilePath: 'tsconfig.json' },
       newlineKind: 'lf',
       dtsRollup: { enabled: true, untrimmedFilePath: 'build/rollup.d.ts' },
@@ -42,11 +43,13 @@ export async function extractApi(report) {
   if (!succeeded) stop('API Extractor failed.');
 }
 
-/** Checks the types, and writes the package's declarations as one file for each module system. */
+/** Checks the types, and writes the package's declarations as one file for each entry and module system. */
 export async function writeDeclarations() {
   announce('Checking types');
   runTool('tsc', [], { stdio: ['ignore', 2, 2] });
-  await extractApi();
-  const declarations = PREAMBLE + readFileSync(join(root, 'build/rollup.d.ts'), 'utf8');
-  for (const name of ['index.d.ts', 'index.d.cts']) writeFileSync(join(root, 'dist', name), declarations);
+  for (const entry of ['index', 'entries/core', 'entries/threads']) {
+    await extractApi(undefined, entry);
+    const declarations = PREAMBLE + readFileSync(join(root, 'build/rollup.d.ts'), 'utf8');
+    for (const ending of ['.d.ts', '.d.cts']) writeFileSync(join(root, 'dist', basename(entry) + ending), declarations);
+  }
 }

@@ -6,14 +6,14 @@ import { announce, root, run } from './shell.mjs';
 import { toolchain } from './toolchain.mjs';
 
 /**
- * Builds one CMake target in build/`name`, configuring it first when it is new or the toolchain has changed.
+ * Builds CMake targets in build/`name`, configuring it first when it is new or the toolchain has changed.
  * @param {string} name
- * @param {string} target
+ * @param {string} targets with spaces between
  * @param {string[]} [definitions]
  * @returns {string} the build folder
  */
-export function buildNative(name, target, definitions = []) {
-  const env = toolchain({ catch2: target !== 'core' });
+export function buildNative(name, targets, definitions = []) {
+  const env = toolchain({ catch2: targets.includes('tests') });
   const folder = join(root, 'build', name);
   /** @type {import('node:child_process').SpawnSyncOptions} */
   const options = { env, stdio: ['ignore', 2, 2] };
@@ -26,7 +26,7 @@ export function buildNative(name, target, definitions = []) {
     run('emcmake', ['cmake', '-S', root, '-B', folder, ...generator, ...definitions], options);
     writeFileSync(receipt, setup);
   }
-  announce(`Compiling ${target}`);
-  run('cmake', ['--build', folder, '--target', target, '--parallel', String(availableParallelism())], options);
+  announce(`Compiling ${targets}`);
+  run('cmake', ['--build', folder, '--target', ...targets.split(' '), '--parallel', String(availableParallelism())], options);
   return folder;
 }

@@ -2,8 +2,10 @@
 
 namespace tensorcast {
 
-void Context::run(size_t count, size_t /*grain*/, const void* closure, Task task) const {
-  if (count > 0) task(closure, 0, count, threads_ - 1);
+void Context::run(Work work) const {
+  if (work.grain == 0) work.grain = 1;
+  if (scheduler_ != nullptr && work.count > work.grain) return scheduler_(work);
+  if (work.count > 0) work.task(work.closure, 0, work.count, 0);
 }
 
 Context& mainContext() {

@@ -1,9 +1,9 @@
 import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import * as tf from 'tensorcast';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { APPS, bundledSize } from '../../scripts/lib/budgets.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { Consumer, expected, manifest } from './consumer.mjs';
 
@@ -39,7 +39,7 @@ describe('the tarball', () => {
     expect(Object.keys(manifest.scripts).filter((name) => /^(pre|post)?install$/.test(name))).toEqual([]);
   });
 
-  test('has a browser entry that imports nothing, and is under 150 kB gzipped', async () => {
+  test('has a browser entry that imports nothing', async () => {
     const entry = installed('dist/index.js');
     const { metafile } = await build({
       entryPoints: [entry],
@@ -51,7 +51,10 @@ describe('the tarball', () => {
     });
     expect(Object.values(metafile.inputs).flatMap(({ imports }) => imports)).toEqual([]);
     expect(readFileSync(entry, 'utf8').match(/["'`]node:\w+|\brequire\(|\bimport\(/g)).toBeNull();
-    expect(gzipSync(readFileSync(entry)).length).toBeLessThan(150_000);
+  });
+
+  test.each(APPS)('keeps this under its budget: $title', async ({ code, budget }) => {
+    expect(await bundledSize(code, installed('../..'))).toBeLessThan(budget);
   });
 
   test('satisfies publint', async () => {

@@ -77,6 +77,7 @@ void divide64(const Tile& tile) {
 
 Value divideIntegers(Pipeline& pipeline, const Division& kind, Value a, Value b) {
   using enum DType;
+  pipeline.noteRefusals();
   if (a.dtype == Int64) return applyIn(pipeline, Int64, divide64<int64_t>, a, b, &kind);
   if (a.dtype == UInt64) return applyIn(pipeline, UInt64, divide64<uint64_t>, a, b, &kind);
   if (a.dtype == UInt32) return applyIn(pipeline, UInt32, divide32<uint32_t>, a, b, &kind);

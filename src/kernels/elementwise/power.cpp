@@ -82,7 +82,10 @@ void integerPower(const Tile& tile) {
 
 Value power(Pipeline& pipeline, Value base, Value exponent) {
   using enum DType;
-  if (isInteger(base.dtype)) return applyIn(pipeline, Int64, integerPower, base, exponent, &info(base.dtype));
+  if (isInteger(base.dtype)) {
+    pipeline.noteRefusals();
+    return applyIn(pipeline, Int64, integerPower, base, exponent, &info(base.dtype));
+  }
   if (kComplex.has(base.dtype)) return applyIn(pipeline, Complex128, complexPower, base, exponent);
   if (base.dtype == Float64) return applyIn(pipeline, Float64, binaryLoop<double, DoublePower, 1>, base, exponent);
   return applyIn(pipeline, Float32, floatPower, base, exponent);

@@ -1,6 +1,7 @@
 #include "kernels/pipeline/pipeline.h"
 
 #include "kernels/movement/copy.h"
+#include "tensorcast/context.h"
 #include "tensorcast/error.h"
 
 namespace tensorcast {
@@ -13,6 +14,9 @@ constexpr size_t kWidestElement = 16;
 /// A periodic input takes up to two tiles.
 constexpr size_t kArenaBytes = 2 * Pipeline::kMaxSteps * kSmallestTile * kWidestElement;
 
+/// Fewer elements are not worth another thread's time.
+constexpr size_t kThreadGrain = 16384;
+
 void copyLoop(const Tile& tile) { copyBytes(tile.out, tile.in[0], tile.count * tile.with<uint8_t>()); }
 
 }  // namespace
@@ -21,7 +25,14 @@ void SingleLoop::run(std::byte* out, size_t outWidth, std::byte* const (&in)[2],
   const std::byte* a = in[inputs[0]];
   const std::byte* b = in[inputs[1]];
   const size_t whole = count / kGroup * kGroup;
-  if (whole > 0) loop({out, {a, b}, whole, 0, context});
+  const auto runGroups = [&](size_t begin, size_t end, size_t /*thread*/) {
+    loop({out + begin * outWidth, {a + begin * inWidth, b + begin * inWidth}, end - begin, begin, context});
+  };
+  if (whole > kThreadGrain && !mayRefuse) {
+    mainContext().parallelFor(whole, kThreadGrain, runGroups);
+  } else if (whole > 0) {
+    runGroups(0, whole, 0);
+  }
   if (whole == count) return;
   const size_t rest = count - whole;
   alignas(16) std::byte padded[3][kGroup * kWidestElement];
@@ -76,7 +87,7 @@ std::optional<SingleLoop> Pipeline::singleLoop(Value result) const {
   if (size_ != 3 || result.step != 2 || step.source != Source::Computed) return std::nullopt;
   // An input that the loop lacks is numbered 2, and is not read.
   const auto input = [&](size_t index) { return static_cast<uint8_t>(step.inputs[index] % 2); };
-  return SingleLoop{step.loop, step.data, {input(0), input(1)}};
+  return SingleLoop{step.loop, step.data, {input(0), input(1)}, mayRefuse_};
 }
 
 bool Pipeline::hasRepeatedInputs(const Step& step) const {
@@ -151,6 +162,20 @@ void Pipeline::run(Value result, void* out, size_t count) {
   if (result.step + 1U != size_ || resultStep.source != Source::Computed) {
     apply(copyLoop, result.dtype, {result}, &resultStep.width);
   }
+  auto* const bytes = static_cast<std::byte*>(out);
+  if (count <= kThreadGrain || mainContext().threads() == 1 || out == nullptr || mayRefuse_) {
+    return runRange(bytes, 0, count, count);
+  }
+  mainContext().parallelFor(count, kThreadGrain, [&](size_t begin, size_t end, size_t /*thread*/) {
+    // Steps note where their tiles are, so each range needs its own.
+    Pipeline own;
+    own.size_ = size_;
+    std::copy_n(steps_, size_, own.steps_);
+    own.runRange(bytes, begin, end, count);
+  });
+}
+
+void Pipeline::runRange(std::byte* out, size_t begin, size_t end, size_t count) {
   size_t bytesPerElement = 0;
   size_t scratchSteps = out == nullptr ? 1 : 0;
   for (size_t i = 0; i < size_; ++i) {
@@ -164,11 +189,10 @@ void Pipeline::run(Value result, void* out, size_t count) {
   alignas(64) std::byte arena[kArenaBytes];
   prepare(arena, tileSize, count);
 
-  auto* bytes = static_cast<std::byte*>(out);
-  const size_t whole = count / kGroup * kGroup;
+  const size_t whole = end / kGroup * kGroup;
   const size_t stride = tiled ? tileSize : whole;
-  for (size_t start = 0; start < whole; start += stride) runTile(bytes, start, std::min(stride, whole - start));
-  if (whole < count) runTile(bytes, whole, count - whole);
+  for (size_t start = begin; start < whole; start += stride) runTile(out, start, std::min(stride, whole - start));
+  if (whole < end) runTile(out, whole, end - whole);
 }
 
 }  // namespace tensorcast

@@ -23,6 +23,7 @@ struct SingleLoop {
   Loop loop;
   const void* context;
   uint8_t inputs[2];
+  bool mayRefuse;
 
   void run(std::byte* out, size_t outWidth, std::byte* const (&in)[2], size_t inWidth, size_t count) const;
 };
@@ -51,6 +52,9 @@ class Pipeline {
 
   /// Adds a loop. `context` must outlive the run.
   Value apply(Loop loop, DType result, std::initializer_list<Value> inputs, const void* context = nullptr);
+
+  /// Notes that a loop may throw, which it can do only on the calling thread.
+  void noteRefusals() { mayRefuse_ = true; }
 
   /// The data of a value that is an unchanged contiguous input, or null.
   const void* unchangedInput(Value value) const;
@@ -84,7 +88,10 @@ class Pipeline {
   void runLoop(const Step& step, std::byte* out, size_t start, size_t count) const;
   void prepare(std::byte* arena, size_t tileSize, size_t count);
   void runTile(std::byte* out, size_t start, size_t count);
+  /// The elements [begin, end) of `count`. `begin` is a multiple of the group.
+  void runRange(std::byte* out, size_t begin, size_t end, size_t count);
 
+  bool mayRefuse_ = false;
   size_t size_ = 0;
   Step steps_[kMaxSteps];
 };

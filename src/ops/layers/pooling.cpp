@@ -43,8 +43,8 @@ struct PoolingShapes {
     }
     const Integers sides = call.get(kExplicitPadding);
     for (size_t i = 0; call.get(kPadding) == Padding::Explicit && i < sides.size(); ++i) {
-      if (taps[1 + i / 2] == kUnknown || sides[i] <= taps[1 + i / 2]) continue;
-      fail(ErrorCode::InvalidArgument, "padding of {} is more than the window's {}", {sides[i], taps[1 + i / 2]});
+      if (taps[1 + i / 2] == kUnknown || sides[i] < taps[1 + i / 2]) continue;
+      fail(ErrorCode::InvalidArgument, "padding of {} must be less than the window's {}", {sides[i], taps[1 + i / 2]});
     }
     output = {input[0], window.y.output, window.x.output, taps[3] == kUnknown ? kUnknown : input[3]};
   }

@@ -1,0 +1,91 @@
+// Turns src/js and the linked wasm modules into the files of dist/.
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { root } from './shell.mjs';
+
+/**
+ * Serves the wasm as a string with a character for each byte, which gzips a quarter smaller than base64. Most bytes
+ * are near 0, so shifting them to '0' spares their escapes.
+ * @type {import('esbuild').Plugin}
+ */
+const embedWasm = {
+  name: 'embed-wasm',
+  setup(build) {
+    build.onLoad({ filter: /\.wasm$/ }, ({ path }) => {
+      const shifted = Buffer.from(readFileSync(path).map((byte) => byte + '0'.charCodeAt(0)));
+      return { contents: JSON.stringify(shifted.toString('latin1')), loader: 'json' };
+    });
+  },
+};
+
+/** Leaves the imports between our own files as they are. @type {import('esbuild').Plugin} */
+const keepModules = {
+  name: 'keep-modules',
+  setup(build) {
+    build.onResolve({ filter: /^[.]/ }, ({ path, importer }) =>
+      importer.startsWith(join(root, 'src/js')) && !path.includes('build/wasm') ? { path, external: true } : undefined,
+    );
+  },
+};
+
+/** @param {string} wasm the name of a CMake target @returns {import('esbuild').BuildOptions & { alias: object }} */
+const optionsFor = (wasm) => ({
+  absWorkingDir: root,
+  bundle: true,
+  target: 'es2022',
+  // fflate's entry for Node loads worker_threads, which its synchronous functions do not need.
+  alias: { '#core': `./build/wasm/${wasm}.js`, '#wasm-text': `./build/wasm/${wasm}.wasm`, fflate: 'fflate/browser' },
+  plugins: [embedWasm],
+  // Names are kept, for stack traces and profiles.
+  minifyWhitespace: true,
+  minifySyntax: true,
+});
+
+// The wasm is inside the module, so nothing is looked up by URL. An invalid one would cost Chromium 8 ms to refuse.
+const define = { 'import.meta.url': '"file:///"' };
+
+/** One file that imports nothing, for each module system. @param {string} name @param {string} source @param {import('esbuild').BuildOptions} options */
+async function bundleEntry(name, source, options) {
+  const library = { ...options, entryPoints: [source], define };
+  await build({ ...library, format: 'esm', outfile: `dist/${name}.js` });
+  await build({ ...library, format: 'cjs', platform: 'node', outfile: `dist/${name}.cjs` });
+}
+
+/** The main entry again with a file for each source, from which bundlers can drop more. */
+async function writeModules() {
+  const sources = readdirSync(join(root, 'src/js'), { recursive: true, encoding: 'utf8' });
+  rmSync(join(root, 'dist/modules'), { recursive: true, force: true });
+  await build({
+    ...optionsFor('core'),
+    entryPoints: sources
+      .filter((path) => /(?<![.]d)[.]ts$/.test(path) && !/^(cli|entries|threads)\b/.test(path))
+      .map((path) => `src/js/${path}`),
+    plugins: [embedWasm, keepModules],
+    define,
+    format: 'esm',
+    outdir: 'dist/modules',
+  });
+}
+
+/** The main entry and the command. */
+export async function bundleMain() {
+  await bundleEntry('index', 'src/js/index.ts', optionsFor('core'));
+  await writeModules();
+  await build({
+    ...optionsFor('core'),
+    entryPoints: ['src/js/cli/main.ts'],
+    format: 'esm',
+    platform: 'node',
+    external: Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies),
+    outfile: 'dist/cli.js',
+  });
+}
+
+/** tensorcast/core and tensorcast/threads. */
+export async function bundleVariants() {
+  await bundleEntry('core', 'src/js/entries/core.ts', optionsFor('eager'));
+  const options = optionsFor('threaded');
+  const alias = { '#core': './src/js/threads/shared-core.ts', '#threaded-core': './build/wasm/threaded.js' };
+  await bundleEntry('threads', 'src/js/entries/threads.ts', { ...options, alias: { ...options.alias, ...alias } });
+}

@@ -1,0 +1,3 @@
+declare module '#threaded-core' {
+  export default function createCore(module: object): unknown;
+}
