@@ -52,21 +52,22 @@ function(add_module name)
   target_link_libraries(${name} PRIVATE embind)
   target_link_options(
     ${name} PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker -sFILESYSTEM=0
-    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT -sEXPORTED_RUNTIME_METHODS=HEAPU8
+    -sDYNAMIC_EXECUTION=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8
     -sINCOMING_MODULE_JS_API=wasmBinary,wasmMemory,locateFile)
 endfunction()
 
 add_module(core ${OBJECTS})
-target_link_options(core PRIVATE -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
+target_link_options(core PRIVATE -sEMBIND_AOT -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
 
 # For tensorcast/core. The linker drops the kernels that these families do not use.
 set(EAGER_OPS "binary|casts|creation|unary|movement/shapes|random/stochastic")
 set(OP_SUPPORT "dispatch|families|rules|string_handles|random/source|random/seeds")
 set(EAGER_FILES "core/|numeric/|kernels/|bindings/(channel|direct|eager)|ops/(${EAGER_OPS}|${OP_SUPPORT})[.]")
 add_module(eager "$<FILTER:${OBJECTS},INCLUDE,[.]dir[./]+src/(${EAGER_FILES})>")
-target_link_options(eager PRIVATE -sINITIAL_HEAP=1MB)
+target_link_options(eager PRIVATE -sEMBIND_AOT -sINITIAL_HEAP=1MB)
 
 # For tensorcast/threads. Workers run only kernels, so the same objects serve, and the pool alone needs atomics.
+# EMBIND_AOT cannot start a module with this memory, so Embind's wrappers are its general ones.
 add_module(threaded ${OBJECTS} src/bindings/threads/pool.cpp)
 target_include_directories(threaded PRIVATE include src)
 target_compile_options(threaded PRIVATE -O2 -matomics)

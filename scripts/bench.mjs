@@ -71,7 +71,9 @@ for (const name of command.suites) {
   /** @type {{ run: import('../bench/lib/suite.js').Suite }} */
   const suite = await import(`../bench/suites/${name}.mjs`);
   const report = await suite.run(command.options);
-  console.log(`\n${paragraphs(report.details ?? '', ...Object.values(report.sections ?? {})) || `Nothing in ${name} matches --work.`}`);
+  console.log(
+    `\n${paragraphs(report.details ?? '', ...Object.values(report.sections ?? {})) || `Nothing in ${name} matches --work.`}`,
+  );
   if (command.write && process.exitCode) stop('tensorcast gave a wrong result, so the docs were left as they are.');
   if (command.write) publish(report);
 }

@@ -85,7 +85,11 @@ export function targetTable(runs, entries) {
       verdict('A mean lead of 1.25×', meanLead(run, entries) >= 1.25),
       forEach('None slower', run, (result) => (lead(result, entries)?.ratio ?? 1) < 1),
       forEach('First to a result', run, ({ starts }) => (lead({ times: starts }, entries)?.ratio ?? 1) < 1),
-      forEach('1.6× on two threads', run, ({ times }) => times.tensorcast > 1e7 && times.tensorcast < 1.6 * times.threads),
+      forEach(
+        '1.6× on two threads',
+        run,
+        ({ times }) => times.tensorcast > 1e7 && times.tensorcast < 1.6 * times.threads,
+      ),
       forEach('Heap within 1.3× weights and activations', run, ({ model, peakBytes = 0 }) => {
         const { weightBytes, activationBytes } = needsOf(model);
         return peakBytes > 1.3 * weightBytes + activationBytes;

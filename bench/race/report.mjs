@@ -45,7 +45,8 @@ export function leadTable(runs, entries) {
   const rows = [...new Set(runs[0].results.map(({ title }) => title))].map((title) => {
     const own = runs.map(({ results }) => results.filter((result) => result.title === title));
     /** @param {(result: Result) => boolean} matches */
-    const leads = (matches) => own.flatMap((results) => results.filter(matches).map((result) => standing(result, entries)[0]));
+    const leads = (matches) =>
+      own.flatMap((results) => results.filter(matches).map((result) => standing(result, entries)[0]));
     const largest = own[0][own[0].length - 1];
     const cells = sizes.map((size) => leads((result) => (own[0].length > 1 ? result.size === size : size === LARGE)));
     return [title, ...cells.map((cell) => cell.filter(Boolean).join(' / ')), duration(largest.times.tensorcast)];

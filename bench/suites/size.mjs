@@ -5,8 +5,15 @@ const EVERYTHING = { title: 'Everything', budget: 0, code: "export * from 'tenso
 
 /** @type {import('../lib/suite.js').Suite} */
 export async function run() {
-  const apps = await Promise.all([...APPS, EVERYTHING].map(async (app) => ({ ...app, size: await bundledSize(app.code) })));
-  const targets = apps.flatMap(({ title, budget, size }) => (budget ? [[title, verdict(byteSize(budget), size < budget)]] : []));
+  const apps = await Promise.all(
+    [...APPS, EVERYTHING].map(async (app) => ({ ...app, size: await bundledSize(app.code) })),
+  );
+  const targets = apps.flatMap(({ title, budget, size }) =>
+    budget ? [[title, verdict(byteSize(budget), size < budget)]] : [],
+  );
   const sizes = apps.map(({ title, size }) => [title, byteSize(size)]);
-  return { sections: { size: table(['Application', 'Gzipped'], sizes) }, details: table(['Application', 'Budget'], targets) };
+  return {
+    sections: { size: table(['Application', 'Gzipped'], sizes) },
+    details: table(['Application', 'Budget'], targets),
+  };
 }

@@ -13,8 +13,8 @@ class Context {
   template <class Body>
   void parallelFor(size_t count, size_t grain, const Body& body) const {
     run({count, grain, &body, [](const void* closure, size_t begin, size_t end, size_t thread) {
-      (*static_cast<const Body*>(closure))(begin, end, thread);
-    }});
+           (*static_cast<const Body*>(closure))(begin, end, thread);
+         }});
   }
 
   /// One more than the greatest `thread` that a body is given, by which it picks its share of a scratch buffer.

@@ -37,8 +37,7 @@ const optionsFor = (wasm) => ({
   // fflate's entry for Node loads worker_threads, which its synchronous functions do not need.
   alias: { '#core': `./build/wasm/${wasm}.js`, '#wasm-text': `./build/wasm/${wasm}.wasm`, fflate: 'fflate/browser' },
   plugins: [embedWasm],
-  // Names are kept, for stack traces and profiles.
-  minifyWhitespace: true,
+  // Names are kept for stack traces, and lines because Node prints the whole of one that throws.
   minifySyntax: true,
 });
 

@@ -27,6 +27,10 @@ export function buildNative(name, targets, definitions = []) {
     writeFileSync(receipt, setup);
   }
   announce(`Compiling ${targets}`);
-  run('cmake', ['--build', folder, '--target', ...targets.split(' '), '--parallel', String(availableParallelism())], options);
+  run(
+    'cmake',
+    ['--build', folder, '--target', ...targets.split(' '), '--parallel', String(availableParallelism())],
+    options,
+  );
   return folder;
 }

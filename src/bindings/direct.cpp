@@ -51,6 +51,20 @@ extern "C" EMSCRIPTEN_KEEPALIVE uint32_t runDirect(uint32_t callAddress, uint32_
   return address;
 }
 
+/// Runs a reduction's kernel over all of a buffer whose dtype it accepts, and gives the scalar's address likewise.
+extern "C" EMSCRIPTEN_KEEPALIVE uint32_t reduceDirect(uint32_t opAddress, int dtype, uint32_t data, int32_t count) {
+  uint32_t address = 0;
+  guarded([&] {
+    Tensor input{static_cast<DType>(dtype), {}, Buffer::share(fromAddress<std::byte>(data))};
+    input.shape.reset(1, [count] { return count; });
+    Tensor result{input.dtype, {}, Buffer(static_cast<int64_t>(widthOf(input.dtype)))};
+    const Tensor* const inputs[] = {&input};
+    fromAddress<const OpDef>(opAddress)->kernel({inputs}, result);
+    address = addressOf(result.buffer.detach());
+  });
+  return address;
+}
+
 EMSCRIPTEN_BINDINGS(direct) { emscripten::function("prepareDirect", prepareDirect); }
 
 }  // namespace tensorcast

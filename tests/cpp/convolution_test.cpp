@@ -83,7 +83,8 @@ TEST_CASE("convolutions at every tail of pixels and channels", "[layers]") {
     }
   }
   for (const int depth : {1, 3, 8, 33}) {
-    for (const int columns : {1, 6, 16}) requireConvolution({2, {5, 3, 1, 1, 1, 1}, {9, 3, 1, 1, 1, 1}, depth, columns});
+    for (const int columns : {1, 6, 16})
+      requireConvolution({2, {5, 3, 1, 1, 1, 1}, {9, 3, 1, 1, 1, 1}, depth, columns});
   }
   // Several blocks of columns, and several chunks of pixels for the filter's gradient.
   requireConvolution({1, {2, 1}, {3, 1}, 1100, 61});
@@ -94,7 +95,9 @@ TEST_CASE("convolutions with any strides, dilations, padding and groups", "[laye
   const std::vector<DType> dtypes{Float32, Float32, Float64, Int32, Float16, BFloat16};
   for (uint64_t seed = 0; seed < 400; ++seed) {
     uint64_t drawn = 0;
-    const auto draw = [&](int least, int most) { return least + static_cast<int>(noise(seed, drawn++) % (most - least + 1)); };
+    const auto draw = [&](int least, int most) {
+      return least + static_cast<int>(noise(seed, drawn++) % (most - least + 1));
+    };
     const auto axis = [&] {
       Axis made{0, draw(1, 4), draw(1, 4), draw(1, 3), draw(0, 4), draw(0, 4)};
       made.size = std::max(1, (made.taps - 1) * made.dilation + draw(1, 7) - made.before - made.after);
@@ -112,7 +115,8 @@ TEST_CASE("depthwise strips meet their edges and tails", "[layers]") {
       for (const int width : {5, 6, 8, 9, 11, 12, 13, 22}) {
         for (const int channels : {4, 5, 16, 23}) {
           const int padding = channels % 2 == 0 ? taps / 2 : width % 2;
-          requireConvolution({1, {3, taps, stride, 1, 2, 2}, {width, taps, stride, 1, padding, 1}, 1, 1, channels, true});
+          requireConvolution(
+              {1, {3, taps, stride, 1, 2, 2}, {width, taps, stride, 1, padding, 1}, 1, 1, channels, true});
         }
       }
     }
@@ -141,9 +145,8 @@ TEST_CASE("a convolution infers what it can, and refuses what cannot fit", "[lay
   refuses(ErrorCode::InvalidShape, "does not fit", {1, 1, 5, 2}, {});
   refuses(ErrorCode::InvalidArgument, "strides must be from 1", {1, 5, 5, 2}, {{"strides", {0, 1}}});
   refuses(ErrorCode::LimitExceeded, "add up to", {1, 5, 5, 2}, {{"dilations", {2e9, 1}}, {"padding", 1}});
-  requireRefusal(ErrorCode::InvalidShape, "would give shape [1, 3, 3, 8]", [&] {
-    inferred("conv2d.inputGradient", {typed({1, 4, 4, 8}), filter, listOf({1, 5, 5, 2})});
-  });
+  requireRefusal(ErrorCode::InvalidShape, "would give shape [1, 3, 3, 8]",
+                 [&] { inferred("conv2d.inputGradient", {typed({1, 4, 4, 8}), filter, listOf({1, 5, 5, 2})}); });
 }
 
 /// Checks both poolings, and what goes back through them. A 2 by 3 window moves by 1 and 2, with SAME padding.

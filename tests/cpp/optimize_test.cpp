@@ -75,7 +75,8 @@ TEST_CASE("a layer takes in its padding, batch norm, residual and activation", "
     const Both x = n.input({2, 5, 7, 12});
     const Both sides = n.constant(tensorOf(Int32, {4, 2}, {0, 0, 0, 2, 1, 1, 0, 0}));
     const Both padded = n.apply("pad", {x, n.number(0), sides});
-    const Both sums = n.apply("conv2d", {padded, n.weights({3, 3, 12, std::max(columns, 1)})}, {{"depthwise", columns == 0 ? 1 : 0}});
+    const Both sums =
+        n.apply("conv2d", {padded, n.weights({3, 3, 12, std::max(columns, 1)})}, {{"depthwise", columns == 0 ? 1 : 0}});
     const Both normal = n.perChannel("add", n.perChannel("multiply", n.perChannel("subtract", sums)));
     const Both joined = n.apply("add", {n.input(normal.value.shape), normal});
     CHECK(n.check(n.apply("minimum", {n.apply("relu", {joined}), n.number(2)})) == 1);
@@ -117,13 +118,24 @@ TEST_CASE("depthwise blocks give the same results band by band", "[optimize]") {
   }
 }
 
+TEST_CASE("Winograd's squares cover any size of output", "[optimize]") {
+  for (const int side : {6, 7, 19}) {
+    Network n;
+    const Both x = n.input({2, side, 13, 20});
+    CHECK(n.check(n.apply(
+              "relu", {n.apply("add", {n.perChannel("add", n.convolve(x, 3, 24)), n.input({2, side, 13, 24})})})) == 1);
+    n.check(n.apply("conv2d", {x, n.weights({3, 3, 20, 16})}, {{"padding", 2}, {"explicitPadding", {3, 0, 0, 1}}}));
+  }
+}
+
 TEST_CASE_METHOD(Network, "products with constant weights are layers too", "[optimize]") {
   for (const int rows : {0, 1, 6}) {
     const Both x = input({rows, 3, 10});
     CHECK(check(apply("relu", {perChannel("add", apply("matmul", {x, weights({10, 27})}))})) == 1);
     CHECK(check(perChannel("multiply", apply("matmul", {x, weights({9, 10})}, {{"transposeB", 1}}))) == 1);
     const auto einsum = [&](const std::string& equation, const Shape& shape) {
-      return apply("einsum", {x, weights(shape)}, {{"equation", std::vector<double>(equation.begin(), equation.end())}});
+      return apply("einsum", {x, weights(shape)},
+                   {{"equation", std::vector<double>(equation.begin(), equation.end())}});
     };
     CHECK(check(apply("add", {einsum("abc,cde->abde", {10, 2, 5}), weights({2, 5})})) == 1);
     CHECK(check(perChannel("add", einsum("abc,bcd->ad", {3, 10, 4}))) == 1);

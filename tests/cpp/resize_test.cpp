@@ -10,7 +10,9 @@ struct Grid {
   bool alignCorners, halfPixelCenters;
 
   Settings settings() const {
-    return {{"method", 1.0 * method}, {"alignCorners", alignCorners ? 1 : 0}, {"halfPixelCenters", halfPixelCenters ? 1 : 0}};
+    return {{"method", 1.0 * method},
+            {"alignCorners", alignCorners ? 1 : 0},
+            {"halfPixelCenters", halfPixelCenters ? 1 : 0}};
   }
 
   double kernel(double distance) const {

@@ -32,7 +32,10 @@ describe('tensorcast/core', () => {
     expect(names).toEqual(expect.arrayContaining(['add', 'cast', 'exp', 'range', 'tidy', 'zeros']));
     for (const name of names.filter((name) => !/memory/i.test(name))) {
       for (const args of [[[0.5, 2]], [[1, 2], 3], [[0.5, 2], 1.5], [[true], 1, 2]]) {
-        expect(outcome(() => core[name](...args)), name).toEqual(outcome(() => tf[name](...args)));
+        expect(
+          outcome(() => core[name](...args)),
+          name,
+        ).toEqual(outcome(() => tf[name](...args)));
       }
     }
   });
@@ -94,7 +97,8 @@ describe('tensorcast/threads', () => {
 
   test('refuses as one thread does', async () => {
     await threads.startThreads(2);
-    const divide = (library) => outcome(() => library.floorDiv(library.range(200_000), library.range(-150_000, 50_000)));
+    const divide = (library) =>
+      outcome(() => library.floorDiv(library.range(200_000), library.range(-150_000, 50_000)));
     expect(divide(threads)).toEqual(divide(tf));
     for (const count of [0, 1.5, 65, '2']) {
       await expect(threads.startThreads(count)).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
@@ -104,7 +108,9 @@ describe('tensorcast/threads', () => {
   test('lets Node exit', async () => {
     const script = `import * as tf from 'tensorcast/threads';
       console.log(await tf.startThreads(2), tf.reduceSum(tf.add(tf.ones([1e6]), 1)).item());`;
-    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], { cwd: root });
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script], {
+      cwd: root,
+    });
     expect(stdout).toBe('2 2000000\n');
   });
 

@@ -8,8 +8,8 @@ namespace {
 
 class Matcher {
  public:
-  Matcher(const Plan& plan, Dataflow& flow, Step& step, Layer& layer, const Shape& channels, bool reassociates)
-      : plan_(plan), flow_(flow), step_(&step), layer_(layer), channels_(channels), reassociates_(reassociates) {}
+  Matcher(const Plan& plan, Dataflow& flow, Step& step, Layer& layer, const Shape& channels)
+      : plan_(plan), flow_(flow), step_(&step), layer_(layer), channels_(channels) {}
 
   Step& run() {
     while (Step* next = flow_.soleReader(result(), *step_)) {
@@ -17,7 +17,7 @@ class Matcher {
       if (!(linear && (takeAffine(*next) || takeAddend(*next) || takePrelu(*next))) && !takeClamp(*next)) break;
       absorb(next);
     }
-    if (reassociates_ && epilogue().activation == Activation::None && !layer_.hasAddend) takeHardSwish();
+    if (layer_.reassociates && epilogue().activation == Activation::None && !layer_.hasAddend) takeHardSwish();
     return *step_;
   }
 
@@ -74,7 +74,7 @@ class Matcher {
     const bool multiplies = Dataflow::is(&next, "multiply");
     const Tensor* constant = adds || subtracts || multiplies ? perChannel(otherInput(next, result())) : nullptr;
     if (constant == nullptr || (multiplies && layer_.hasAddend)) return false;
-    if (!reassociates_ && (multiplies || layer_.bias.hasValue() || layer_.hasAddend)) return false;
+    if (!layer_.reassociates && (multiplies || layer_.bias.hasValue() || layer_.hasAddend)) return false;
     if (multiplies) {
       const auto times = [](float a, float b) { return a * b; };
       update(layer_.scale, 1, *constant, times);
@@ -102,7 +102,7 @@ class Matcher {
   }
 
   bool takePrelu(const Step& next) {
-    if (!reassociates_ || !Dataflow::is(&next, "leakyRelu") || next.inputs[0] != result()) return false;
+    if (!layer_.reassociates || !Dataflow::is(&next, "leakyRelu") || next.inputs[0] != result()) return false;
     const Tensor* slopes = perChannel(next.inputs[1]);
     if (slopes == nullptr) return false;
     update(layer_.slopes, 0, *slopes, [](float, float slope) { return slope; });
@@ -117,7 +117,7 @@ class Matcher {
     std::optional<float> low = capped || Dataflow::is(&next, "relu") ? std::optional(0.0F) : std::nullopt;
     std::optional<float> high = capped ? std::optional(6.0F) : std::nullopt;
     // These two could pick the other zero.
-    if (reassociates_ && !low) {
+    if (layer_.reassociates && !low) {
       low = scalarIn(&next, "maximum", result());
       high = scalarIn(&next, "minimum", result());
     }
@@ -161,14 +161,12 @@ class Matcher {
   Step* step_;
   Layer& layer_;
   const Shape& channels_;
-  bool reassociates_;
 };
 
 }  // namespace
 
-Step& absorbEpilogue(const Plan& plan, Dataflow& flow, Step& step, Layer& layer, const Shape& channels,
-                     bool reassociates) {
-  return Matcher(plan, flow, step, layer, channels, reassociates).run();
+Step& absorbEpilogue(const Plan& plan, Dataflow& flow, Step& step, Layer& layer, const Shape& channels) {
+  return Matcher(plan, flow, step, layer, channels).run();
 }
 
 }  // namespace tensorcast

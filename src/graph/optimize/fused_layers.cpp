@@ -5,6 +5,7 @@
 #include "kernels/elementwise/activations.h"
 #include "kernels/elementwise/arithmetic.h"
 #include "kernels/layers/block.h"
+#include "kernels/layers/winograd.h"
 #include "ops/layers/convolution.h"
 
 namespace tensorcast {
@@ -44,6 +45,8 @@ struct Placed {
     if (layer->isDepthwise()) {
       depthwise(epilogue).run(context, result.data(), PixelStrides::dense(window, output.shape[3]), input.data(),
                               addend);
+    } else if (const Winograd quicker{window, *layer->packed, epilogue}; layer->reassociates && quicker.pays()) {
+      quicker.run(context, result.data(), input.data(), addend);
     } else {
       Convolution(context, window, *layer->packed, epilogue).run(result.data(), input.data(), addend);
     }

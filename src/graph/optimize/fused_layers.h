@@ -18,6 +18,8 @@ struct Layer {
   /// Null if it is depthwise.
   std::shared_ptr<const PackedFilter> packed;
   bool isConvolution;
+  /// Whether it may round otherwise than its op does.
+  bool reassociates;
   /// Whether the step's second input is added.
   bool hasAddend = false;
   Epilogue epilogue = {};

@@ -119,9 +119,9 @@ class Optimizer {
     const Slot slot = first.inputs[1];
     const bool isConvolution = Dataflow::is(&first, "conv2d");
     if (isConvolution && reassociates_) absorbPadding(first);
-    Layer layer{first.op, first.attributes, plan_.values[slot], nullptr, isConvolution};
+    Layer layer{first.op, first.attributes, plan_.values[slot], nullptr, isConvolution, reassociates_};
     first.inputs.pop_back();
-    Step& step = absorbEpilogue(plan_, flow_, first, layer, weighing.channels, reassociates_);
+    Step& step = absorbEpilogue(plan_, flow_, first, layer, weighing.channels);
 
     const bool small = weighing.depthwise || layer.weights.buffer.size() <= kMostFoldedBytes;
     const bool folds = layer.scale.hasValue() && small && !weighing.transposed;

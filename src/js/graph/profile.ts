@@ -1,7 +1,8 @@
+import type { DType } from '../data-type.js';
 import { request } from '../runtime/cells.js';
 import { replyWords } from '../runtime/channel.js';
 import { core } from '../runtime/core.js';
-import type { NodeRecord } from './node.js';
+import type { NodeRecord, PartialShape } from './node.js';
 
 /** The time of one step of a run. A step may do the work of several nodes. */
 export interface ProfileEntry {
@@ -9,6 +10,9 @@ export interface ProfileEntry {
   readonly name: string;
   /** Its ops, as in `['conv2d', 'add', 'relu']`. */
   readonly ops: readonly string[];
+  /** Of its result, as far as the graph knows it. */
+  readonly dtype: DType;
+  readonly shape: PartialShape;
   /** Summed over the passes of any loop around it. */
   readonly milliseconds: number;
 }
@@ -21,7 +25,11 @@ export function takeProfile(caller: string, records: readonly NodeRecord[]): Pro
   for (let at = 1, left = reply[0]; left > 0; left--, at += 2 + reply[at + 1]) {
     const nodes = Array.from(reply.subarray(at + 2, at + 2 + reply[at + 1]), (id) => records[id]);
     if (nodes.length === 0) continue;
-    entries.push({ name: nodes[0].name.split('#')[0], ops: nodes.map(({ op }) => op), milliseconds: reply[at] });
+    // An imported node is named call#call#name#op.
+    const parts = nodes[0].name.split('#');
+    const { type, shape } = nodes[nodes.length - 1];
+    const ops = nodes.map(({ op }) => op);
+    entries.push({ name: parts.at(-2) ?? parts[0], ops, dtype: type.name, shape, milliseconds: reply[at] });
   }
   return entries;
 }

@@ -1,6 +1,11 @@
 import { bind } from '../dispatch/bind.js';
+import { isPlain } from '../dispatch/context.js';
 import { axisInput } from '../dispatch/integers.js';
 import { type DTypeLike, optionalType } from '../dtypes.js';
+import { reduceDirect } from '../runtime/direct.js';
+import { opNamed } from '../runtime/op-table.js';
+import { publish } from '../scope.js';
+import { Tensor } from '../tensor.js';
 import { reduceWith } from './calling/axes.js';
 import { invoke } from './calling/invoke.js';
 import type { Alike, Asked, Integer, Integers, NameOption, Naming, Operand, Result } from './types.js';
@@ -61,6 +66,10 @@ export type ScanOp = <X extends Operand>(
 export type AxisOp = <X extends Operand>(x: X, axis?: Integer | null | AxisOptions, options?: Naming) => Alike<X>;
 
 function reduction<Results>(op: string, args: readonly unknown[]): Results {
+  if (args.length === 1 && args[0] instanceof Tensor && isPlain()) {
+    const result = reduceDirect(opNamed(op), args[0].storedFor(op));
+    if (result !== undefined) return publish(result) as Results;
+  }
   return invoke(op, 'x; axis keepdims', args, (x: unknown, { axis, keepdims }: ReduceOptions) =>
     reduceWith(op, x, axis, keepdims),
   );

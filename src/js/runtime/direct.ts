@@ -1,9 +1,9 @@
-// Elementwise calls that the core has found to be one loop. src/bindings/direct.cpp is the other end.
+// Calls that need no request: elementwise ones that are one loop, and whole reductions. src/bindings/direct.cpp is the other end.
 import { type TypeRecord, typeByNumber } from '../dtypes.js';
 import { adopt, beginCall, relieve, touch } from './cells.js';
 import { words } from './channel.js';
 import { core } from './core.js';
-import type { DirectCall, Op } from './op-table.js';
+import { accepts, type DirectCall, type Op } from './op-table.js';
 import { isSameShape, type Stored } from './stored.js';
 
 function prepare(op: Op, operands: TypeRecord, target: number): DirectCall | null {
@@ -27,4 +27,17 @@ export function runDirect(op: Op, x: Stored, y: Stored, target: number): Stored 
   relieve(op.caller);
   const address = core._runDirect(call.address, cell.address, y.cell.address) >>> 0;
   return address === 0 ? undefined : { cell: adopt(address, cell.bytes * call.growth), type: call.type, shape };
+}
+
+const SCALAR: readonly number[] = Object.freeze([]);
+
+/** Likewise for a reduction over all axes, whose result has the dtype of its input. */
+export function reduceDirect(op: Op, { type, cell }: Stored): Stored | undefined {
+  if (cell.address === 0 || !accepts(op, type)) return undefined;
+  beginCall();
+  touch(cell);
+  relieve(op.caller);
+  const { bytes } = type.info;
+  const address = core._reduceDirect(op.address, type.number, cell.address, cell.bytes / bytes) >>> 0;
+  return address === 0 ? undefined : { cell: adopt(address, bytes), type, shape: SCALAR };
 }

@@ -141,12 +141,16 @@ void reduceAxis(Reduction reduction, void* out, DType accumulator, const void* i
     convert(out, accumulator, in, dtype, span.outer * span.inner);
     return;
   }
+  if (span.outer == 1 && span.inner == 1 && accumulator == dtype && !kComplex.has(dtype)) {
+    return loopsFor(reduction, dtype).rows(out, in, 1, span.length);
+  }
   if (kComplex.has(dtype)) span.inner *= 2;
   Reducer(reduction, realType(accumulator), realType(dtype))
       .run(static_cast<std::byte*>(out), static_cast<const std::byte*>(in), span);
 }
 
 void reduceAxes(Reduction reduction, void* out, DType accumulator, const Tensor& x, uint32_t axes) {
+  if (axes == UINT32_MAX) return reduceAxis(reduction, out, accumulator, x.data(), x.dtype, {1, x.size(), 1});
   const auto isReduced = [axes](int axis) { return ((axes >> axis) & 1U) != 0; };
   Tensor remaining = x;
   // Each pass takes the longest run of adjacent reduced axes, which keeps the intermediate results small.

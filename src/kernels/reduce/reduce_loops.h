@@ -72,6 +72,28 @@ void reduceRows(void* output, const void* input, size_t rows, size_t length) {
   }
 }
 
+/// A processor prefetches a few long rows far better than many at once.
+inline constexpr size_t kStreams = 4;
+inline constexpr size_t kLeastStreamed = 64;
+
+/// Sums rows in order, kStreams at a time. `width` is a whole number of pairs of vectors.
+inline void sumStreams(float* out, const float* in, size_t rows, size_t stride, size_t width) {
+  constexpr size_t kStep = kLanes<float>;
+  for (size_t row = 0; row < rows; row += kStreams, in += kStreams * stride) {
+    const auto sweep = [&]<bool kFirst>() __attribute__((always_inline)) {
+      for (size_t column = 0; column < width; column += 2 * kStep) {
+        TC_UNROLL for (size_t half = 0; half < 2; ++half) {
+          const size_t i = column + half * kStep;
+          F32 total = kFirst ? F32{} : load(out + i);
+          TC_UNROLL for (size_t stream = 0; stream < kStreams; ++stream) total += load(in + stream * stride + i);
+          store(out + i, total);
+        }
+      }
+    };
+    row == 0 ? sweep.template operator()<true>() : sweep.template operator()<false>();
+  }
+}
+
 /// For each of `matrices` matrices, reduces its `rows` rows, `stride` elements apart, to one row of `width`.
 template <class T, class Op>
 void reduceColumns(void* output, const void* input, size_t matrices, size_t rows, size_t stride, size_t width) {
@@ -80,6 +102,12 @@ void reduceColumns(void* output, const void* input, size_t matrices, size_t rows
   const auto* in = static_cast<const T*>(input);
   auto* out = static_cast<T*>(output);
   for (; matrices > 0; --matrices, in += rows * stride, out += width) {
+    if constexpr (std::is_same_v<T, float> && std::is_same_v<Op, lane_ops::Sum>) {
+      if (rows % kStreams == 0 && width % (2 * kStep) == 0 && width >= kLeastStreamed) {
+        sumStreams(out, in, rows, stride, width);
+        continue;
+      }
+    }
     size_t column = 0;
     const auto band = [&]<size_t kVectors>() __attribute__((always_inline)) {
       for (; column + kVectors * kStep <= width; column += kVectors * kStep) {
@@ -92,7 +120,7 @@ void reduceColumns(void* output, const void* input, size_t matrices, size_t rows
         TC_UNROLL for (size_t i = 0; i < kVectors; ++i) store(out + column + i * kStep, total[i]);
       }
     };
-    band.template operator()<4>();
+    if constexpr (std::is_floating_point_v<T>) band.template operator()<4>();
     band.template operator()<1>();
     for (; column < width; ++column) {
       T total = kIdentity;

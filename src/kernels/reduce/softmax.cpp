@@ -8,30 +8,63 @@
 #include "kernels/reduce/reduce.h"
 #include "kernels/reduce/reduce_loops.h"
 #include "numeric/elementary.h"
+#include "tensorcast/context.h"
 
 namespace tensorcast {
 namespace {
 
 using namespace simd;
 
+constexpr size_t kStep = kLanes<float>;
 /// Shorter rows are faster when many are done at once.
 constexpr size_t kShortestRow = 64;
 
+/// A NaN may be missed, as it reaches the row's total anyway.
+struct Larger {
+  TC_INLINE F32 operator()(F32 a, F32 b) const { return max(a, b); }
+};
+
+float largestOf(const float* in, size_t length) {
+  const F32 whole = reduce_loops::reduceVectors<float, Larger>(in, length / kStep);
+  return reduce_loops::acrossLanes<Larger>(max(whole, load(in + length - kStep)));
+}
+
+/// 2^64 e^x, for x up to 0. The factor cancels in the quotient. It keeps every power normal, so that 2^n is applied in
+/// one step and not two.
+struct ScaledExp {
+  static TC_INLINE ReducedExponent<F32> reduce(F32 x) {
+    using Traits = FloatTraits<float>;
+    constexpr detail::Split<float> kLn2(detail::kPreciseLn2);
+    constexpr float kRounder = Traits::kRounder + Traits::kBias + 64;
+    // Far enough out for the quotient to round to zero.
+    x = max(x, splat(-110.0F));
+    const F32 biased = x * std::numbers::log2e_v<float> + kRounder;
+    const F32 n = biased - kRounder;
+    return {(x - n * kLn2.high) - n * kLn2.low, as<float>(bitsOf(biased) << Traits::kMantissaBits)};
+  }
+
+  static TC_INLINE F32 finish(F32 /*x*/, ReducedExponent<F32> reduced) {
+    return (reduced.fraction() + 1) * reduced.biased;
+  }
+};
+
 /// Finishes each row while it is in the cache.
 void softmaxOfRows(float* out, const float* in, size_t rows, size_t length) {
-  constexpr size_t kStep = kLanes<float>;
   // The last vector of a row overlaps the one before it.
   const size_t last = length - kStep;
   for (; rows > 0; --rows, in += length, out += length) {
-    float largest = 0;
-    reduce_loops::reduceRows<float, lane_ops::Maximum>(&largest, in, 1, length);
-    mapInStages<Exp>(out, in, length / kStep * kStep, largest);
-    if (length % kStep != 0) mapInStages<Exp>(out + last, in + last, kStep, largest);
+    const float largest = largestOf(in, length);
+    mapInStages<ScaledExp>(out, in, length / kStep * kStep, largest);
+    if (length % kStep != 0) mapInStages<ScaledExp>(out + last, in + last, kStep, largest);
     float total = 0;
     reduce_loops::reduceRows<float, lane_ops::Sum>(&total, out, 1, length);
     const F32 factor = splat(1 / total);
     const F32 tail = load(out + last) * factor;
-    for (size_t i = 0; i < last; i += kStep) store(out + i, load(out + i) * factor);
+    size_t i = 0;
+    for (; i + 4 * kStep <= last; i += 4 * kStep) {
+      TC_UNROLL for (size_t j = 0; j < 4 * kStep; j += kStep) store(out + i + j, load(out + i + j) * factor);
+    }
+    for (; i < last; i += kStep) store(out + i, load(out + i) * factor);
     store(out + last, tail);
   }
 }
@@ -41,7 +74,11 @@ void softmaxOfRows(float* out, const float* in, size_t rows, size_t length) {
 void softmax(const Tensor& result, const Tensor& x, int axis) {
   const AxisSpan span = AxisSpan::of(result.shape, axis);
   if (x.dtype == DType::Float32 && span.inner == 1 && span.length >= kShortestRow) {
-    return softmaxOfRows(result.data<float>(), x.data<float>(), span.outer, span.length);
+    return mainContext().parallelFor(span.outer, grainFor(uint64_t{span.length} * 4),
+                                     [&](size_t begin, size_t end, size_t) {
+                                       softmaxOfRows(result.data<float>() + begin * span.length,
+                                                     x.data<float>() + begin * span.length, end - begin, span.length);
+                                     });
   }
   const DType compute = computeType(x.dtype);
   Shape reduced = result.shape;
