@@ -46,7 +46,7 @@ add_library(bindings OBJECT ${BINDING_SOURCES})
 target_link_libraries(bindings PRIVATE tensorcast)
 set(OBJECTS $<TARGET_OBJECTS:tensorcast> $<TARGET_OBJECTS:bindings>)
 
-# An ES module that starts synchronously and needs no eval. scripts/lib/package.mjs puts the wasm inside it.
+# An ES module that starts synchronously and needs no eval. scripts/lib/bundle.mjs puts the wasm inside it.
 function(add_module name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE embind)

@@ -28,14 +28,15 @@ describe('tensorcast/core', () => {
   });
 
   test('has the ops behind each of its functions', () => {
-    const names = Object.keys(core).filter((name) => typeof core[name] === 'function' && /^[a-z]/.test(name));
+    const [small, full] = [{ ...core }, { ...tf, ...tf.math }];
+    const names = Object.keys(small).filter((name) => typeof small[name] === 'function' && /^[a-z]/.test(name));
     expect(names).toEqual(expect.arrayContaining(['add', 'cast', 'exp', 'range', 'tidy', 'zeros']));
     for (const name of names.filter((name) => !/memory/i.test(name))) {
       for (const args of [[[0.5, 2]], [[1, 2], 3], [[0.5, 2], 1.5], [[true], 1, 2]]) {
         expect(
-          outcome(() => core[name](...args)),
+          outcome(() => small[name](...args)),
           name,
-        ).toEqual(outcome(() => tf[name](...args)));
+        ).toEqual(outcome(() => full[name](...args)));
       }
     }
   });

@@ -3,6 +3,8 @@
  * @packageDocumentation
  */
 
+import '../ops/elementwise-methods.js';
+
 export * from '../data-type.js';
 export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from '../dtypes.js';
 export { type ErrorCode, TensorcastError } from '../errors.js';
@@ -11,6 +13,7 @@ export * from '../memory.js';
 export * from '../ops/casts.js';
 export * from '../ops/creation.js';
 export * from '../ops/elementwise.js';
+export * from '../ops/math/transcendental.js';
 export { rank, reshape, shape, size } from '../ops/shapes.js';
 export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticCastToInt } from '../ops/stochastic.js';
 export type * from '../ops/types.js';

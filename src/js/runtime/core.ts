@@ -7,11 +7,13 @@ type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
 /** A module whose only content is the type of a function that takes a v128. */
 const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 123, 0];
 
-/** Undoes the shift of scripts/lib/package.mjs. */
-function wasmBytes(text: string): Uint8Array<ArrayBuffer> {
-  const { length } = text;
+/** Undoes `asText` of scripts/lib/bundle.mjs. */
+function wasmBytes({ length, byRank, text }: typeof wasmText): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(length);
-  for (let i = 0; i < length; i++) bytes[i] = text.charCodeAt(i) - 48;
+  for (let i = 0, at = 0; i < length; i++) {
+    const digit = text.charCodeAt(at++) - 35;
+    bytes[i] = byRank[digit < 90 ? digit : 90 + (digit - 90) * 92 + text.charCodeAt(at++) - 35];
+  }
   return bytes;
 }
 

@@ -1,5 +1,5 @@
-/** The compiled core, which scripts/lib/package.mjs embeds as text. */
+/** The core's wasm as text, which scripts/lib/bundle.mjs makes. */
 declare module '#wasm-text' {
-  const text: string;
-  export default text;
+  const wasmText: { readonly length: number; readonly byRank: readonly number[]; readonly text: string };
+  export default wasmText;
 }

@@ -15,6 +15,6 @@ function sharedMemory(maximum: number): WebAssembly.Memory {
   }
 }
 
-export default function createSharedCore(module: object): void {
-  createCore(Object.assign(module, { wasmMemory: sharedMemory(MOST_PAGES) }));
+export default function createSharedCore(module: object): unknown {
+  return createCore(Object.assign(module, { wasmMemory: sharedMemory(MOST_PAGES) }));
 }
