@@ -77,6 +77,7 @@ async function writeModules() {
     plugins: [embedWasm, keepModules],
     define,
     format: 'esm',
+    splitting: true,
     outdir: 'dist/modules',
   });
 }

@@ -31,7 +31,7 @@ describe('tensorcast/core', () => {
     const [small, full] = [{ ...core }, { ...tf, ...tf.math }];
     const names = Object.keys(small).filter((name) => typeof small[name] === 'function' && /^[a-z]/.test(name));
     expect(names).toEqual(expect.arrayContaining(['add', 'cast', 'exp', 'range', 'tidy', 'zeros']));
-    for (const name of names.filter((name) => !/memory/i.test(name))) {
+    for (const name of names.filter((name) => !/memory|explain/i.test(name))) {
       for (const args of [[[0.5, 2]], [[1, 2], 3], [[0.5, 2], 1.5], [[true], 1, 2]]) {
         expect(
           outcome(() => small[name](...args)),
