@@ -1,4 +1,6 @@
-// Regenerates the conformance cases with TensorFlow. See tests/conformance/README.md.
+// Regenerates cases with TensorFlow. See the READMEs of tests/conformance and tests/functions.
 import { runWithTensorFlow } from './lib/oracle.mjs';
 
-runWithTensorFlow('tests/conformance/oracle/generate.py', process.argv.slice(2));
+const args = process.argv.slice(2);
+if (args[0] === 'functions') runWithTensorFlow('tests/functions/generator/generate.py', args.slice(1));
+else runWithTensorFlow('tests/conformance/oracle/generate.py', args);

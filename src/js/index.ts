@@ -13,7 +13,12 @@ export type { FeedKey, Feeds, FeedValue } from './graph/feeds.js';
 export type { Fetched, Fetches } from './graph/fetches.js';
 export { Graph } from './graph/graph.js';
 export { type AnyNode, GraphNode, type PartialShape, SparseNode } from './graph/node.js';
-export { placeholder, placeholderWithDefault, sparsePlaceholder } from './graph/placeholders.js';
+export {
+  type PlaceholderArguments,
+  placeholder,
+  placeholderWithDefault,
+  sparsePlaceholder,
+} from './graph/placeholders.js';
 export type { ProfileEntry } from './graph/profile.js';
 export { type RunOptions, Session } from './graph/session.js';
 export * from './graph/variable.js';

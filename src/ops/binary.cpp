@@ -120,6 +120,7 @@ constexpr OpDef kOps[] = {
     binary<minimum>("minimum", kReals),
     binary<minimum>("logicalAnd", kBool, kBoolType),
     binary<maximum>("logicalOr", kBool, kBoolType),
+    binary<bitwiseXor>("logicalXor", kBool, kBoolType),
     withStrings(comparison<Comparison::Equal>("equal", kArithmetic | kBool), Elements::Compared),
     withStrings(comparison<Comparison::NotEqual>("notEqual", kArithmetic | kBool), Elements::Compared),
     comparison<Comparison::Less>("less", kReals),

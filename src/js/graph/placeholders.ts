@@ -4,7 +4,8 @@ import { builderFor, type Input, toNodes } from '../dispatch/inputs.js';
 import { checkSize, itemsOf } from '../dispatch/integers.js';
 import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import type { Operand } from '../ops/types.js';
+import { optionsIn, signatureOf } from '../ops/calling/signature.js';
+import type { NameOption, Operand } from '../ops/types.js';
 import type { Builder } from './builder.js';
 import { checkName } from './names.js';
 import { type GraphNode, type PartialShape, SparseNode } from './node.js';
@@ -24,12 +25,27 @@ export function declaredShape(caller: string, shape: unknown): PartialShape {
   return Object.freeze(itemsOf(caller, 'the shape', shape).map(sizeOrNull));
 }
 
+/** What follows a placeholder's first argument: its shape and its name, by position or as options. */
+export type PlaceholderArguments = [
+  shape?: PartialShape | number | (NameOption & { shape?: PartialShape | number }),
+  name?: string | NameOption,
+];
+
+function declaration(caller: string, first: unknown, rest: readonly unknown[]): { shape?: unknown; name?: unknown } {
+  const parameters = caller === 'placeholderWithDefault' ? 'value; shape' : 'dtype; shape';
+  const options = optionsIn(caller, signatureOf(parameters), [first, ...rest]);
+  // Here null is a shape, the unknown one.
+  const isUnknown = rest[0] === null || (rest[0] as { shape?: unknown } | undefined)?.shape === null;
+  return isUnknown ? { ...options, shape: null } : options;
+}
+
 /**
  * An input that each run feeds. A scalar's shape is `[]`, and `null` stands for any size. With no shape, it takes any,
  * and little can be inferred from it.
  */
-export function placeholder(dtype: DTypeLike, shape?: PartialShape | number, name?: string): GraphNode {
+export function placeholder(dtype: DTypeLike, ...rest: PlaceholderArguments): GraphNode {
   const caller = 'placeholder';
+  const { shape, name } = declaration(caller, dtype, rest);
   const builder = requireBuilder(caller);
   const declared = { type: resolveType(caller, dtype), shape: declaredShape(caller, shape) };
   const node = builder.add({ kind: 'placeholder', caller, name: checkName(caller, name, caller), ...declared });
@@ -38,8 +54,9 @@ export function placeholder(dtype: DTypeLike, shape?: PartialShape | number, nam
 }
 
 /** An input that is `value` when it is not fed. With no shape, it has that of `value`; with `null`, any. */
-export function placeholderWithDefault(value: Operand, shape?: PartialShape | number, name?: string): GraphNode {
+export function placeholderWithDefault(value: Operand, ...rest: PlaceholderArguments): GraphNode {
   const caller = 'placeholderWithDefault';
+  const { shape, name } = declaration(caller, value, rest);
   const given = { name: checkName(caller, name, caller), shape: declaredShape(caller, shape) };
   return withInputs(caller, [value], (values) => {
     const builder = requireBuilder(caller, values);
@@ -52,8 +69,9 @@ export function placeholderWithDefault(value: Operand, shape?: PartialShape | nu
 }
 
 /** An input that is fed with `{ indices, values, denseShape }`. Use it through {@link sparseToDense}. */
-export function sparsePlaceholder(dtype: DTypeLike, shape?: PartialShape | number, name?: string): SparseNode {
+export function sparsePlaceholder(dtype: DTypeLike, ...rest: PlaceholderArguments): SparseNode {
   const caller = 'sparsePlaceholder';
+  const { shape, name } = declaration(caller, dtype, rest);
   const builder = requireBuilder(caller);
   const dense = declaredShape(caller, shape);
   const rank = dense?.length ?? null;

@@ -66,6 +66,8 @@ export const greaterEqual: ComparisonOp = (...args) => binary('greaterEqual', ar
 export const logicalAnd: ComparisonOp = (...args) => binary('logicalAnd', args);
 /** `x || y` on bool. */
 export const logicalOr: ComparisonOp = (...args) => binary('logicalOr', args);
+/** `x !== y` on bool. */
+export const logicalXor: ComparisonOp = (...args) => binary('logicalXor', args);
 
 /** `-x`. The least integer wraps to itself. */
 export const negative: UnaryOp = (...args) => unary('negative', args);

@@ -61,7 +61,7 @@ void divideEach(const Tensor& totals, size_t parts, size_t count) {
 
 void meanKernel(const Call& call, const Tensor& result) {
   const size_t count = call[0].size() / result.size();
-  if (count == 0) return fillWithNumber(result, __builtin_nan(""));
+  if (count == 0) return fillWithNumber(result, kComplex.has(result.dtype) ? 0 : __builtin_nan(""));
   DType accumulator = computeType(result.dtype);
   if (isInteger(accumulator)) {
     const bool fitsInt32 = count <= INT32_MAX / (integerMax(accumulator) / 2 + 1) / 2;

@@ -26,6 +26,7 @@ export {
   logicalAnd,
   logicalNot,
   logicalOr,
+  logicalXor,
   maximum,
   minimum,
   multiply,

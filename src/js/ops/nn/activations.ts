@@ -58,8 +58,9 @@ export interface GeluOptions extends NameOption {
   approximate?: boolean;
 }
 
-// From Hendrycks and Gimpel, "Gaussian Error Linear Units" (2016).
-const GELU_CUBIC = 0.044715;
+// From Hendrycks and Gimpel, "Gaussian Error Linear Units" (2016). TensorFlow rounds the first two to float32.
+const GELU_CUBIC = 0.044714998453855515;
+const ROOT_OF_HALF = 0.7071067690849304;
 const ROOT_OF_8_OVER_PI = 1.5957691216057308;
 
 /** `x` times the chance that a standard normal number is below it. */
@@ -67,7 +68,7 @@ export const gelu: <X extends Operand>(x: X, approximate?: boolean | GeluOptions
   compose('nn.gelu', 'x; approximate', args, (given: unknown, { approximate }: GeluOptions) =>
     ofFloats(given, (x) => {
       if (!flag('approximate', approximate))
-        return multiply(multiply(x, 0.5), bind('erfc', [multiply(x, -Math.SQRT1_2)]));
+        return multiply(multiply(x, 0.5), bind('erfc', [multiply(x, -ROOT_OF_HALF)]));
       // (1 + tanh(u)) / 2 is sigmoid(2u).
       const slope = add(multiply(square(x), GELU_CUBIC * ROOT_OF_8_OVER_PI), ROOT_OF_8_OVER_PI);
       return multiply(x, sigmoid(multiply(x, slope)));
