@@ -67,6 +67,7 @@ describe.each([
   ['saved_model.pb', saved],
   [INDEX, saved],
   [DATA, saved],
+  ['graph.pb', models['frozen/recurrence'].files],
   ['model.json', web],
   [SHARD, web],
 ])('%s is named', (name, files) => {
@@ -80,7 +81,7 @@ describe.each([
 
   test('if the server refuses it, without the token', async () => {
     const { url } = await serve(files, (path, response) => path === name && response.writeHead(403).end());
-    const error = await refuses(`${url}?token=secret`, url + name, 'HTTP 403');
+    const error = await refuses(`${url}${name === 'graph.pb' ? name : ''}?token=secret`, url + name, 'HTTP 403');
     expect(error.message).not.toContain('secret');
   });
 });

@@ -4,7 +4,7 @@ import type { GraphDef, ModelDef } from '../definition.js';
 import type { LoadedFile } from '../sources/loader.js';
 import { readGraph } from './graph-proto.js';
 import { Message } from './message.js';
-import { recognizeForeignModel, recognizeForeignName } from './recognize.js';
+import { recognizeForeignModel, recognizeForeignName, recognizeModel } from './recognize.js';
 
 /** Says what a file that is no model is instead. `damage` is why it did not parse, if it began as one. */
 export function refuseFormat({ bytes, fail }: LoadedFile, name: string, damage?: unknown): never {
@@ -12,11 +12,11 @@ export function refuseFormat({ bytes, fail }: LoadedFile, name: string, damage?:
   const foreign = recognizeForeignModel(source);
   const weights = identify(source);
   if (weights && !foreign) fail(`not a model: it is a .${weights} file, which holds weights and no graph`);
-  const diagnosis = diagnose(source);
-  const isUnknown = diagnosis.startsWith('damaged');
-  const byName = isUnknown ? recognizeForeignName(name) : undefined;
-  if (damage && isUnknown && !foreign && !byName) throw damage;
-  return fail(`not a SavedModel, frozen graph or TensorFlow.js graph model: it is ${foreign ?? byName ?? diagnosis}`);
+  // A file that starts as a model does and then fails to parse is a damaged one.
+  const diagnosis = recognizeModel(source) ? 'damaged' : diagnose(source);
+  const other = foreign ?? (diagnosis.startsWith('damaged') ? recognizeForeignName(name) : diagnosis);
+  if (damage && !other) throw damage;
+  return fail(`not a SavedModel, frozen graph or TensorFlow.js graph model: it is ${other ?? diagnosis}`);
 }
 
 /** The bytes of a GraphDef, with any other file named for what it is. */

@@ -20,7 +20,7 @@ const TEXT_PROTO =
   "or export a SavedModel with model.export('folder')";
 const CHECKPOINT =
   'part of a TensorFlow checkpoint, which holds weights and no graph; ' +
-  "restore it in Python, and export a SavedModel with model.export('folder')";
+  "restore it in Python and run model.export('folder'), or read the weights with readTensorFlowCheckpoint";
 export const LAYERS_MODEL =
   "a TensorFlow.js layers model, which holds no graph; export the Keras model with model.export('folder'), " +
   'or run tensorflowjs_converter --input_format=tfjs_layers_model --output_format=tfjs_graph_model';
