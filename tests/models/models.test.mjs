@@ -49,6 +49,16 @@ describe('inputs and outputs', () => {
     expect(model.run({}, { outputs: ['kernel'] }).kernel.shape).toEqual([2, 3]);
   });
 
+  test("may be a layer inside the signature's function", async () => {
+    const model = await tf.loadModel(new URL('../../samples/digits-cnn', import.meta.url));
+    const [layer, image] = ['functional_1_1/flatten_1/Reshape', tf.readNpy(readSample('digit.npy'))];
+    for (const signature of Object.keys(model.signatures)) {
+      const { scores, [layer]: features } = model.run(image, { signature, outputs: ['scores', layer] });
+      expect(features.shape).toEqual([1, 384]);
+      expect(plain(model.run({ [layer]: features }, { signature }))).toEqual(plain({ scores }));
+    }
+  });
+
   test('are explained, by their keys, when they are wrong', async () => {
     const model = await load('keras/dense');
     expectRefusal(

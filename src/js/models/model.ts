@@ -8,6 +8,7 @@ import type { TensorLike } from '../ops/types.js';
 import { Owned } from '../owned.js';
 import type { Tensor } from '../tensor.js';
 import { Typed } from '../values/literal.js';
+import { parseReference } from './formats/references.js';
 import { unsupportedBehind } from './import/edge.js';
 import type { Endpoint } from './import/importer.js';
 import type { BoundSignature, ImportedModel, ModelPort, ModelSignature } from './signatures.js';
@@ -122,6 +123,9 @@ export class Model extends Owned {
     const port = signature[side].get(name as string);
     if (port) return [name as string, port];
     if (typeof name === 'string' && importer.has(name)) return [name, importer.importTensor(name)];
+    const roots = [...signature.outputs.values()].map(({ node }) => parseReference(node.name).node);
+    const inner = typeof name === 'string' ? importer.findInCalls(name, roots) : undefined;
+    if (inner) return [name as string, inner];
     const code: ErrorCode = side === 'inputs' ? 'INVALID_FEED' : 'INVALID_GRAPH';
     return refuse(
       code,

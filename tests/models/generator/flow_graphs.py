@@ -135,7 +135,7 @@ def lists(x: T, n: T) -> Any:
 
 def printed(x: T, _: T) -> Any:
     array = raw.TensorArrayV3(size=1, dtype=tf.float32)
-    with tf.control_dependencies([tf.print("", end=""), raw.TensorArrayCloseV3(handle=array.handle)]):
+    with tf.control_dependencies([tf.print("", tf.zeros([0]), end=""), raw.TensorArrayCloseV3(handle=array.handle)]):
         return raw.Print(input=x, data=[x], first_n=0)
 
 

@@ -124,6 +124,10 @@ def indexing(f: Floats) -> Iterator[Row]:
     yield from each("TopKV2", x, 2)
     yield from each("LowerBound UpperBound", np.sort(x), x[:, :2])
     yield from each("Bucketize", x, boundaries=[-1.0, 0.0, 0.5])
+    yield from each("ListDiff", i32([4, 1, 4, 2, 7]), i32([2, 1]))
+    yield from each("DynamicPartition", f(2, 2, 3), i32([[2, 0], [0, 2]]), num_partitions=3)
+    yield from each("DynamicStitch ParallelDynamicStitch", (i32(1), rows), (f(4), f(2, 1, 4)))
+    yield from each("MatrixSetDiagV3", f(2, 3, 4), f(2, 3), 1)
     yield from each("InvertPermutation", i32([2, 0, 1]))
     yield from each("MatMul", x, f(3, 2), transpose_a=True)
     yield from each("BatchMatMul", f(2, 3, 4), f(2, 5, 4), adj_y=True)
@@ -145,6 +149,13 @@ def layers(f: Floats) -> Iterator[Row]:
     yield from each("MaxPool AvgPool", x, ksize=[1, 3, 2, 1], **strided)
     yield from each("MaxPoolV2", x, [1, 2, 2, 1], [1, 1, 2, 1], padding="VALID")
     yield from each("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", x, f(2), f(2), f(2), abs(f(2)), is_training=False)
+    volumes, steps = f(2, 5, 4, 4, 2), [1, 2, 1, 2, 1]
+    for padding in ("SAME", "VALID"):
+        yield from each("Conv3D", volumes, f(2, 3, 2, 2, 3), strides=steps, padding=padding)
+        yield from each("MaxPool3D AvgPool3D", volumes, ksize=[1, 3, 2, 3, 1], strides=steps, padding=padding)
+        yield from each("ExtractImagePatches", x, ksizes=[1, 2, 3, 1], strides=[1, 2, 1, 1], rates=[1, 1, 2, 1], padding=padding)
+    yield from each("ResizeArea", x, [3, 8])
+    yield from each("ScaleAndTranslate", x, [10, 3], [2.0, 0.5], [0.0, 0.0], kernel_type="keyscubic")
     yield from each("LRN", f(1, 2, 2, 5), depth_radius=1)
     yield from each("ResizeBilinear ResizeNearestNeighbor ResizeBicubic", x, [3, 8], half_pixel_centers=True)
     boxes = np.float32([[0, 0, 1, 1], [0, 0.1, 0.9, 1], [0.5, 0.5, 1.2, 0.7], [0, 0, 0.2, 0.2]])
@@ -185,10 +196,14 @@ def text_and_sparse(f: Floats) -> Iterator[Row]:
     yield from each("StringNGrams", words("a", "b", "c"), i64([0, 2, 3]), separator=" ", ngram_widths=[1, 2], **padding)
     yield from each("StaticRegexReplace", lines, pattern=r"([a-c])\w", rewrite=r"<\1>")
     yield from each("StringToHashBucketFast", lines, num_buckets=1000)
+    for integers in (i64([0, -7, 1020, -(2**63), 2**63 - 1]), np.int8([-128, 100]), np.array([True, False])):
+        yield from each("AsString", integers)
+    for weights, binary in ((f(5), False), (f(0), False), (f(0), True)):
+        yield from each("RaggedBincount", i64([0, 3, 3, 5]), i32([1, 9, 1, 0, 2]), 3, weights, binary_output=binary)
     yield from each("SparseToDense", indices, i64([3, 3]), f(3), 9.0)
     yield from each("SparseReshape", indices, i64([4, 3]), i64([-1, 2]))
     yield from each("SparseFillEmptyRows", indices, f(3), i64([4, 3]), 9.0)
-    yield from each("SparseSegmentSum SparseSegmentMean", f(4, 2), i32([3, 0, 1]), i32([0, 0, 2]))
+    yield from each("SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN", f(4, 2), i32([3, 0, 1]), i32([0, 0, 2]))
     yield from each("RaggedTensorToTensor", i64([-1, 3]), f(5), 9.0, (i64([0, 4, 4, 5]),), row_partition_types=["ROW_SPLITS"])
 
 

@@ -6,7 +6,6 @@ import type { Converter, Converters } from './converter.js';
 import { creationConverters } from './creation.js';
 import { dataflowRules } from './dataflow.js';
 import { elementwiseConverters } from './elementwise.js';
-import { extrasConverters } from './extras.js';
 import { functionRules } from './functions.js';
 import { indexingConverters } from './indexing.js';
 import { layersConverters } from './layers.js';
@@ -14,15 +13,18 @@ import { MOVES_LISTS, movingLists } from './list-arrays.js';
 import { listConverters, tensorArrayRules } from './lists.js';
 import { matricesConverters } from './matrices.js';
 import { movementConverters } from './movement.js';
+import { partitionsConverters } from './partitions.js';
 import { randomConverters } from './random.js';
 import { reductionsConverters } from './reductions.js';
 import { OPS_BY_INPUT_COUNT } from './registry.js';
+import { resamplingConverters } from './resampling.js';
 import { signalsConverters } from './signals.js';
 import { sparseConverters } from './sparse.js';
 import { stringsConverters } from './strings.js';
 import { structureRules } from './structure.js';
 import { tableRules } from './tables.js';
 import { variableRules } from './variables.js';
+import { windowsConverters } from './windows.js';
 
 let table: ReadonlyMap<string, Rule> | undefined;
 let inputCounts: ReadonlyMap<string, number> | undefined;
@@ -43,16 +45,18 @@ function buildTable(): Map<string, Rule> {
     boxesConverters,
     creationConverters,
     elementwiseConverters,
-    extrasConverters,
     indexingConverters,
     layersConverters,
     matricesConverters,
     movementConverters,
+    partitionsConverters,
     randomConverters,
     reductionsConverters,
+    resamplingConverters,
     signalsConverters,
     sparseConverters,
     stringsConverters,
+    windowsConverters,
   ];
   const ops: Converters = Object.assign({}, ...families.map((family) => family()));
   const plain = Object.entries({ ...ops, ...listConverters(ops) }).map(

@@ -1,8 +1,10 @@
 import { lowerCase, replaceMatches } from '../../compositions/strings.js';
 import { bind, bindAll } from '../../dispatch/bind.js';
+import { asString } from './as-string.js';
 import type { Converters } from './converter.js';
 
 export const stringsConverters = (): Converters => ({
+  AsString: asString,
   StringSplit: (inputs, attrs) =>
     bindAll('strings.split', inputs, { byBytes: true, skipEmpty: attrs.bool('skip_empty') }),
   StringSplitV2: (inputs, attrs) => bindAll('strings.split', inputs, { maxSplit: attrs.int('maxsplit') }),

@@ -3,6 +3,7 @@ import { bind } from '../../dispatch/bind.js';
 import { knownShape } from '../../dispatch/integers.js';
 import { typeNamed } from '../../dtypes.js';
 import { GraphNode, type PartialShape } from '../../graph/node.js';
+import type { NodeDef } from '../definition.js';
 import { type Edge, edgeOf } from '../import/edge.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 
@@ -68,6 +69,16 @@ export const structureRules = (): Rules => ({
   // A model does not write to the terminal.
   Print: (step) => [step.output(step.value(0))],
   PrintV2: () => [],
+  // Only as a message, which then goes without the tensors' values.
+  StringFormat: (step) => {
+    const isMessage = ({ op, name }: NodeDef): boolean =>
+      /^(Assert|PrintV2|NoOp)$/.test(op) || name.endsWith('AssertGuard');
+    const readers = [...step.scope.index.readers(step.node)];
+    if (readers.length === 0 || !readers.every(isMessage)) {
+      step.attrs.fail('but for the message of an assertion', 'UNSUPPORTED_OP');
+    }
+    return [step.output(bind('identity', [step.attrs.text('template')]) as GraphNode)];
+  },
   Assert: (step) => {
     if (!step.known(step.value(0))) step.effects.push(step.effect(bind('assert', step.values()) as GraphNode));
     return [];

@@ -1,7 +1,7 @@
 import { bind } from '../../dispatch/bind.js';
 import { withGraph, withObserver } from '../../dispatch/context.js';
 import { Graph } from '../../graph/graph.js';
-import type { AnyNode, GraphNode } from '../../graph/node.js';
+import { type AnyNode, GraphNode } from '../../graph/node.js';
 import { type Fail, failFor, quote } from '../../io/failure.js';
 import { tidy } from '../../scope.js';
 import type { FunctionDef, GraphDef, ModelDef, NodeDef, TensorDef } from '../definition.js';
@@ -14,6 +14,7 @@ import { type Edge, edgeOf } from './edge.js';
 import { Library } from './library.js';
 import { NodeIndex } from './node-index.js';
 import { Scope } from './scope.js';
+import type { Step } from './step.js';
 
 /** Past this, one value that fills a constant is repeated only when a run needs it. */
 const LARGEST_EAGER_FILL = 4096;
@@ -45,6 +46,7 @@ export class Importer {
   readonly #captures = new Map<string, Edge>();
   readonly #constants = new WeakMap<TensorDef, GraphNode>();
   readonly #indexes = new WeakMap<FunctionDef, NodeIndex>();
+  readonly #calls: Pick<Scope, 'root' | 'imported'>[] = [];
   #top: Scope;
   #nodes = 0;
   #expandedBytes = 0;
@@ -117,6 +119,16 @@ export class Importer {
     return this.fail(`${quote(tensor)} ${problem}`, 'INVALID_GRAPH');
   }
 
+  /** A tensor inside a function, in the first call that has one of that name and lies in one of `roots`. */
+  findInCalls(tensor: string, roots: readonly string[]): Endpoint | undefined {
+    const { node, index } = parseReference(tensor);
+    for (const { root = '', imported } of this.#calls) {
+      const edge = roots.includes(root) ? imported.get(node)?.outputs[index] : undefined;
+      if (edge?.value instanceof GraphNode) return { node: edge.value, edge };
+    }
+    return undefined;
+  }
+
   /** Lets go of the files' bytes, as far as no later fetch can need them. */
   finishLoading(): void {
     const { index, imported } = this.#top;
@@ -138,10 +150,12 @@ export class Importer {
   }
 
   /** The scope for one call of a function. */
-  scopeOfCall(caller: Scope, func: FunctionDef, prefix: string): Scope {
+  scopeOfCall({ scope: caller, node, name }: Step, func: FunctionDef): Scope {
     const index = this.#indexes.get(func) ?? new NodeIndex(func.nodes, this.fail);
     this.#indexes.set(func, index);
-    return new Scope(this, caller.library, index, prefix, func);
+    const scope = new Scope(this, caller.library, index, `${name}#`, func, caller.root ?? node.name);
+    if (this.cells.phase !== 'initializing') this.#calls.push({ root: scope.root, imported: scope.imported });
+    return scope;
   }
 
   /** Runs the import of a function's or a loop's body. */

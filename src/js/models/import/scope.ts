@@ -24,6 +24,8 @@ export class Scope {
     prefix = '',
     /** The function, if it is a call. */
     readonly func?: FunctionDef,
+    /** The node of the top-level graph that the call is in. */
+    readonly root?: string,
   ) {
     this.prefix = prefix.slice(-LONGEST_PREFIX);
   }

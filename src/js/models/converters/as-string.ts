@@ -1,10 +1,9 @@
-// Ops that ordinary exports hold, and that are short compositions of others.
 import { bind, bindAll } from '../../dispatch/bind.js';
 import { dtypeInfo } from '../../dtypes.js';
-import type { Converter, Converters } from './converter.js';
+import type { Converter } from './converter.js';
 
 /** Keras hashes integers by their text. */
-const asString: Converter = ([x], attrs) => {
+export const asString: Converter = ([x], attrs) => {
   const { kind, max } = dtypeInfo(x.dtype);
   if (x.dtype === 'string') return x;
   if (kind === 'bool') return bind('gather', [['false', 'true'], bind('cast', [x], { dtype: 'int32' }), 0]);
@@ -17,7 +16,3 @@ const asString: Converter = ([x], attrs) => {
   const sign = bind('gather', [['', '-'], bind('cast', [bind('less', [x, 0])], { dtype: 'int32' }), 0]);
   return bind('strings.join', [sign, ...bindAll('unstack', [characters], { count: powers.length, axis: -1 })]);
 };
-
-export const extrasConverters = (): Converters => ({
-  AsString: asString,
-});
