@@ -2,14 +2,13 @@
 
 namespace tensorcast {
 
-const Tensor* ConstantCache::find(NodeId node) const {
-  const auto found = values_.find(node);
-  return found == values_.end() ? nullptr : &found->second;
-}
+const Tensor* ConstantCache::find(NodeId node) const { return node < values_.size() ? values_[node].get() : nullptr; }
 
 void ConstantCache::add(NodeId node, const Tensor& value) {
   // A view costs nothing to make again, and its other owners would keep it from being swept.
-  if (value.buffer.references() == 1) values_[node] = value;
+  if (value.buffer.references() != 1) return;
+  if (node >= values_.size()) values_.resize(node + 1);
+  values_[node] = std::make_unique<Tensor>(value);
 }
 
 std::shared_ptr<const PackedFilter> ConstantCache::findPacked(NodeId node, const FilterSizes& sizes) const {
@@ -52,9 +51,11 @@ Results ConstantCache::takenWeights(std::vector<NodeId>& owners) const {
 uint64_t ConstantCache::sweep() {
   std::erase_if(packed_,
                 [](const Packed& packed) { return packed.taken == kNoNode && packed.filter.use_count() == 1; });
-  std::erase_if(values_, [](const auto& entry) { return entry.second.buffer.references() == 1; });
   uint64_t bytes = 0;
-  for (const auto& [node, value] : values_) bytes += value.buffer.size();
+  for (std::unique_ptr<Tensor>& value : values_) {
+    if (value != nullptr && value->buffer.references() == 1) value.reset();
+    if (value != nullptr) bytes += value->buffer.size();
+  }
   return bytes;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
+#include <vector>
 
 #include "kernels/layers/packed_filter.h"
 #include "tensorcast/graph.h"
@@ -31,7 +31,8 @@ class ConstantCache {
     std::shared_ptr<const PackedFilter> filter;
   };
 
-  std::unordered_map<NodeId, Tensor> values_;
+  /// By node.
+  std::vector<std::unique_ptr<Tensor>> values_;
   std::vector<Packed> packed_;
 };
 

@@ -82,6 +82,13 @@ Call Executor::callOf(const Step& step) {
   return {arguments_, step.target, step.attributes};
 }
 
+bool Executor::isLargeElementwise(const Step& step) const {
+  constexpr size_t kLargeBytes = 16384;
+  if (step.kind != NodeKind::Op || step.op->lower == nullptr || step.outputs[0] == kNoSlot) return false;
+  const Tensor& input = values_[step.inputs[0]];
+  return input.dtype == DType::Float32 && input.buffer.size() >= kLargeBytes;
+}
+
 size_t Executor::runChain(size_t at) {
   const auto chain = std::span(plan_.steps).subspan(at, plan_.steps[at].chain);
   bool alive = true;
@@ -89,7 +96,7 @@ size_t Executor::runChain(size_t at) {
     alive = areAlive(step.guards) && (step.kind == NodeKind::Merge || areAlive(step.inputs));
     setAlive(step, alive);
   }
-  if (alive && chain.size() > 1) {
+  if (alive && (chain.size() > 1 || isLargeElementwise(chain[0]))) {
     try {
       computeFused(chain);
       alive = false;
@@ -145,10 +152,27 @@ int Executor::choiceOf(const Step& step, Slot slot) const {
   return choice.dtype == DType::Bool ? *choice.data<uint8_t>() : *choice.data<int32_t>();
 }
 
+Buffer Executor::reusableBuffer(std::span<const Step> chain) const {
+  // A sum or a product writes each element after reading it. With floats throughout, nothing is refused halfway.
+  const std::string_view name = chain.back().op->name;
+  const auto givesFloats = [this](const Step& step) { return values_[step.outputs[0]].dtype == DType::Float32; };
+  if ((name != "add" && name != "multiply") || !std::ranges::all_of(chain, givesFloats)) return {};
+  const Shape& shape = values_[chain.back().outputs[0]].shape;
+  for (const Step& step : chain) {
+    for (const Slot slot : step.releases) {
+      const Tensor& value = values_[slot];
+      const bool fits = value.hasValue() && value.dtype == DType::Float32 && value.shape == shape;
+      if (fits && value.buffer.references() == 1) return value.buffer;
+    }
+  }
+  return {};
+}
+
 void Executor::computeFused(std::span<const Step> chain) {
   for (const Step& step : chain) values_[step.outputs[0]] = infer(*step.op, callOf(step));
   Tensor& last = values_[chain.back().outputs[0]];
-  Tensor result = Tensor::allocate(last.dtype, last.shape);
+  Tensor result{last.dtype, last.shape, reusableBuffer(chain)};
+  if (!result.hasValue()) result = Tensor::allocate(last.dtype, last.shape);
 
   Pipeline pipeline;
   struct Lowered {

@@ -31,6 +31,10 @@ class Executor {
   size_t runLoopPart(size_t at);
 
   void record(Profile& profile, size_t at, double milliseconds) const;
+  /// Such a step runs as a chain even when it is alone, which lets it write over an input.
+  bool isLargeElementwise(const Step& step) const;
+  /// That of an input which nothing else has, and which the chain's result may replace; or none.
+  Buffer reusableBuffer(std::span<const Step> chain) const;
   void computeFused(std::span<const Step> chain);
   void compute(const Step& step);
   void evaluate(const Step& step);

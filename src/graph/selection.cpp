@@ -118,7 +118,9 @@ void Selection::findConstants(bool conditionalToo) {
       source.constant ? inherit(source) : entry.guards.push_back(control);
     }
     std::erase_if(entry.guards, [&](NodeId guard) { return !graph_[guard].mayBeDead; });
-    std::ranges::sort(entry.guards);
+    // A heap sort takes a fraction of std::sort's code.
+    std::ranges::make_heap(entry.guards);
+    std::ranges::sort_heap(entry.guards);
     entry.guards.erase(std::unique(entry.guards.begin(), entry.guards.end()), entry.guards.end());
     entry.constant &= entry.guards.size() <= kMostGuardsOfConstant;
   }

@@ -143,6 +143,14 @@ TEST_CASE_METHOD(Network, "products with constant weights are layers too", "[opt
   }
 }
 
+TEST_CASE_METHOD(Network, "a GELU stays close, and a large sum may replace an input that is done with", "[optimize]") {
+  const Both x = apply("tan", {input({3, 4001})});
+  const Both gate = apply("erfc", {apply("multiply", {apply("negative", {x}), number(0.7071)})});
+  check(apply("multiply", {apply("multiply", {number(0.5), x}), gate}));
+  const Both sum = apply("add", {apply("softmax", {x, constant(integer(1))}), x});
+  check(apply("add", {apply("softmax", {sum, constant(integer(0))}), sum}));
+}
+
 TEST_CASE_METHOD(Network, "a model keeps one copy of its weights, and can still give them", "[optimize]") {
   const Shape shape{3, 3, 32, 33};
   const Both x = input({1, 3, 3, 32});

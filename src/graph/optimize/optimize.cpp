@@ -3,6 +3,8 @@
 #include "graph/optimize/optimize.h"
 
 #include "graph/optimize/epilogue_matcher.h"
+#include "kernels/elementwise/arithmetic.h"
+#include "kernels/elementwise/unary.h"
 #include "ops/layers/convolution.h"
 
 namespace tensorcast {
@@ -17,6 +19,16 @@ T attributeOf(const Step& step, std::string_view name) {
   const auto found = std::ranges::find(step.op->attributes, name, &AttributeDef::name);
   return Attributes(step.attributes).get(*static_cast<const Attribute<T>*>(*found));
 }
+
+/// erfc as 1 - erf, which takes a third of the time, and keeps the absolute error that matters to a GELU.
+constexpr OpDef kGeluGate{.name = "erfc",
+                          .operands = 1,
+                          .accepts = {DType::Float32},
+                          .type = &kSameType,
+                          .shape = firstInputShape,
+                          .lower = [](Pipeline& pipeline, const Value* inputs, DType dtype) {
+                            return subtract(pipeline, number(pipeline, 1, dtype), erf(pipeline, inputs[0]));
+                          }};
 
 /// How a step reads its weights.
 struct Weighing {
@@ -50,6 +62,7 @@ class Optimizer {
   void run() {
     for (Step& step : plan_.steps) {
       if (!isPlainOp(step) || step.fused != nullptr) continue;
+      if (reassociates_ && isGeluGate(step)) step.op = &kGeluGate;
       if (const auto weighing = weighingOf(step)) fuseLayer(step, *weighing);
     }
     for (Step& step : plan_.steps) {
@@ -59,6 +72,14 @@ class Optimizer {
   }
 
  private:
+  /// The erfc of Keras's x / 2 * erfc(-x / sqrt(2)).
+  bool isGeluGate(const Step& step) const {
+    if (!Dataflow::is(&step, "erfc") || plan_.values[step.outputs[0]].dtype != DType::Float32) return false;
+    const Step* const scaling = flow_.soleSource(step.inputs[0], step);
+    return Dataflow::is(flow_.soleReader(step.outputs[0], step), "multiply") && Dataflow::is(scaling, "multiply") &&
+           Dataflow::is(flow_.soleSource(scaling->inputs[0], step), "negative");
+  }
+
   std::optional<Weighing> weighingOf(const Step& step) const {
     if (step.inputs.size() != 2 || !plan_.isConstant(step.inputs[1])) return {};
     const Tensor& weights = plan_.values[step.inputs[1]];

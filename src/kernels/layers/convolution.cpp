@@ -87,6 +87,8 @@ void Convolution::run(std::byte* out, const std::byte* in, const std::byte* adde
   const size_t pixels = window_.outputPixels();
   const size_t tiles = (pixels + kTilePixels - 1) / kTilePixels;
   const size_t grain = grainFor(uint64_t{kTilePixels} * sizes.products() * std::min(blockColumns_, sizes.columns));
+  // With so few pixels, reading the filter is all the work.
+  const bool backward = tiles == 1 && context_.threads() == 1 && filter_.turnAround();
   context_.parallelFor(blocks() * tiles, grain, [&](size_t begin, size_t end, size_t thread) {
     while (begin < end) {
       const size_t count = std::min(end - begin, tiles - begin % tiles);
@@ -94,7 +96,7 @@ void Convolution::run(std::byte* out, const std::byte* in, const std::byte* adde
       const size_t offset = first * sizes.outputChannels() * widthOf(filter_.dtype());
       runBlock({out + offset, addend == nullptr ? nullptr : addend + offset, sizes.outputChannels(), in, first,
                 std::min(pixels, first + count * kTilePixels), thread},
-               begin / tiles);
+               backward ? blocks() - 1 - begin : begin / tiles);
       begin += count;
     }
   });

@@ -41,11 +41,15 @@ class PackedFilter {
   /// The panel that starts at `column`.
   std::byte* panel(size_t group, size_t column) const;
 
+  /// Alternates. A filter that is read backward every other time starts with what the cache still holds of it.
+  bool turnAround() const { return backward_ = !backward_; }
+
  private:
   DType dtype_ = DType::Invalid;
   FilterSizes sizes_{};
   size_t panelColumns_ = 0;
   Buffer panels_;
+  mutable bool backward_ = true;
 };
 
 }  // namespace tensorcast

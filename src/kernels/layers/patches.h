@@ -26,8 +26,13 @@ class Patches {
   Table locate(const std::byte* in, size_t group, size_t first, size_t last, size_t thread) const;
 
  private:
-  /// For a window that reaches into the padding. A run that does so in part is copied to `spare`, which moves on.
-  void locateAtEdge(const std::byte** starts, const std::byte* image, int32_t y, int32_t x, std::byte*& spare) const;
+  /// Gives how many of the `count` pixels there was room for.
+  size_t locateWindows(const std::byte** table, const std::byte* in, size_t first, size_t count,
+                       std::byte* spare) const;
+  /// For windows in one row that are all clear of the padding.
+  void locateClearTile(const std::byte** starts, const std::byte* corner) const;
+  /// For any window. A run that is partly in the padding is copied to `spare`, which moves on.
+  void locatePixel(const std::byte** starts, const std::byte* image, int32_t y, int32_t x, std::byte*& spare) const;
 
   Window window_;
   size_t pixelBytes_, groupBytes_;
