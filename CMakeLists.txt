@@ -64,7 +64,7 @@ set(EAGER_OPS "binary|casts|creation|unary|movement/shapes|random/stochastic")
 set(OP_SUPPORT "dispatch|families|rules|string_handles|random/source|random/seeds")
 set(EAGER_FILES "core/|numeric/|kernels/|bindings/(channel|direct|eager)|ops/(${EAGER_OPS}|${OP_SUPPORT})[.]")
 add_module(eager "$<FILTER:${OBJECTS},INCLUDE,[.]dir[./]+src/(${EAGER_FILES})>")
-target_link_options(eager PRIVATE -sEMBIND_AOT -sINITIAL_HEAP=1MB)
+target_link_options(eager PRIVATE -Oz -sMALLOC=emmalloc -sEMBIND_AOT -sINITIAL_HEAP=1MB)
 
 # For tensorcast/threads. Workers run only kernels, so the same objects serve, and the pool alone needs atomics.
 # EMBIND_AOT cannot start a module with this memory, so Embind's wrappers are its general ones.

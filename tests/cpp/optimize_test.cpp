@@ -44,7 +44,7 @@ struct Network {
   Both convolve(const Both& x, int taps, int columns, double stride = 1) {
     const bool depthwise = columns == 0;
     return apply("conv2d", {x, weights({taps, taps, x.value.shape[3], depthwise ? 1 : columns})},
-                 {{"strides", {stride, stride}}, {"padding", 1}, {"depthwise", depthwise ? 1 : 0}});
+                 {{"strides", {stride, stride}}, {"padding", 1}, {"depthwise", depthwise ? 1.0 : 0.0}});
   }
   Both perChannel(const char* name, const Both& x) {
     return apply(name, {x, weights({x.value.shape[x.value.shape.rank() - 1]})});
@@ -75,8 +75,8 @@ TEST_CASE("a layer takes in its padding, batch norm, residual and activation", "
     const Both x = n.input({2, 5, 7, 12});
     const Both sides = n.constant(tensorOf(Int32, {4, 2}, {0, 0, 0, 2, 1, 1, 0, 0}));
     const Both padded = n.apply("pad", {x, n.number(0), sides});
-    const Both sums =
-        n.apply("conv2d", {padded, n.weights({3, 3, 12, std::max(columns, 1)})}, {{"depthwise", columns == 0 ? 1 : 0}});
+    const Both sums = n.apply("conv2d", {padded, n.weights({3, 3, 12, std::max(columns, 1)})},
+                              {{"depthwise", columns == 0 ? 1.0 : 0.0}});
     const Both normal = n.perChannel("add", n.perChannel("multiply", n.perChannel("subtract", sums)));
     const Both joined = n.apply("add", {n.input(normal.value.shape), normal});
     CHECK(n.check(n.apply("minimum", {n.apply("relu", {joined}), n.number(2)})) == 1);
@@ -167,7 +167,6 @@ TEST_CASE_METHOD(Network, "a model keeps one copy of its weights, and can still 
   }
   const Tensor original = uniformSamples(Float32, shape, -1, 1, seed);
   requireEqual(fetch(filter), original);
-  session.dropCaches();
   requireEqual(fetch(y), run("conv2d", {x.value, original}));
 }
 

@@ -11,8 +11,8 @@ struct Grid {
 
   Settings settings() const {
     return {{"method", 1.0 * method},
-            {"alignCorners", alignCorners ? 1 : 0},
-            {"halfPixelCenters", halfPixelCenters ? 1 : 0}};
+            {"alignCorners", alignCorners ? 1.0 : 0.0},
+            {"halfPixelCenters", halfPixelCenters ? 1.0 : 0.0}};
   }
 
   double kernel(double distance) const {
