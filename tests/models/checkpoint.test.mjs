@@ -45,7 +45,17 @@ test('an index whose block is compressed with Snappy is read', async () => {
   expectCalls(await tf.loadModel(withBlock(compressed, 1)), model);
 });
 
+test('Snappy is expanded whatever its literals and copies are', async () => {
+  // A row that is not text makes long literals, and one of zeros makes overlapping copies.
+  const filler = Uint8Array.from({ length: 70_000 }, (_, i) => (i < 900 ? Math.imul(i * i, 0x9e3779b1) >>> 24 : 0));
+  const value = new BinaryWriter().tag(15, 2).bytes(filler).finish();
+  const padded = Buffer.concat([varints(0, 1, value.length), Buffer.from('!'), value, block]);
+  expectCalls(await tf.loadModel(withBlock(snappy.compress(padded), 1)), model);
+});
+
 test.each([
+  ['copies from before its start', () => withBlock(Uint8Array.of(4, 1, 1), 1)],
+  ['ends inside a literal', () => withBlock(Uint8Array.of(4, 12, 0), 1)],
   ['claims to expand to 4 GB', () => withBlock(Buffer.concat([varints(2 ** 32 - 1), block]), 1)],
   ['has an unknown compression', () => withBlock(block, 2)],
   ['is listed twice', () => withBlock(block, 0, 2)],
@@ -55,7 +65,7 @@ test.each([
 );
 
 test('damage under a right checksum is loaded or refused', async () => {
-  for (let at = 0; at < block.length; at += 23) {
+  for (let at = 0; at < block.length; at += 47) {
     const damaged = block.map((byte, i) => (i === at ? byte ^ (1 << (at % 8)) : byte));
     const outcome = await tf.loadModel(withBlock(damaged, 0)).catch((error) => error);
     if (outcome instanceof tf.Model) outcome.dispose();

@@ -8,6 +8,7 @@ import { diagnose } from '../../io/identify.js';
 import { isSortedTable } from '../formats/recognize.js';
 import { checkLimit, MOST_NODES } from '../limits.js';
 import { masked } from './checksum.js';
+import { expandSnappy } from './snappy.js';
 
 export type Row = readonly [key: Uint8Array, value: Uint8Array];
 
@@ -15,24 +16,8 @@ const FOOTER_BYTES = 48;
 /** After each block: its compression, and a checksum of both. */
 const TRAILER_BYTES = 5;
 const SNAPPY = 1;
-/** Snappy's best case is 64 bytes from 3. */
-const BEST_SNAPPY_RATIO = 22;
 const LONGEST_KEY = 4096;
 const DAMAGED = 'the checkpoint index is damaged';
-
-interface SnappyDecompressor {
-  readUncompressedLength(): number;
-  uncompressToBuffer(target: Uint8Array): boolean;
-}
-
-function expand(block: Uint8Array, fail: Fail): Uint8Array {
-  // The package's main entry would bring its compressor along.
-  const snappy: SnappyDecompressor = new (require('snappyjs/snappy_decompressor.js').SnappyDecompressor)(block);
-  const length = snappy.readUncompressedLength();
-  if (length < 0 || length > BEST_SNAPPY_RATIO * block.length) fail(DAMAGED);
-  const expanded = new Uint8Array(length);
-  return snappy.uncompressToBuffer(expanded) ? expanded : fail(DAMAGED);
-}
 
 /** The rows of a block. Each key shares a prefix with the one before it. */
 function readBlock(file: ByteSource, start: number, size: number, fail: Fail): Row[] {
@@ -41,7 +26,8 @@ function readBlock(file: ByteSource, start: number, size: number, fail: Fail): R
     fail(`${DAMAGED}: a CRC32C checksum does not match`);
   }
   if (stored[size] > SNAPPY) fail(DAMAGED);
-  const block = stored[size] === SNAPPY ? expand(stored.subarray(0, size), fail) : stored.subarray(0, size);
+  const block =
+    stored[size] === SNAPPY ? (expandSnappy(stored.subarray(0, size)) ?? fail(DAMAGED)) : stored.subarray(0, size);
   const restarts = readUnsigned(block, block.length - 4, 4);
   const end = block.length - 4 * (restarts + 1);
   const reader = new BinaryReader(block);

@@ -68,8 +68,7 @@ function buildOrStandIn(step: Step, frame: Frame): Edge[] {
 /** The value that leaves a loop by `exit`. The first exit that is asked for builds the whole loop. */
 export function leaveFrame(scope: Scope, exit: NodeDef): Edge {
   const { importer } = scope;
-  const refuse = (): never =>
-    importer.fail(`the loop around ${quote(scope.prefix + exit.name)} is malformed`, 'INVALID_GRAPH');
+  const refuse = (): never => importer.fail(`the loop around ${quote(exit.name)} is malformed`, 'INVALID_GRAPH');
   const { frame, position } = scope.index.frames?.exits.get(exit) ?? refuse();
   const frames = built.get(scope) ?? new Map<Frame, Edge[] | null>();
   built.set(scope, frames);

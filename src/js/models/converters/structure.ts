@@ -35,13 +35,13 @@ function placeholder(step: Step, shape: PartialShape): Edge[] {
 /** Passes handles on. A TensorFlow 1 variable is read, though, as its `read` node does. */
 const identity: Rule = (step) => {
   const { node, scope } = step;
-  const type = node.attrs.get('T');
   // That node shares the variable's own value, so that feeding the variable takes effect.
   const isPlainRead = node.inputs.length === 1 && scope.index.nodes.get(node.inputs[0])?.op.startsWith('Variable');
   const shared = isPlainRead ? scope.imported.get(node.inputs[0])?.visible?.[0] : undefined;
   if (shared) return [step.output(shared as GraphNode)];
   return step.inputs.map((edge, i) => {
     const isVariable = !(edge.value instanceof GraphNode) && edge.value?.kind === 'variable';
+    const type = isVariable ? node.attrs.get('T') : undefined;
     return isVariable && (type?.type ?? type?.list?.type?.[i]) !== DataType.DT_RESOURCE
       ? step.output(step.value(i))
       : edge;

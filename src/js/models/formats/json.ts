@@ -64,7 +64,8 @@ export class Json {
   bytes(): Uint8Array {
     if (Array.isArray(this.value)) return Uint8Array.from(this.items(), (item) => item.float());
     try {
-      return Uint8Array.from(atob(this.text()), (character) => character.charCodeAt(0));
+      const characters = atob(this.text());
+      return new Uint8Array(characters.length).map((_, i) => characters.charCodeAt(i));
     } catch {
       return this.#refuse('base64');
     }

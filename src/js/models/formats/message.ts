@@ -126,7 +126,12 @@ export class Message {
   }
 
   int(field: number): number {
-    return Number(this.integers(field).pop() ?? 0);
+    // Nearly all take one byte, and are spared a BigInt.
+    const read = (start: number, end: number): number => {
+      this.#reader.pos = start;
+      return end === start + 1 ? this.#bytes[start] : Number(this.#reader.int64());
+    };
+    return this.#each(field, read, VARINT).pop() ?? 0;
   }
 
   /** The integers of a field as little-endian storage, each cut to `width` bytes. */

@@ -1,4 +1,5 @@
 // A GraphDef in protobuf's JSON spelling, with the values of its constants moved out to a manifest.
+import { typeNamed } from '../../dtypes.js';
 import { failIn } from '../../io/failure.js';
 import type { ArgumentDef, AttrKinds, AttrValue, FunctionDef, GraphDef, NodeDef, TensorDef } from '../definition.js';
 import { checkLimit, MOST_NODES } from '../limits.js';
@@ -29,7 +30,7 @@ function readAttr(json: Json): AttrValue {
 }
 
 /** The manifest has no 64-bit or 8-bit types, so a node may name another dtype than its weight has. */
-function constantOf(json: Json, name: string, type: number | undefined, weights: Weights): TensorDef {
+function constantOf(json: Json, name: string, type: number, weights: Weights): TensorDef {
   const fail = failIn(json.fail, name);
   const weight = weights.get(name) ?? fail('the weights manifest does not list it');
   const dtype = type ? dtypeOfEnum(type, fail) : weight.dtype;
@@ -41,8 +42,11 @@ function constantOf(json: Json, name: string, type: number | undefined, weights:
 function readNode(json: Json, weights: Weights): NodeDef {
   const [name, op] = [json.get('name').text(), json.get('op').text()];
   const attrs = new Map<string, AttrValue>();
-  for (const [key, value] of json.get('attr').entries()) if (!key.startsWith('_')) attrs.set(key, readAttr(value));
-  if (op === 'Const') attrs.set('value', { tensor: constantOf(json, name, attrs.get('dtype')?.type, weights) });
+  const given = json.get('attr');
+  if (op === 'Const') {
+    const tensor = constantOf(json, name, given.get('dtype').get('type').type(), weights);
+    attrs.set('dtype', { type: typeNamed(tensor.dtype).number }).set('value', { tensor });
+  } else for (const [key, value] of given.entries()) if (!key.startsWith('_')) attrs.set(key, readAttr(value));
   const inputs = json.get('input').items();
   return { name, op, inputs: inputs.map((input) => input.text()), attrs };
 }

@@ -63,11 +63,11 @@ export class Importer {
     this.restored = restored;
     this.assets = assets;
     this.#assetNodes = assetNodes;
-    this.#top = this.#scopeOf(graph, '');
+    this.#top = this.#scopeOf(graph, true);
   }
 
-  #scopeOf(graph: GraphDef, prefix: string): Scope {
-    return new Scope(this, new Library(graph, this.fail), new NodeIndex(graph.nodes, this.fail), prefix);
+  #scopeOf(graph: GraphDef, isTop: boolean): Scope {
+    return new Scope(this, new Library(graph, this.fail), new NodeIndex(graph.nodes, this.fail), isTop);
   }
 
   #building<T>(build: () => T): T {
@@ -77,7 +77,7 @@ export class Importer {
   /** Imports the nodes that fill the tables. Call it first. */
   initialize({ initializer }: ModelDef): void {
     if (!initializer) return;
-    const scope = this.#scopeOf(initializer.graph, 'initializer#');
+    const scope = this.#scopeOf(initializer.graph, false);
     this.cells.phase = 'initializing';
     this.#building(() => {
       for (const target of initializer.targets) scope.edge(`^${parseReference(target).node}`);
@@ -138,7 +138,7 @@ export class Importer {
     this.restored = new Map([...this.restored].filter(([name]) => !isOnlySaver && !imported.has(name)));
     this.cells.phase = 'loaded';
     if (left.length > 0) return;
-    this.#top = this.#scopeOf({ nodes: [], functions: new Map(), producer: 0 }, '');
+    this.#top = this.#scopeOf({ nodes: [], functions: new Map(), producer: 0 }, true);
     for (const [name, result] of imported) this.#top.imported.set(name, result);
   }
 
@@ -150,10 +150,10 @@ export class Importer {
   }
 
   /** The scope for one call of a function. */
-  scopeOfCall({ scope: caller, node, name }: Step, func: FunctionDef): Scope {
+  scopeOfCall({ scope: caller, node }: Step, func: FunctionDef): Scope {
     const index = this.#indexes.get(func) ?? new NodeIndex(func.nodes, this.fail);
     this.#indexes.set(func, index);
-    const scope = new Scope(this, caller.library, index, `${name}#`, func, caller.root ?? node.name);
+    const scope = new Scope(this, caller.library, index, false, func, caller.root ?? node.name);
     if (this.cells.phase !== 'initializing') this.#calls.push({ root: scope.root, imported: scope.imported });
     return scope;
   }

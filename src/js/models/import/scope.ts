@@ -7,33 +7,23 @@ import type { Importer } from './importer.js';
 import type { Library } from './library.js';
 import type { NodeIndex } from './node-index.js';
 
-/** Messages name a node by the calls around it, of which the innermost say the most. */
-const LONGEST_PREFIX = 200;
-
 /** A graph, or one call of a function. Its nodes are imported when they are first needed. */
 export class Scope {
   readonly imported = new Map<string, Imported>();
   /** The nodes whose inputs are being imported. */
   readonly #open = new Set<NodeDef>();
-  readonly prefix: string;
 
   constructor(
     readonly importer: Importer,
     readonly library: Library,
     readonly index: NodeIndex,
-    prefix = '',
+    /** Whether it is the model's own graph, whose nodes keep their names. */
+    readonly isTop: boolean,
     /** The function, if it is a call. */
     readonly func?: FunctionDef,
     /** The node of the top-level graph that the call is in. */
     readonly root?: string,
-  ) {
-    this.prefix = prefix.slice(-LONGEST_PREFIX);
-  }
-
-  /** Whether its nodes keep their names in the graph. */
-  get isTop(): boolean {
-    return this.prefix === '';
-  }
+  ) {}
 
   /** Gives a name its outputs without importing a node, as for an argument. */
   define(name: string, outputs: readonly Edge[]): void {
@@ -54,7 +44,7 @@ export class Scope {
       : node
         ? outputIndex(node, reference)
         : reference.index;
-    return outputs[position] ?? this.#refuse(`there is no output ${quote(this.prefix + input)}`);
+    return outputs[position] ?? this.#refuse(`there is no output ${quote(input)}`);
   }
 
   #refuse(message: string): never {
@@ -62,8 +52,9 @@ export class Scope {
   }
 
   #find(name: string, reader?: NodeDef): NodeDef {
-    const needs = reader ? `, which ${quote(reader.name)} needs` : '';
-    return this.index.nodes.get(name) ?? this.#refuse(`there is no node ${quote(this.prefix + name)}${needs}`);
+    const node = this.index.nodes.get(name);
+    if (node) return node;
+    return this.#refuse(`there is no node ${quote(name)}${reader ? `, which ${quote(reader.name)} needs` : ''}`);
   }
 
   /** What must be imported before `node`. A loop is built whole, once all that enters it is there. */
@@ -76,7 +67,7 @@ export class Scope {
   #importNeeded(root: NodeDef): void {
     const stack: { node: NodeDef; needs: Iterator<string> }[] = [];
     const enter = (node: NodeDef): void => {
-      if (this.#open.has(node)) this.#refuse(`the graph has a cycle through ${quote(this.prefix + node.name)}`);
+      if (this.#open.has(node)) this.#refuse(`the graph has a cycle through ${quote(node.name)}`);
       stack.push({ node, needs: this.#needs(node).values() });
       this.#open.add(node);
     };

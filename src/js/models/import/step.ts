@@ -27,7 +27,6 @@ export class Step {
   readonly attrs: Attrs;
   readonly importer: Importer;
   readonly builder: Builder;
-  /** With the calls around it. */
   readonly name: string;
   /** What must run whenever any of its outputs is needed. */
   readonly effects: Edge[] = [];
@@ -42,7 +41,7 @@ export class Step {
     this.attrs = new Attrs(node, scope.library.producer);
     this.importer = scope.importer;
     this.builder = scope.importer.graph.builder;
-    this.name = scope.prefix + node.name;
+    this.name = node.name;
     this.sources = [...inputs];
   }
 
