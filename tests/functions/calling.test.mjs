@@ -43,6 +43,7 @@ describe('an optional argument', () => {
         { re: 0, im: 1 },
       ],
     ],
+    [() => tf.nn.sigmoidCrossEntropyWithLogits({ labels: [0, 1], logits: [200, 200] }), [200, 0]],
     [() => tf.range(tf.constant(0), 1, 0.25), [0, 0.25, 0.5, 0.75]],
     [() => tf.range(tf.constant(2), { dtype: 'int64' }), [0n, 1n]],
     [() => tf.fromBytes(Int16Array.of(1, 2, 3, 4), 'int16'), [1, 2, 3, 4]],
@@ -85,6 +86,7 @@ describe('an optional argument', () => {
     [() => tf.matmul(m, undefined), 'INVALID_VALUE', 'b is undefined'],
     [() => tf.matmul(m, [[1], [null]]), 'INVALID_VALUE', 'in b, the item at [1, 0] is null'],
     [() => tf.where([true], m), 'INVALID_ARGUMENT', 'y must be given'],
+    [() => tf.repeat([1, 2], [3, -1]), 'INVALID_VALUE', 'repeats must be 0 or more'],
     [() => tf.divide(pixels, 127.5), 'INVALID_VALUE', "cast(x, 'float32')"],
     [() => tf.clipByValue(pixels, -1, 300), 'INVALID_VALUE', "cast(x, 'int32')"],
   ])('is refused with its cure: %s', expectRefusal);

@@ -20,7 +20,7 @@ export * from './casts.js';
 export { type Comparison, compare } from './compare.js';
 export * from './creation.js';
 export * from './elementwise.js';
-export { divide as truediv } from './elementwise.js';
+export { divide as realdiv, divide as truediv } from './elementwise.js';
 export type { CropOptions, SoftSuppressionOptions, SuppressionOptions } from './image/boxes.js';
 export type { ConvertImageOptions } from './image/color.js';
 export type { BoundingBoxOp, ResampleOptions, Resized, ResizeMethod, ResizeOptions } from './image/geometry.js';

@@ -40,6 +40,8 @@ def creation(f: Floats) -> Iterator[Row]:
     yield from each("OneHot", i32([[0, 2], [-1, 1]]), 3, 5.0, -1.0, axis=1)
     yield from each("BroadcastArgs BroadcastGradientArgs", i32([2, 1, 3]), i32([4, 1]))
     yield from each("Cast", f(5) * 9, DstT=tf.int16)
+    yield from each("Cast", np.float32([*f(9), np.nan]), DstT=tf.bfloat16, Truncate=True)
+    yield from each("Cast", f(9).astype(np.float64) / 3, DstT=tf.float16, Truncate=True)
     yield from each("Bitcast", f(2), type=tf.uint8)
     yield from each("StochasticCastToInt", np.float32([-300, -7, 0, 5, 300]), u64([7]), u64([1, 2]), 1, Tout=tf.int8)
     yield from each("FakeQuantWithMinMaxArgs", f(9), min=-1.0, max=0.7, num_bits=4)
@@ -67,8 +69,13 @@ def elementwise(f: Floats) -> Iterator[Row]:
     yield from each("AddN", (x, unit, x))
     yield from each("ClipByValue", x, -0.5, 1.0)
     yield from each("Select", np.array([True, False]), x, unit)
+    yield from each("Select", np.array(False), x, unit)
+    yield from each("Select", x > 0, x, unit)
+    yield from each("Add", words("a", "")[:, None], words("b", "cd", "é"))
+    yield from each("ClipByValue", (x + 1j * unit).astype(np.complex64), np.complex64(-0.5 + 0.1j), np.complex64(1 + 0.4j))
     yield from each("SelectV2", f(9) > 0, x, f())
     yield from each("SoftmaxCrossEntropyWithLogits", x, abs(unit))
+    yield from each("SoftmaxCrossEntropyWithLogits", x[:1], abs(unit))
     yield from each("SparseSoftmaxCrossEntropyWithLogits", x, i64([8, 1]))
 
 
@@ -163,6 +170,7 @@ def layers(f: Floats) -> Iterator[Row]:
     yield from each("CropAndResize", x, boxes, i32([0, 1, 1, 0]), [2, 3])
     yield from each("NonMaxSuppressionV2", boxes, scores, 3, 0.5)
     yield from each("NonMaxSuppressionV3 NonMaxSuppressionV4", boxes, scores, 3, 0.5, 0.2)
+    yield from each("NonMaxSuppressionV4", boxes, scores, 6, 0.5, 0.2, pad_to_max_output_size=True)
     yield from each("NonMaxSuppressionV5", boxes, scores, 3, 0.9, 0.2, 0.5)
 
 
@@ -173,6 +181,10 @@ def signals(f: Floats) -> Iterator[Row]:
     yield from each("IRFFT", spectrum, [12])
     yield from each("DecodeWav", tf.audio.encode_wav(np.tanh(f(9, 2)), 8000).numpy(), desired_samples=12)
     yield from each("AudioSpectrogram", f(40, 1), window_size=12, stride=8)
+    yield from each("AudioSpectrogram", f(90, 2), window_size=16, stride=20, magnitude_squared=True)
+    yield from each("AudioSpectrogram", f(5, 1), window_size=16, stride=2)
+    yield from each("Mfcc", abs(f(2, 1, 257)), 16000)
+    yield from each("Mfcc", abs(f(1, 2, 65)), 8000, lower_frequency_limit=0.0, upper_frequency_limit=3000.0)
     yield from each("Mfcc", abs(f(1, 2, 129)), 16000, filterbank_channel_count=10, dct_coefficient_count=5)
 
 

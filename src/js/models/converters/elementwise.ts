@@ -82,7 +82,18 @@ function crossEntropy([features, given]: Value[]): Value[] {
 }
 
 const divide: Converter = (inputs) => bind(inputs[0].type.info.kind.endsWith('int') ? 'truncateDiv' : 'divide', inputs);
-const add: Converter = (inputs) => bind(inputs[0].dtype === 'string' ? 'strings.join' : 'add', inputs);
+
+function add(inputs: Value[]): Value {
+  if (inputs[0].dtype !== 'string') return bind('add', inputs);
+  const shape = bind(
+    'broadcastShapes',
+    inputs.map((x) => bind('shape', [x])),
+  );
+  return bind(
+    'strings.join',
+    inputs.map((x) => bind('broadcastTo', [x, shape])),
+  );
+}
 
 export const elementwiseConverters = (): Converters => ({
   ...Object.fromEntries(ALIKE.split(/\s/).map((name) => [name, direct(name[0].toLowerCase() + name.slice(1))])),

@@ -2,8 +2,6 @@
 import { countUpTo, inDType, sizeAlong } from '../../compositions/scalars.js';
 import { bind, bindAll } from '../../dispatch/bind.js';
 import { axisInput, indicesInput, settingInput } from '../../dispatch/integers.js';
-import { knownNumbers } from '../../dispatch/known.js';
-import { GraphNode } from '../../graph/node.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { axisWithin, choice, indexOperand, integer, operand, reject, requireKind } from '../calling/operands.js';
 import type { AxisOptions } from '../reductions.js';
@@ -54,9 +52,8 @@ export const repeat: <X extends Operand, R extends Operand>(
     const x = axis === undefined || source.shape?.length === 0 ? bind('reshape', [source, [-1]]) : source;
     const along = integer('axis', axis ?? 0);
     const counts = inDType(requireKind(indexOperand(repeats), 'int', 'uint'), 'int32');
-    if (!(counts instanceof GraphNode) && knownNumbers(counts)?.some((count) => count < 0))
-      reject('repeats', '0 or more', repeats);
-    const each = bind('broadcastTo', [counts, [sizeAlong(x, along)]]);
+    const isValid = bind('assert', [bind('greaterEqual', [counts, 0]), 'repeats must be 0 or more']);
+    const each = bind('broadcastTo', [bind('where', [isValid, counts, 0]), [sizeAlong(x, along)]]);
     const places = countUpTo(bind('reduceSum', [each]));
     return bind('gather', [x, bind('searchSorted', [bind('cumsum', [each, 0]), places], { right: true }), along]);
   });

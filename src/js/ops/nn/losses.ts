@@ -5,10 +5,10 @@ import { bind, type Value } from '../../dispatch/bind.js';
 import { axisInput } from '../../dispatch/integers.js';
 import { formatShape, TensorcastError } from '../../errors.js';
 import { compose } from '../calling/invoke.js';
-import { floatOperand, indexOperand, operand, operandsAlike, requireKind } from '../calling/operands.js';
+import { floatOperand, indexOperand, operand, operandsAlike, reject, requireKind } from '../calling/operands.js';
 import { add, exp, greaterEqual, multiply, negative, subtract } from '../elementwise.js';
 import type { AxisOptions } from '../reductions.js';
-import type { Alike, BinaryOp, Naming, Operand, UnaryOp } from '../types.js';
+import type { Alike, NameOption, Naming, Operand, UnaryOp } from '../types.js';
 
 const floats = (x: unknown): Value => requireKind(floatOperand(x), 'float');
 
@@ -57,10 +57,14 @@ export const sparseSoftmaxCrossEntropyWithLogits: <L extends Operand, X extends 
     return sparseCrossEntropy(labelMask(indexOperand(labels), logits), logits);
   });
 
-/** `sigmoidCrossEntropyWithLogits(labels, logits)`: the cross entropy of each probability and `sigmoid` of its logit. */
-export const sigmoidCrossEntropyWithLogits: BinaryOp = (...args) =>
-  compose('nn.sigmoidCrossEntropyWithLogits', 'labels logits', args, (...given: unknown[]) => {
-    const [labels, logits] = operandsAlike(given.slice(0, 2), 'float32');
+/** The cross entropy of each probability and `sigmoid` of its logit. As in Python, the two may be given by name. */
+export const sigmoidCrossEntropyWithLogits: {
+  <L extends Operand, X extends Operand>(labels: L, logits: X, options?: Naming): Alike<L | X>;
+  <L extends Operand, X extends Operand>(options: NameOption & { labels: L; logits: X }): Alike<L | X>;
+} = (...args: unknown[]): never =>
+  compose('nn.sigmoidCrossEntropyWithLogits', '; labels logits', args, (given: Record<string, unknown>) => {
+    const pair = ['labels', 'logits'].map((name) => given[name] ?? reject(name, 'given', given[name]));
+    const [labels, logits] = operandsAlike(pair, 'float32');
     if (!couldMatch(labels.shape, logits.shape)) refuseShapes(labels, logits);
     const x = widened(requireKind(logits, 'float'));
     // One test picks both terms, so that the gradient is right at zero too.
