@@ -15,12 +15,14 @@ function poseAsWorker() {
     importScripts(script) {
       Object.assign(globalThis, {
         __filename: script,
-        Module: { wasmBinary: readFileSync(`${script.slice(0, -2)}wasm`) },
+        Module: { printErr() {}, wasmBinary: readFileSync(`${script.slice(0, -2)}wasm`) },
       });
       process.getBuiltinModule('node:vm').runInThisContext(readFileSync(script, 'utf8'));
     },
   });
   if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: {} });
+  // It reports at length that Node has no GPU.
+  console.warn = () => {};
   return folder;
 }
 
