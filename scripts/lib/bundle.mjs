@@ -77,7 +77,6 @@ async function writeModules() {
     plugins: [embedWasm, keepModules],
     define,
     format: 'esm',
-    splitting: true,
     outdir: 'dist/modules',
   });
 }

@@ -1,5 +1,5 @@
 // TensorFlow's tensor bundle: PREFIX.index and PREFIX.data-00000-of-00001. Field numbers are from tensor_bundle.proto.
-import { BinaryReader } from '@bufbuild/protobuf/wire';
+
 import type { DType } from '../../data-type.js';
 import { dtypeInfo } from '../../dtypes.js';
 import { allocate, decodeText, memorySource, readUnsigned } from '../../io/bytes.js';
@@ -10,6 +10,7 @@ import { dtypeOfEnum } from '../formats/enum.js';
 import { Message } from '../formats/message.js';
 import { describeStandIn } from '../formats/stand-in.js';
 import { checkKnownShape, elementCount, readShape } from '../formats/tensor-proto.js';
+import { BinaryReader } from '../formats/wire.js';
 import { checkLimit, MOST_FILES } from '../limits.js';
 import { masked } from './checksum.js';
 import { copyOverlap, parseSlice, resolveSlice, type Slice, sliceKey } from './slices.js';

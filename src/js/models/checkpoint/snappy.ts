@@ -1,6 +1,7 @@
 // Snappy's decoder. The one on npm is CommonJS, which would cost every bundle a shim and its users a warning.
-import { BinaryReader } from '@bufbuild/protobuf/wire';
+
 import { readUnsigned } from '../../io/bytes.js';
+import { BinaryReader } from '../formats/wire.js';
 
 /** Its best case is 64 bytes from 3. */
 const BEST_RATIO = 22;

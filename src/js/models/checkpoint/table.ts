@@ -1,11 +1,12 @@
 // LevelDB's sorted table, in which a checkpoint keeps its index.
-import { BinaryReader } from '@bufbuild/protobuf/wire';
+
 import { TensorcastError } from '../../errors.js';
 import { type ByteSource, concatenate, memorySource, readUnsigned } from '../../io/bytes.js';
 import { crc32c } from '../../io/crc32.js';
 import type { Fail } from '../../io/failure.js';
 import { diagnose } from '../../io/identify.js';
 import { isSortedTable } from '../formats/recognize.js';
+import { BinaryReader } from '../formats/wire.js';
 import { checkLimit, MOST_NODES } from '../limits.js';
 import { masked } from './checksum.js';
 import { expandSnappy } from './snappy.js';

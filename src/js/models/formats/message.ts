@@ -1,7 +1,7 @@
-import { BinaryReader } from '@bufbuild/protobuf/wire';
 import { concatenate } from '../../io/bytes.js';
 import type { Fail } from '../../io/failure.js';
 import { checkLimit, MOST_FIELDS } from '../limits.js';
+import { BinaryReader } from './wire.js';
 
 // Protobuf's wire types.
 const VARINT = 0;
