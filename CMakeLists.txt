@@ -74,4 +74,13 @@ target_compile_options(threaded PRIVATE -O2 -matomics)
 target_link_options(
   threaded PRIVATE -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -sTEXTDECODER=0 -Wl,--shared-memory,--no-check-features)
 
+if(TENSORCAST_SANITIZE)
+  add_executable(sanitized ${OBJECTS})
+  set_target_properties(sanitized PROPERTIES SUFFIX .cjs)
+  target_link_libraries(sanitized PRIVATE embind)
+  target_link_options(
+    sanitized PRIVATE -sMODULARIZE -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=node -sEXPORTED_RUNTIME_METHODS=HEAPU8
+    -sASSERTIONS=0)
+endif()
+
 add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)

@@ -1,6 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
+// `npm run test:sanitize` points the tests at another build.
+const entry = process.env.TENSORCAST_ENTRY;
+
 export default defineConfig({
+  resolve: { alias: entry ? [{ find: /^tensorcast$/, replacement: entry }] : [] },
   test: {
     include: ['tests/**/*.test.mjs'],
     testTimeout: 120_000,

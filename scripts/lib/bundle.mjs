@@ -102,3 +102,21 @@ export async function bundleVariants() {
   const alias = { '#core': './src/js/threads/shared-core.ts', '#threaded-core': './build/wasm/threaded.js' };
   await bundleEntry('threads', 'src/js/entries/threads.ts', { ...options, alias: { ...options.alias, ...alias } });
 }
+
+/** The main entry on a core for Node that has the sanitizers. @param {string} folder where that was built */
+export async function bundleSanitized(folder) {
+  const options = optionsFor('core');
+  const alias = { '#core': join(folder, 'sanitized.cjs'), '#wasm-text': join(folder, 'sanitized.wasm') };
+  const outfile = join(folder, 'dist/index.js');
+  await build({
+    ...options,
+    alias: { ...options.alias, ...alias },
+    entryPoints: ['src/js/index.ts'],
+    format: 'esm',
+    platform: 'node',
+    define: { __dirname: '"."', __filename: '"."' },
+    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
+    outfile,
+  });
+  return outfile;
+}

@@ -27,6 +27,7 @@ export * from './memory.js';
 export * from './models/index.js';
 export * from './ops/index.js';
 export { dispose, keep, tidy } from './scope.js';
+export * from './shrink/index.js';
 export { Tensor } from './tensor.js';
 export * from './training/index.js';
 export type { Complex, Scalar, TypedArray } from './values/arrays.js';

@@ -1,15 +1,22 @@
 // Runs every case, eagerly and in a graph, both here and in a browser.
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import * as tf from 'tensorcast';
 import { serveFolder } from '../support/browser.mjs';
-import { casesFolder, readSuite, suitesIn } from './suites.mjs';
+import { casesFolder, suitesIn } from './suites.mjs';
 import { sha256, survey } from './survey.mjs';
 
-const PATIENCE_MS = 100_000;
+const PATIENCE_MS = 300_000;
 const plan = [false, true].flatMap((graph) => suitesIn(casesFolder, { graph }).map((suite) => ({ suite, graph })));
+
+let here;
+function surveyHere() {
+  here ??= survey(tf, plan, async (path) => new Blob([await readFile(new URL(`../../${path}`, import.meta.url))]));
+  return here;
+}
 
 async function surveyInBrowser(open) {
   const site = await serveFolder(fileURLToPath(new URL('../..', import.meta.url)));
@@ -39,7 +46,7 @@ async function surveyInBrowser(open) {
  */
 export async function compareWithNode(open) {
   const browser = await surveyInBrowser(open);
-  const node = await survey(tf, plan, (suite) => readSuite(casesFolder, suite));
+  const node = await surveyHere();
   return {
     count: node.hashes.length,
     failures: browser.failures,

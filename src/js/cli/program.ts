@@ -6,6 +6,8 @@ import { DEFAULT_PIECE_SIZE, MAX_PIECE_SIZE } from '../weights/context.js';
 import type { ConvertOptions } from '../weights/index.js';
 import { targetsOf } from '../weights/options.js';
 import { compareCommand } from './compare.js';
+import { compareModelsCommand } from './compare-models.js';
+import { type ConvertModelFlags, convertModelCommand } from './convert-model.js';
 import { type ConvertFlags, convertWeightsCommand } from './convert-weights.js';
 import { inspectCommand } from './inspect.js';
 import { inspectModelCommand } from './inspect-model.js';
@@ -16,11 +18,20 @@ import { runCommand } from './run.js';
 const INT32_MAX = 2 ** 31 - 1;
 
 const TAGS = ['--tags <list>', 'which graph of a SavedModel, as in serve,gpu'] as const;
+const SIGNATURE = ['--signature <name>', "the model's signature (default: serving_default, or the first)"] as const;
+const INPUT = [
+  '-i, --input <name=file>',
+  'an .npy file, or any file for a string; with no name, also an .npz; repeatable',
+] as const;
+const VALUE = ['--value <name=json>', 'a small input, as in size=[224,224]; repeatable'] as const;
 
 const EXAMPLES = `
 Examples:
   tensorcast inspect saved_model_folder
   tensorcast run saved_model_folder --input image=digit.npy
+  tensorcast convert saved_model_folder web_model --to float16
+  tensorcast quantize saved_model_folder small_model --to int8
+  tensorcast compare saved_model_folder small_model --input image=digit.npy
   tensorcast inspect model.safetensors
   tensorcast cast model.safetensors small.safetensors --to bfloat16 --rounding stochastic
   tensorcast quantize model.safetensors int4.safetensors --to int4 --block-size 32
@@ -44,10 +55,18 @@ function converting(command: Command, outputs: string): void {
   const action = command.name() as ConvertOptions['action'];
   readingOptions(
     command
-      .argument('<input>', 'a file, or the folder or index of a sharded checkpoint; it is never changed')
-      .argument('<output>', `the ${outputs} file to write, or a folder for shards; other tensors are copied to it`)
-      .option('-f, --force', 'replace the output if it exists'),
-  ).action((input: string, output: string, flags: ConvertFlags) => convertWeightsCommand(action, input, output, flags));
+      .argument('<input>', 'a model, a file, or the folder or index of a sharded checkpoint; it is never changed')
+      .argument(
+        '<output>',
+        `the ${outputs} file to write, or a folder for a model or shards; other tensors are copied to it`,
+      )
+      .option('-f, --force', 'replace the output if it exists')
+      .option(...TAGS),
+  ).action((input: string, output: string, { tags, ...flags }: ConvertFlags & { tags?: string }) =>
+    isModelPath(input)
+      ? convertModelCommand(action, input, output, { ...flags, tags })
+      : convertWeightsCommand(action, input, output, flags),
+  );
 }
 
 function roundingOptions(command: Command): Command {
@@ -83,14 +102,10 @@ export function buildProgram(version: string): Command {
     .command('run')
     .description('run a model, and print or save its outputs')
     .argument('<model>', 'the path or URL of a SavedModel, a frozen graph or a TensorFlow.js graph model')
-    .option(
-      '-i, --input <name=file>',
-      'an .npy file, or any file for a string; with no name, also an .npz; repeatable',
-      collect,
-    )
-    .option('--value <name=json>', 'a small input, as in size=[224,224]; repeatable', collect)
+    .option(...INPUT, collect)
+    .option(...VALUE, collect)
     .option('--fetch <name>', "an output's or a node's name, in place of all outputs; repeatable", collect)
-    .option('--signature <name>', 'the signature to run (default: serving_default, or the first)')
+    .option(...SIGNATURE)
     .option(...TAGS)
     .option('--max-iterations <count>', 'the most passes of all loops together', integerIn(0, Number.MAX_SAFE_INTEGER))
     .option('-o, --output <file>', 'write the outputs to an .npz file, or one to an .npy file')
@@ -98,6 +113,22 @@ export function buildProgram(version: string): Command {
     .option('--profile', 'run it a second time, and show where the time goes')
     .option('--json', 'print the outputs in full, as JSON')
     .action(runCommand);
+
+  program
+    .command('convert')
+    .description('write a model as a TensorFlow.js graph model: frozen, pruned and sharded')
+    .argument('<model>', 'the path or URL of any model that can be loaded')
+    .argument('<folder>', 'where model.json and its shards go')
+    .option('--to <dtype>', "store the layers' weights as float16 or uint8", dtypeAmong(['float16', 'uint8']))
+    .option('--exclude <pattern>', 'keep the weights whose names match as they are; repeatable', collect)
+    .option(...SIGNATURE)
+    .option(...TAGS)
+    .option('--shard-size <bytes>', 'the most in each file of weights (default: 4 MiB)', integerIn(1024, INT32_MAX))
+    .option('-f, --force', 'replace the output if it exists')
+    .option('--json', 'print the report as JSON')
+    .action((model: string, folder: string, flags: ConvertModelFlags) =>
+      convertModelCommand('convert', model, folder, flags),
+    );
 
   const cast = program
     .command('cast')
@@ -144,9 +175,17 @@ export function buildProgram(version: string): Command {
 
   const compare = program
     .command('compare')
-    .description('measure the error of one file against another')
-    .argument('<reference>', 'the file with the true values')
-    .argument('<other>', 'the file to measure; either may be quantized');
-  readingOptions(compare).action(compareCommand);
+    .description("measure the error of one file against another, or of a model's outputs and the layers that cause it")
+    .argument('<reference>', 'the model or file with the true values')
+    .argument('<other>', 'the one to measure; either may be quantized')
+    .option(...INPUT, collect)
+    .option(...VALUE, collect)
+    .option(...SIGNATURE)
+    .option(...TAGS);
+  readingOptions(compare).action((reference: string, other: string, { input, value, signature, tags, ...flags }) =>
+    isModelPath(reference)
+      ? compareModelsCommand(reference, other, { input, value, signature, tags, json: flags.json })
+      : compareCommand(reference, other, flags),
+  );
   return program;
 }

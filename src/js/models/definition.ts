@@ -9,6 +9,13 @@ export interface Narrowing {
   readonly dtype: DType;
   readonly scale?: number;
   readonly min?: number;
+  /** In place of those two, in a model that this package has quantized: the arguments of `dequantize`. */
+  readonly groups?: {
+    readonly scale: TensorDef;
+    readonly zeroPoint?: TensorDef;
+    readonly axis?: number;
+    readonly blockSize?: number;
+  };
 }
 
 /** The values of a constant or a variable, as the file holds them. */
@@ -101,7 +108,7 @@ export interface InitializerDef {
 }
 
 export interface ModelDef {
-  readonly format: 'SavedModel' | 'frozen graph' | 'TensorFlow.js graph model';
+  readonly format: 'SavedModel' | 'frozen graph' | 'TensorFlow.js graph model' | 'tensorcast model';
   /** The weights of a TensorFlow.js model are in its `Const` nodes, as in a frozen graph. */
   readonly graph: GraphDef;
   readonly signatures: ReadonlyMap<string, SignatureDef>;

@@ -1,16 +1,12 @@
 import { refuse } from '../errors.js';
+import type { ModelDef } from './definition.js';
 import { describeUnsupported, Model } from './model.js';
 import { type LoadOptions, readModel } from './read-model.js';
 import { importModel } from './signatures.js';
 import type { ModelSource } from './sources/source.js';
 
-/**
- * Loads a SavedModel folder or a zip of one, a frozen graph, or a TensorFlow.js graph model. It is refused if none of its
- * signatures can run, with all the ops that they lack.
- */
-export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
-  const caller = 'loadModel';
-  const imported = importModel(caller, await readModel(caller, source, options));
+export function modelOf(caller: string, definition: ModelDef): Model {
+  const imported = importModel(caller, definition);
   const model = new Model(imported);
   try {
     const signatures = [imported.main, ...imported.signatures.values()];
@@ -24,4 +20,12 @@ export async function loadModel(source: ModelSource, options?: LoadOptions): Pro
     model.dispose();
     throw error;
   }
+}
+
+/**
+ * Loads a SavedModel folder or a zip of one, a frozen graph, or a TensorFlow.js graph model. It is refused if none of its
+ * signatures can run, with all the ops that they lack.
+ */
+export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
+  return modelOf('loadModel', await readModel('loadModel', source, options));
 }

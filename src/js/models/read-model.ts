@@ -9,6 +9,7 @@ import { Json } from './formats/json.js';
 import { Message } from './formats/message.js';
 import { LAYERS_MODEL, recognizeForeignModel } from './formats/recognize.js';
 import { readSavedModel } from './formats/saved-model.js';
+import { readShrunkModel, SHRUNK_FORMAT } from './formats/shrunk-model.js';
 import { readTfjsModel } from './formats/tfjs-model.js';
 import type { Entry } from './sources/folder.js';
 import { type LoadedFile, Loader, type ProgressListener } from './sources/loader.js';
@@ -34,6 +35,8 @@ type Opened = { entry: Entry } & ({ json: Json } | { savedModel: Message } | { g
 const isGraphStart = (byte: number): boolean => byte === 0x0a;
 const isSavedModelStart = (byte: number): boolean => byte === 0x08 || byte === 0x12;
 
+const isShrunk = (json: Json): boolean => json.get('format').value === SHRUNK_FORMAT;
+
 function parseJson(file: LoadedFile): Json {
   const { bytes, fail } = file;
   let json: Json;
@@ -43,7 +46,7 @@ function parseJson(file: LoadedFile): Json {
     return fail(`it is truncated or damaged: its JSON does not parse (${(error as Error).message})`);
   }
   const topology = json.get('modelTopology');
-  if (topology.get('node').isPresent) return json;
+  if (topology.get('node').isPresent || isShrunk(json)) return json;
   const isLayers = topology.isPresent || json.get('class_name').isPresent;
   const start = describe(
     JSON.stringify(
@@ -114,7 +117,7 @@ export async function readModel(caller: string, source: ModelSource, options?: L
   return loader.finish(async () => {
     const opened = await openFirst(loader, await entriesOf(caller, source, loader, fetchOptions));
     const { folder } = opened.entry;
-    if ('json' in opened) return readTfjsModel(opened.json, loader, folder);
+    if ('json' in opened) return (isShrunk(opened.json) ? readShrunkModel : readTfjsModel)(opened.json, loader, folder);
     if ('savedModel' in opened) return readSavedModel(opened.savedModel, loader, folder, tags);
     return { ...frozenModel(opened.graph), byteLength: loader.bytesRead };
   });

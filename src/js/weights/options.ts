@@ -42,7 +42,6 @@ export type Settings = Omit<ConvertOptions, 'to'> & { to?: DType };
 
 type Action = ConvertOptions['action'];
 
-const CALLER = 'convertWeights';
 const ACTION_OPTIONS = {
   cast: ['rounding', 'seed', 'saturate'],
   quantize: ['rounding', 'seed', 'axis', 'blockSize', 'zeroPoint', 'minRank', 'keepNonFinite'],
@@ -55,18 +54,18 @@ export function targetsOf(action: Action): readonly DType[] {
   return numericDTypes.filter((dtype) => /float|int/.test(dtypeInfo(dtype).kind) && dtype[0] !== 'q');
 }
 
-function checkValues(settings: Settings, { reject, spell }: Context): void {
+function checkValues(caller: string, settings: Settings, { reject, spell }: Context): void {
   const { action, to, rounding = 'nearest', seed, blockSize, zeroPoint, output } = settings;
   const targets = targetsOf(action);
   if (to ? !targets.includes(to) : action !== 'dequantize') {
     reject(`to ${action}, ${spell('to')} must be one of ${targets.join(', ')}, not ${to}`, 'INVALID_DTYPE');
   }
   for (const name of ['seed', 'axis', 'blockSize', 'minRank'] as const) {
-    if (settings[name] !== undefined) settings[name] = checkInteger(CALLER, name, settings[name]);
+    if (settings[name] !== undefined) settings[name] = checkInteger(caller, name, settings[name]);
   }
-  for (const name of ['saturate', 'zeroPoint', 'keepNonFinite'] as const) checkFlag(CALLER, name, settings[name]);
+  for (const name of ['saturate', 'zeroPoint', 'keepNonFinite'] as const) checkFlag(caller, name, settings[name]);
   for (const name of ['createFile', 'onValues'] as const) {
-    if (settings[name] !== undefined) checkFunction(CALLER, settings[name]);
+    if (settings[name] !== undefined) checkFunction(caller, settings[name]);
   }
   if (output !== undefined && typeof output !== 'string') reject(`output must be a name, not ${describe(output)}`);
   if (blockSize !== undefined && blockSize < 1) reject(`blockSize must be 1 or more, not ${blockSize}`);
@@ -81,15 +80,18 @@ function checkValues(settings: Settings, { reject, spell }: Context): void {
   }
 }
 
-export function checkConvertOptions(options: ConvertOptions): { settings: Settings; context: Context } {
+export function checkConvertOptions(
+  options: ConvertOptions,
+  caller = 'convertWeights',
+): { settings: Settings; context: Context } {
   const action = options?.action;
   if (!Object.hasOwn(ACTION_OPTIONS, action)) {
-    new Context(CALLER, {}).reject(`action must be 'cast', 'quantize' or 'dequantize', not ${describe(action)}`);
+    new Context(caller, {}).reject(`action must be 'cast', 'quantize' or 'dequantize', not ${describe(action)}`);
   }
   const known = ['action', 'to', ...ACTION_OPTIONS[action], 'output', 'createFile', 'onValues'] as const;
-  checkOptions(CALLER, options, [...known, ...WEIGHTS_OPTIONS]);
-  const context = new Context(CALLER, options);
+  checkOptions(caller, options, [...known, ...WEIGHTS_OPTIONS]);
+  const context = new Context(caller, options);
   const settings = { ...options, to: optionalDType(options.to, context.reject) };
-  checkValues(settings, context);
+  checkValues(caller, settings, context);
   return { settings, context };
 }

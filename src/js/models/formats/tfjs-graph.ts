@@ -32,7 +32,9 @@ function readAttr(json: Json): AttrValue {
 /** The manifest has no 64-bit or 8-bit types, so a node may name another dtype than its weight has. */
 function constantOf(json: Json, name: string, type: number, weights: Weights): TensorDef {
   const fail = failIn(json.fail, name);
-  const weight = weights.get(name) ?? fail('the weights manifest does not list it');
+  const weight =
+    weights.get(json.get('attr').get('value').get('weight').text() || name) ??
+    fail('the weights manifest does not list it');
   const dtype = type ? dtypeOfEnum(type, fail) : weight.dtype;
   if (dtype === weight.dtype) return weight;
   if (dtype === 'string' || weight.dtype === 'string') fail(`its node is ${dtype}, but its weight is ${weight.dtype}`);

@@ -10,7 +10,7 @@ import { loadWeights } from './tfjs-weights.js';
 const tensorOf = (key: string, port: Json): string => port.get('name').text() || key;
 
 /** A port with a `resourceId` stands for a table, and is not the user's to feed. */
-function readPorts(json: Json): Map<string, PortDef> {
+export function readPorts(json: Json): Map<string, PortDef> {
   const ports = new Map<string, PortDef>();
   for (const [key, port] of json.entries()) {
     if (port.get('resourceId').isPresent) continue;

@@ -1,7 +1,7 @@
 // The weights of a TensorFlow.js model: groups of tensors, each packed end to end and cut into shards.
 import type { DType } from '../../data-type.js';
-import { dtypeInfo } from '../../dtypes.js';
-import { concatenate, memorySource, readUnsigned } from '../../io/bytes.js';
+import { dtypeInfo, numericDTypes } from '../../dtypes.js';
+import { concatenate, memorySource, readUnsigned, unpackNibbles } from '../../io/bytes.js';
 import { type Fail, failIn, quote } from '../../io/failure.js';
 import type { Narrowing, TensorDef } from '../definition.js';
 import { checkLimit, MOST_FILES } from '../limits.js';
@@ -11,15 +11,22 @@ import type { Json } from './json.js';
 import { describeStandIn } from './stand-in.js';
 import { checkKnownShape, elementCount } from './tensor-proto.js';
 
-type Weight = Omit<TensorDef, 'data'> & { readonly name: string };
+type Weight = Omit<TensorDef, 'data'> & {
+  readonly name: string;
+  /** How many elements are stored; the last fills the rest. */
+  readonly count: number;
+  /** The names of its scales, and how they are laid out. */
+  readonly groups: Json;
+};
 
 function checkDType(json: Json, allowed: readonly DType[], fail: Fail): DType {
   const name = json.text() as DType;
   return allowed.includes(name) ? name : fail(`its dtype ${quote(name)} is not one of ${allowed.join(', ')}`);
 }
 
-function readNarrowing(json: Json, fail: Fail): Narrowing | undefined {
+function readNarrowing(json: Json, isExtended: boolean, fail: Fail): Narrowing | undefined {
   if (!json.isPresent) return undefined;
+  if (isExtended && !json.get('scale').isPresent) return { dtype: checkDType(json.get('dtype'), numericDTypes, fail) };
   const dtype = checkDType(json.get('dtype'), ['float16', 'uint8', 'uint16'], fail);
   if (dtype === 'float16') return { dtype };
   const [scale, min] = [json.get('scale'), json.get('min')];
@@ -27,7 +34,7 @@ function readNarrowing(json: Json, fail: Fail): Narrowing | undefined {
   return { dtype, scale: scale.float(), min: min.float() };
 }
 
-function readWeight(json: Json): Weight {
+function readWeight(json: Json, isExtended: boolean): Weight {
   const name = json.get('name').text();
   const fail = failIn(json.fail, name);
   const sizes = json.get('shape').items();
@@ -35,14 +42,21 @@ function readWeight(json: Json): Weight {
     sizes.map((size) => (size.float() < 0 ? null : size.float())),
     fail,
   );
-  const narrowing = readNarrowing(json.get('quantization'), fail);
+  const narrowing = readNarrowing(json.get('quantization'), isExtended, fail);
   const plain: DType[] = narrowing ? [] : ['bool', 'complex64', 'string'];
-  return { name, dtype: checkDType(json.get('dtype'), ['float32', 'int32', ...plain], fail), shape, narrowing };
+  const dtype = checkDType(
+    json.get('dtype'),
+    ['float32', 'int32', ...plain, ...(isExtended ? numericDTypes : [])],
+    fail,
+  );
+  const count = json.get('count').isPresent ? Number(json.get('count').integer()) : elementCount(shape);
+  if (count < 0 || count > elementCount(shape)) fail(`it stores ${count} elements, which its shape cannot hold`);
+  return { name, dtype, shape, narrowing, count, groups: json.get('quantization').get('groups') };
 }
 
 /** Strings have lengths of their own besides. */
-function fixedBytes({ dtype, shape, narrowing }: Weight): number {
-  return elementCount(shape) * (dtype === 'string' ? 4 : dtypeInfo(narrowing?.dtype ?? dtype).bytes);
+function fixedBytes({ dtype, count, narrowing }: Weight): number {
+  return Math.ceil(count * (dtype === 'string' ? 4 : dtypeInfo(narrowing?.dtype ?? dtype).bits / 8));
 }
 
 /** Reads a group's shards as one stream. Only a tensor that spans two shards is copied. */
@@ -94,21 +108,50 @@ class ShardStream {
   }
 }
 
-function takeData(stream: ShardStream, weight: Weight): TensorDef['data'] {
-  if (weight.dtype !== 'string') return stream.take(fixedBytes(weight));
-  return Array.from({ length: elementCount(weight.shape) }, () => stream.take(readUnsigned(stream.take(4), 0, 4)));
+function takeData(stream: ShardStream, weight: Weight, fail: Fail): TensorDef['data'] {
+  const { dtype, narrowing, count } = weight;
+  if (dtype === 'string') return Array.from({ length: count }, () => stream.take(readUnsigned(stream.take(4), 0, 4)));
+  const bytes = stream.take(fixedBytes(weight));
+  return dtypeInfo(narrowing?.dtype ?? dtype).bits === 4 ? unpackNibbles(bytes, fail).subarray(0, count) : bytes;
+}
+
+/** Scales come before the weight that they serve, and are whole and plain themselves. */
+function withGroups({ narrowing, groups }: Weight, earlier: ReadonlyMap<string, TensorDef>): Narrowing | undefined {
+  if (!narrowing || !groups.isPresent) return narrowing;
+  const optional = <T>(field: string, read: (json: Json) => T): T | undefined =>
+    groups.get(field).isPresent ? read(groups.get(field)) : undefined;
+  const part = (name: Json): TensorDef => {
+    const found = earlier.get(name.text());
+    const isPlain = found && !found.narrowing && found.data.length >= elementCount(found.shape);
+    return isPlain ? found : groups.fail(`it is damaged: it lacks the scales ${quote(name.text())}`);
+  };
+  const [axis, blockSize] = ['axis', 'blockSize'].map((field) => optional(field, (json) => Number(json.integer())));
+  if (blockSize !== undefined && (blockSize < 1 || axis === undefined))
+    groups.fail('it is damaged: a block size is wrong');
+  return {
+    ...narrowing,
+    groups: { scale: part(groups.get('scale')), zeroPoint: optional('zeroPoint', part), axis, blockSize },
+  };
 }
 
 const totalBytes = (weights: readonly Weight[]): number => weights.reduce((sum, weight) => sum + fixedBytes(weight), 0);
 
-/** Fetches every shard of a `weightsManifest` side by side, and gives the weights by name. */
-export async function loadWeights(manifest: Json, loader: Loader, folder: Folder): Promise<Map<string, TensorDef>> {
+/** Fetches every shard of a `weightsManifest` side by side, and gives the weights by name. An extended one has any dtype. */
+export async function loadWeights(
+  manifest: Json,
+  loader: Loader,
+  folder: Folder,
+  isExtended = false,
+): Promise<Map<string, TensorDef>> {
   const groups = manifest.items().map((group) => ({
     paths: group
       .get('paths')
       .items()
       .map((path) => path.text()),
-    weights: group.get('weights').items().map(readWeight),
+    weights: group
+      .get('weights')
+      .items()
+      .map((weight) => readWeight(weight, isExtended)),
   }));
   const paths = groups.flatMap((group) => group.paths);
   checkLimit(paths.length, MOST_FILES, 'shards', manifest.fail);
@@ -119,8 +162,13 @@ export async function loadWeights(manifest: Json, loader: Loader, folder: Folder
     const stream = new ShardStream(files.splice(0, group.paths.length), manifest.fail);
     stream.need(totalBytes(group.weights));
     for (const weight of group.weights) {
-      const { name, ...description } = weight;
-      tensors.set(name, { ...description, data: takeData(stream, weight) });
+      const { name, dtype, shape } = weight;
+      tensors.set(name, {
+        dtype,
+        shape,
+        narrowing: withGroups(weight, tensors),
+        data: takeData(stream, weight, manifest.fail),
+      });
     }
     stream.finish();
   }

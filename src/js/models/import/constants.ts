@@ -58,6 +58,12 @@ function decodeNumbers(def: TensorDef, data: Uint8Array, fail: Fail): Tensor {
   const { dtype, shape, narrowing } = def;
   const bytes = repeatLast(data, widthOf(def), widthOf(def) * elementCount(shape), fail);
   if (!narrowing) return fromBytes(bytes, dtype, shape);
+  if (narrowing.groups) {
+    const { scale, zeroPoint, axis, blockSize } = narrowing.groups;
+    const parameters = (zeroPoint ? [scale, zeroPoint] : [scale]).map((part) => tensorOf(part, fail));
+    const attributes = { dtype, axis, blockSize, hasZeroPoint: zeroPoint !== undefined };
+    return bind('dequantize', [fromBytes(bytes, narrowing.dtype, shape), ...parameters], attributes) as Tensor;
+  }
   const toIntegers = dtypeInfo(dtype).kind !== 'float';
   const narrow =
     narrowing.scale === undefined

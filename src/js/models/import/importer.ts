@@ -174,6 +174,11 @@ export class Importer {
     this.#nodes += count;
   }
 
+  /** The node of stored values that have been imported. */
+  constantNode(def: TensorDef): GraphNode | undefined {
+    return this.#constants.get(def);
+  }
+
   /** A node for stored values. Every call of a function shares its constants. */
   constant(def: TensorDef): GraphNode {
     const known = this.#constants.get(def);

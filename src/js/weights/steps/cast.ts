@@ -11,7 +11,7 @@ import { RangeWatch } from './range-watch.js';
 import { tensorSeed } from './rounding.js';
 import { type Job, NOT_SELECTED, type Planner, reasonToKeep, type Step } from './step.js';
 
-function roundToNearest(x: Tensor, dtype: DType, saturate = false): Tensor {
+export function roundToNearest(x: Tensor, dtype: DType, saturate = false): Tensor {
   // A cast to an integer truncates.
   if (dtypeInfo(dtype).kind !== 'float') return cast(round(x), dtype);
   return saturate ? saturateCast(x, dtype) : cast(x, dtype);

@@ -1,17 +1,12 @@
-#!/usr/bin/env node
-// Runs the cases in headless Firefox, and compares the bits of every result with Node's. FIREFOX may name the program.
-import { execFileSync, spawn } from 'node:child_process';
+// Headless Firefox with a fresh profile. FIREFOX may name the program.
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { findProgram, stop } from '../../scripts/lib/shell.mjs';
-import { compareWithNode } from './engines.mjs';
+import { findProgram } from '../../scripts/lib/shell.mjs';
 
-const firefox =
-  process.env.FIREFOX ||
-  findProgram('firefox', 'firefox-esr') ||
-  stop('Firefox was not found. Set FIREFOX to its path.');
+export const firefoxPath = process.env.FIREFOX || findProgram('firefox', 'firefox-esr');
 
 const TURNED_OFF = [
   'app.normandy.enabled',
@@ -53,13 +48,14 @@ const preferences = (proxyPort) => ({
   'network.proxy.ssl_port': proxyPort,
 });
 
-function open(url, proxyPort) {
+/** Shows a page, and gives a function that closes the browser. */
+export function openInFirefox(url, proxyPort) {
   const profile = mkdtempSync(join(tmpdir(), 'tensorcast-firefox-'));
   const lines = Object.entries(preferences(proxyPort)).map(
     ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});`,
   );
   writeFileSync(join(profile, 'user.js'), lines.join('\n'));
-  const child = spawn(firefox, ['--headless', '--no-remote', '--profile', profile, url], { stdio: 'ignore' });
+  const child = spawn(firefoxPath, ['--headless', '--no-remote', '--profile', profile, url], { stdio: 'ignore' });
   const exit = once(child, 'exit');
   return async () => {
     child.kill();
@@ -67,11 +63,3 @@ function open(url, proxyPort) {
     rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
   };
 }
-
-const version = execFileSync(firefox, ['--version'], { encoding: 'utf8' }).trim();
-const { count, failures, different, browserHash, nodeHash } = await compareWithNode(open);
-for (const line of [...failures, ...different.map((hash) => `differs from Node: ${hash}`)].slice(0, 40))
-  console.log(line);
-console.log(`${browserHash}  ${version}\n${nodeHash}  Node ${process.versions.node}`);
-console.log(`${count} cases, ${failures.length} failed, ${different.length} with other bits than Node's`);
-process.exitCode = failures.length || different.length ? 1 : 0;
