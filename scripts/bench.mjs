@@ -7,7 +7,7 @@ import { installDependencies } from './lib/dependencies.mjs';
 import { buildPackage } from './lib/package.mjs';
 import { announce, stop } from './lib/shell.mjs';
 
-const SUITES = ['models', 'race', 'size', 'sweep', 'scaling', 'graph', 'memory', 'convert'];
+const SUITES = ['models', 'race', 'training', 'size', 'sweep', 'scaling', 'graph', 'memory', 'convert'];
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [OPTION...]
 
@@ -15,7 +15,7 @@ Suites: ${SUITES.join(', ')}, or all. The default is the first three.
 
   --work NAMES     only these works, such as divide,import or 'cast.*', or these models
   --size COUNTS    elements; in the race 16, 65536, 4194304, and 262144 for matmul
-  --peer NAMES     race only against these: tfjs, litert, threads, jax, numpy, onnx, loop; or tensorcast, to run alone
+  --peer NAMES     race only against these: tfjs, tfjs-cpu, litert, threads, eager, jax, numpy, onnx, loop; or tensorcast, to run alone
   --engine NAMES   race only in node or in chromium
   --dtype NAMES    sweep only these dtypes
   --rounds COUNT   more rounds give a steadier median

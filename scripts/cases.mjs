@@ -3,4 +3,5 @@ import { runWithTensorFlow } from './lib/oracle.mjs';
 
 const args = process.argv.slice(2);
 if (args[0] === 'functions') runWithTensorFlow('tests/functions/generator/generate.py', args.slice(1));
+else if (args[0] === 'training') runWithTensorFlow('tests/training/generator/generate.py', []);
 else runWithTensorFlow('tests/conformance/oracle/generate.py', args);

@@ -1,6 +1,7 @@
 // The part of the race that runs beside one contender, in its process or page.
 import { samplerOf } from '../lib/timing.mjs';
 import { modelCommands } from '../models/runner.mjs';
+import { trainingCommands } from '../training/runner.mjs';
 import { SMALL, works } from './works.mjs';
 
 /** @type {import('./contender.js').Contender} */
@@ -35,6 +36,7 @@ function warmUpMs(size, firstCallMs) {
 
 const commands = {
   ...modelCommands,
+  ...trainingCommands,
 
   /** @param {string} url */
   async load(url) {

@@ -25,6 +25,17 @@ const trials = {
     return { nanoseconds, intact, residentBytes: process.resourceUsage().maxRSS * 1024 };
   },
 
+  /** Each pass forgets a variable, a tape that was never asked, an optimizer and a traced function. */
+  async forgetTraining(bytes) {
+    const x = sample(tf, bytes);
+    for (let made = 0; made < 10e9; made += 10 * bytes) {
+      const [weights, optimizer] = [new tf.Variable(tf.negative(x)), new tf.optimizers.Adam()];
+      const square = new tf.GradientTape().record(() => tf.square(weights));
+      tf.function(() => optimizer.minimize(() => tf.multiply(weights, square)))();
+    }
+    return { residentBytes: process.resourceUsage().maxRSS * 1024 };
+  },
+
   /** The small set is still well beyond any cache. */
   async live(bytes) {
     /** @type {[typeof tf, number][]} */

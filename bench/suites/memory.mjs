@@ -27,6 +27,17 @@ const WORKS = {
       ];
     },
   },
+  forgetTraining: {
+    tensorBytes: [256e3, 16e6],
+    measure(bytes) {
+      const { residentBytes } = trial('forgetTraining', bytes);
+      return [
+        `Forgetting 10 GB of variables, tapes, optimizers and traced functions, ${byteSize(bytes)} a tensor`,
+        `${byteSize(residentBytes)} resident at most`,
+        verdict('under 1 GB', residentBytes < 1e9),
+      ];
+    },
+  },
   live: {
     tensorBytes: [256e3, 16e6],
     measure(bytes) {

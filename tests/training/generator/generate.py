@@ -1,4 +1,4 @@
-"""Records what Keras 3 and TensorFlow do in training. Run it with `npm run cases`."""
+"""Records what Keras 3 and TensorFlow do in training. Run it with `npm run cases -- training`."""
 
 import json
 import math
