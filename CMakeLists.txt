@@ -64,7 +64,7 @@ set(EAGER_OPS "binary|casts|creation|unary|movement/shapes|random/stochastic")
 set(OP_SUPPORT "dispatch|families|rules|string_handles|random/source|random/seeds")
 set(EAGER_FILES "core/|numeric/|kernels/|bindings/(channel|direct|eager)|ops/(${EAGER_OPS}|${OP_SUPPORT})[.]")
 add_module(eager "$<FILTER:${OBJECTS},INCLUDE,[.]dir[./]+src/(${EAGER_FILES})>")
-target_link_options(eager PRIVATE -Oz -sMALLOC=emmalloc -sEMBIND_AOT -sINITIAL_HEAP=1MB)
+target_link_options(eager PRIVATE -Oz -sMALLOC=emmalloc -sTEXTDECODER=1 -sEMBIND_AOT -sINITIAL_HEAP=1MB)
 
 # For tensorcast/threads. Workers run only kernels, so the same objects serve, and the pool alone needs atomics.
 # EMBIND_AOT cannot start a module with this memory, so Embind's wrappers are its general ones.
@@ -72,7 +72,7 @@ add_module(threaded ${OBJECTS} src/bindings/threads/pool.cpp)
 target_include_directories(threaded PRIVATE include src)
 target_compile_options(threaded PRIVATE -O2 -matomics)
 target_link_options(
-  threaded PRIVATE -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -sTEXTDECODER=0 -Wl,--shared-memory,--no-check-features)
+  threaded PRIVATE -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -Wl,--shared-memory,--no-check-features)
 
 if(TENSORCAST_SANITIZE)
   add_executable(sanitized ${OBJECTS})

@@ -8,20 +8,10 @@
 #include "kernels/elementwise/comparison.h"
 #include "ops/complex_rules.h"
 #include "ops/families.h"
-#include "ops/rules.h"
+#include "ops/unary_op.h"
 
 namespace tensorcast {
 namespace {
-
-template <Value (*kFunction)(Pipeline&, Value)>
-constexpr OpDef unary(const char* name, DTypeSet accepts, const TypeRule& type = kSameType) {
-  return {.name = name,
-          .operands = 1,
-          .accepts = accepts,
-          .type = &type,
-          .shape = firstInputShape,
-          .lower = [](Pipeline& pipeline, const Value* in, DType) { return kFunction(pipeline, in[0]); }};
-}
 
 Value square(Pipeline& pipeline, Value x) { return multiply(pipeline, x, x); }
 Value logicalNot(Pipeline& pipeline, Value x) {
@@ -43,8 +33,6 @@ Value angle(Pipeline& pipeline, Value z) {
   const Value imaginary = imaginaryPart(pipeline, z);
   return atan2(pipeline, imaginary, realPart(pipeline, z));
 }
-
-constexpr DTypeSet kInexact = kFloats | kComplex;
 
 constexpr OpDef kOps[] = {
     unary<negate>("negative", kSigned | kInexact),
@@ -75,21 +63,6 @@ constexpr OpDef kOps[] = {
     unary<sin>("sin", kInexact),
     unary<cos>("cos", kInexact),
     unary<tan>("tan", kInexact),
-    unary<asin>("asin", kInexact),
-    unary<acos>("acos", kInexact),
-    unary<atan>("atan", kInexact),
-    unary<sinh>("sinh", kInexact),
-    unary<cosh>("cosh", kInexact),
-    unary<asinh>("asinh", kInexact),
-    unary<acosh>("acosh", kInexact),
-    unary<atanh>("atanh", kInexact),
-    unary<erf>("erf", kFloats),
-    unary<erfc>("erfc", kFloats),
-    unary<elu>("elu", kFloats),
-    unary<selu>("selu", kFloats),
-    unary<softplus>("softplus", kFloats),
-    unary<softsign>("softsign", kFloats),
-    unary<relu6>("relu6", kReals),
     unary<invert>("invert", kIntegers),
 };
 
