@@ -145,6 +145,25 @@ test("a function is under each of Python's paths", () => {
   ]);
 });
 
+test('a graph knows the sizes of what a composition gives', () => {
+  const { shapes } = inGraph(() => {
+    const [sound, picture] = [tf.placeholder('float32', [null, 900]), tf.placeholder('uint8', [40, 60, 3])];
+    const nodes = [
+      tf.signal.stft(sound, 400, 160),
+      tf.image.centralCrop(picture, 0.5),
+      tf.image.resizeWithPad(picture, 9, 9),
+      tf.repeat(sound, 2, 1),
+    ];
+    return { shapes: nodes.map(({ shape }) => shape) };
+  });
+  expect(shapes).toEqual([
+    [null, 4, 257],
+    [20, 30, 3],
+    [9, 9, 3],
+    [null, 1800],
+  ]);
+});
+
 test('tensors, nodes and variables chain', () => {
   const chain = (x) => x.cast('float32').subtract(1).square().reduceSum({ axis: 1 }).index('::-1');
   const { session, node } = inGraph(() => ({ node: chain(tf.placeholder('int32', [2, 2], 'm')) }));

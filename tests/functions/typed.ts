@@ -55,7 +55,17 @@ export const mapped: tf.Tensor[] = [
   ...[x].map(tf.isNan),
   [x, x].reduce(tf.add),
 ];
-export const unary: tf.UnaryOp[] = [tf.abs, tf.isNan, tf.size, tf.shape, tf.rank, tf.real];
+export const unary: tf.UnaryOp[] = [
+  tf.abs,
+  tf.isNan,
+  tf.size,
+  tf.shape,
+  tf.rank,
+  tf.real,
+  tf.softmax,
+  tf.transpose,
+  tf.onesLike,
+];
 export const binary: tf.BinaryOp[] = [tf.add, tf.divide, tf.less];
 export const generic = <X extends tf.Operand>(value: X): tf.Result<X> => tf.abs(value);
 export const genericCast = <X extends tf.Operand>(value: X, dtype: tf.DTypeLike): tf.Result<X> => tf.cast(value, dtype);

@@ -12,11 +12,16 @@ export type CastOp = <X extends Operand, D extends DTypeLike = DTypeLike>(
   options?: Naming,
 ) => Result<X, Asked<D>>;
 
+const convert = (op: string, x: unknown, dtype: unknown): unknown =>
+  applyElementwise(opNamed(op), x, x, resolveType(op, dtype));
+
+function general<Results>(op: string, args: readonly unknown[]): Results {
+  return invoke(op, 'x dtype', args, () => convert(op, args[0], args[1]));
+}
+
 function castWith<Results>(op: string, args: readonly unknown[]): Results {
-  const x = args[0];
-  const run = (): unknown => applyElementwise(opNamed(op), x, x, resolveType(op, args[1]));
-  const isEveryday = args.length === 2 && x instanceof Tensor && typeof args[1] === 'string';
-  return isEveryday ? (run() as Results) : invoke(op, 'x dtype', args, run);
+  const isEveryday = args.length === 2 && args[0] instanceof Tensor && typeof args[1] === 'string';
+  return isEveryday ? (convert(op, args[0], args[1]) as Results) : general(op, args);
 }
 
 /**

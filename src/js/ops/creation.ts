@@ -12,7 +12,7 @@ import type { Tensor } from '../tensor.js';
 import { inferType, type Literal } from '../values/literal.js';
 import { compose, invoke } from './calling/invoke.js';
 import { offer } from './calling/operands.js';
-import type { Asked, DTypeOf, DTypeOptions, Integers, Naming, Operand, Result } from './types.js';
+import type { Asked, DTypeArgument, DTypeOf, DTypeOptions, Given, Integers, Naming, Operand, Result } from './types.js';
 
 /** Options of {@link constant}. */
 export interface ConstantOptions<D extends DTypeLike = DTypeLike> extends DTypeOptions<D> {
@@ -39,7 +39,7 @@ function shapedConstant(input: Input, shape: number[]): Tensor | GraphNode {
  */
 export const constant: <X extends Operand, D extends DTypeLike = never>(
   values: X,
-  dtype?: D | ConstantOptions<D>,
+  dtype?: DTypeArgument<D> | ConstantOptions<D>,
   shape?: Integers | ConstantOptions<never>,
   options?: Naming,
 ) => Result<X, Asked<D, DTypeOf<X>>> = (...args) =>
@@ -110,13 +110,13 @@ function copyBytes(bytes: unknown, dtype: unknown, { shape = -1 }: ConstantOptio
 /** A tensor of one number, float32 unless another dtype is given. */
 export type FilledOp = <S extends Integers, D extends DTypeLike = never>(
   shape: S,
-  dtype?: D | DTypeOptions<D>,
+  dtype?: DTypeArgument<D> | DTypeOptions<D>,
   options?: Naming,
 ) => Result<S, Asked<D, 'float32'>>;
 /** A tensor of one number, with the shape of `x`, and its dtype unless another is given. */
 export type FilledLikeOp = <X extends Operand, D extends DTypeLike = never>(
   x: X,
-  dtype?: D | DTypeOptions<D>,
+  dtype?: DTypeArgument<D> | DTypeOptions<D>,
   options?: Naming,
 ) => Result<X, Asked<D, DTypeOf<X>>>;
 
@@ -147,7 +147,7 @@ export const ones_like: FilledLikeOp = onesLike;
 export const fill: <S extends Integers, X extends Operand, D extends DTypeLike = never>(
   shape: S,
   value: X,
-  dtype?: D | DTypeOptions<D>,
+  dtype?: DTypeArgument<D> | DTypeOptions<D>,
   options?: Naming,
 ) => Result<S | X, Asked<D, DTypeOf<X>>> = (...args) =>
   invoke('fill', 'shape value; dtype', args, (shape: unknown, value: unknown, { dtype }: DTypeOptions) =>
@@ -182,9 +182,9 @@ export const range: <
   start: A,
   limit?: B | null | RangeOptions<D>,
   delta?: C | RangeOptions<D>,
-  dtype?: D | DTypeOptions<D>,
+  dtype?: DTypeArgument<D> | DTypeOptions<D>,
   options?: Naming,
-) => Result<A | B | C, Asked<D, DTypeOf<A> | DTypeOf<B> | DTypeOf<C>>> = (...args) =>
+) => Result<A | Given<B> | Given<C>, Asked<D, DTypeOf<A> | DTypeOf<Given<B>> | DTypeOf<Given<C>>>> = (...args) =>
   compose('range', 'start; limit delta dtype', args, (start: unknown, { limit, delta = 1, dtype }: RangeOptions) => {
     const bounds = limit === undefined ? [0, start, delta] : [start, limit, delta];
     const name = optionalType('range', dtype)?.name ?? rangeDType(bounds);

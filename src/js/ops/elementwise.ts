@@ -3,7 +3,7 @@ import { binary, unary } from './calling/direct.js';
 import { invoke } from './calling/invoke.js';
 import type {
   Alike,
-  BinaryOp,
+  BinaryFunction,
   ComparisonOp,
   ComplexOf,
   DivisionOp,
@@ -13,43 +13,43 @@ import type {
   PredicateOp,
   RealOp,
   Result,
-  UnaryOp,
+  UnaryFunction,
 } from './types.js';
 
 /** True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own. */
 export const divide: DivisionOp = (...args) => binary('divide', args);
 /** `x + y`. Integers wrap. */
-export const add: BinaryOp = (...args) => binary('add', args);
+export const add: BinaryFunction = (...args) => binary('add', args);
 /** `x - y`. Integers wrap. */
-export const subtract: BinaryOp = (...args) => binary('subtract', args);
+export const subtract: BinaryFunction = (...args) => binary('subtract', args);
 /** `x * y`. Integers wrap. */
-export const multiply: BinaryOp = (...args) => binary('multiply', args);
+export const multiply: BinaryFunction = (...args) => binary('multiply', args);
 /** The quotient, rounded toward minus infinity, in the same dtype. An integer zero divisor is refused. */
-export const floorDiv: BinaryOp = (...args) => binary('floorDiv', args);
+export const floorDiv: BinaryFunction = (...args) => binary('floorDiv', args);
 /** The remainder of {@link floorDiv}, which has the sign of `y`. */
-export const floorMod: BinaryOp = (...args) => binary('floorMod', args);
+export const floorMod: BinaryFunction = (...args) => binary('floorMod', args);
 /** As {@link divide}, but 0 wherever `y` is 0. */
 export const divideNoNan: DivisionOp = (...args) => binary('divideNoNan', args);
 /** The quotient, rounded toward zero, in the same dtype. An integer zero divisor is refused. */
-export const truncatediv: BinaryOp = (...args) => binary('truncateDiv', args, 'truncatediv');
+export const truncatediv: BinaryFunction = (...args) => binary('truncateDiv', args, 'truncatediv');
 /** The remainder of {@link truncatediv}, which has the sign of `x`. */
-export const truncatemod: BinaryOp = (...args) => binary('truncateMod', args, 'truncatemod');
+export const truncatemod: BinaryFunction = (...args) => binary('truncateMod', args, 'truncatemod');
 /** `x` to the power of `y`. Integers wrap, and refuse a negative power. */
-export const pow: BinaryOp = (...args) => binary('pow', args);
+export const pow: BinaryFunction = (...args) => binary('pow', args);
 /** `(x - y)²`. */
-export const squaredDifference: BinaryOp = (...args) => binary('squaredDifference', args);
+export const squaredDifference: BinaryFunction = (...args) => binary('squaredDifference', args);
 /** `x * y`, but 0 wherever `y` is 0. */
-export const multiplyNoNan: BinaryOp = (...args) => binary('multiplyNoNan', args);
+export const multiplyNoNan: BinaryFunction = (...args) => binary('multiplyNoNan', args);
 /** `x / y`, but 0 wherever `x` is 0. */
-export const xdivy: BinaryOp = (...args) => binary('xdivy', args);
+export const xdivy: BinaryFunction = (...args) => binary('xdivy', args);
 /** `x * log(y)`, but 0 wherever `x` is 0. */
-export const xlogy: BinaryOp = (...args) => binary('xlogy', args);
+export const xlogy: BinaryFunction = (...args) => binary('xlogy', args);
 /** `x * log1p(y)`, but 0 wherever `x` is 0. */
-export const xlog1py: BinaryOp = (...args) => binary('xlog1py', args);
+export const xlog1py: BinaryFunction = (...args) => binary('xlog1py', args);
 /** The greater of each pair, or NaN if either is. */
-export const maximum: BinaryOp = (...args) => binary('maximum', args);
+export const maximum: BinaryFunction = (...args) => binary('maximum', args);
 /** The lesser of each pair, or NaN if either is. */
-export const minimum: BinaryOp = (...args) => binary('minimum', args);
+export const minimum: BinaryFunction = (...args) => binary('minimum', args);
 /** `x === y`, as bool. */
 export const equal: ComparisonOp = (...args) => binary('equal', args);
 /** `x !== y`, as bool. */
@@ -70,35 +70,35 @@ export const logicalOr: ComparisonOp = (...args) => binary('logicalOr', args);
 export const logicalXor: ComparisonOp = (...args) => binary('logicalXor', args);
 
 /** `-x`. The least integer wraps to itself. */
-export const negative: UnaryOp = (...args) => unary('negative', args);
+export const negative: UnaryFunction = (...args) => unary('negative', args);
 /** The magnitude. A complex dtype gives the float of its parts. */
 export const abs: RealOp = (...args) => unary('abs', args);
 /** -1, 0 or 1, and NaN for NaN. A complex number is divided by its magnitude. */
-export const sign: UnaryOp = (...args) => unary('sign', args);
+export const sign: UnaryFunction = (...args) => unary('sign', args);
 /** `1 / x`. */
-export const reciprocal: UnaryOp = (...args) => unary('reciprocal', args);
+export const reciprocal: UnaryFunction = (...args) => unary('reciprocal', args);
 /** `1 / sqrt(x)`. */
-export const rsqrt: UnaryOp = (...args) => unary('rsqrt', args);
+export const rsqrt: UnaryFunction = (...args) => unary('rsqrt', args);
 /** `x * x`. */
-export const square: UnaryOp = (...args) => unary('square', args);
+export const square: UnaryFunction = (...args) => unary('square', args);
 /** The square root. */
-export const sqrt: UnaryOp = (...args) => unary('sqrt', args);
+export const sqrt: UnaryFunction = (...args) => unary('sqrt', args);
 /** Rounds floats toward minus infinity. */
-export const floor: UnaryOp = (...args) => unary('floor', args);
+export const floor: UnaryFunction = (...args) => unary('floor', args);
 /** Rounds floats toward infinity. */
-export const ceil: UnaryOp = (...args) => unary('ceil', args);
+export const ceil: UnaryFunction = (...args) => unary('ceil', args);
 /** Rounds to the nearest whole number, and a half to the even one. */
-export const round: UnaryOp = (...args) => unary('round', args);
+export const round: UnaryFunction = (...args) => unary('round', args);
 /** e to the power of `x`. */
-export const exp: UnaryOp = (...args) => unary('exp', args);
+export const exp: UnaryFunction = (...args) => unary('exp', args);
 /** The natural logarithm. */
-export const log: UnaryOp = (...args) => unary('log', args);
+export const log: UnaryFunction = (...args) => unary('log', args);
 /** The hyperbolic tangent. */
-export const tanh: UnaryOp = (...args) => unary('tanh', args);
+export const tanh: UnaryFunction = (...args) => unary('tanh', args);
 /** `1 / (1 + exp(-x))`. */
-export const sigmoid: UnaryOp = (...args) => unary('sigmoid', args);
+export const sigmoid: UnaryFunction = (...args) => unary('sigmoid', args);
 /** `maximum(x, 0)`. */
-export const relu: UnaryOp = (...args) => unary('relu', args);
+export const relu: UnaryFunction = (...args) => unary('relu', args);
 /** Whether each float is NaN. */
 export const isNan: PredicateOp = (...args) => unary('isNan', args);
 /** Whether each float is infinite. */
@@ -116,7 +116,7 @@ export const imag: RealOp = (...args) => unary('imag', args);
 /** The angle of a complex number from -π to π, which is 0 or π for a real one. */
 export const angle: RealOp = (...args) => unary('angle', args);
 /** The complex conjugate. */
-export const conj: UnaryOp = (...args) => unary('conj', args);
+export const conj: UnaryFunction = (...args) => unary('conj', args);
 
 /** Complex numbers from their real and imaginary parts, which are float32 or float64. */
 export const complex: <X extends Operand, Y extends Operand>(

@@ -18,9 +18,9 @@ import type {
   Result,
 } from './types.js';
 
-/** A {@link UnaryOp} as a method. */
+/** A {@link UnaryFunction} as a method. */
 export type UnaryMethod = <X>(this: X, options?: Naming) => Alike<X>;
-/** A {@link BinaryOp} as a method. */
+/** A {@link BinaryFunction} as a method. */
 export type BinaryMethod = <X, Y extends Operand>(this: X, y: Y, options?: Naming) => Alike<X, Y>;
 /** A {@link ComparisonOp} as a method. */
 export type ComparisonMethod = <X, Y extends Operand>(this: X, y: Y, options?: Naming) => Result<X | Y, 'bool'>;

@@ -10,7 +10,7 @@ import { Typed } from '../values/literal.js';
 import { compose, invoke } from './calling/invoke.js';
 import { constant } from './creation.js';
 import { checkOffset } from './stochastic.js';
-import type { Asked, DTypeOptions, Integers, NameOption, Naming, Operand, Result } from './types.js';
+import type { Asked, DTypeArgument, DTypeOptions, Integers, NameOption, Naming, Operand, Result } from './types.js';
 
 /** Values that stand for `(values - zeroPoint) * scale`, laid out as in ONNX's QuantizeLinear. */
 export interface Quantized<T = Tensor> {
@@ -105,7 +105,7 @@ function quantized(x: unknown, dtype: unknown, given: QuantizeOptions): Quantize
 /** The floats that quantized values stand for, computed in float32, and float32 unless another dtype is given. */
 export const dequantize: <X extends Operand, D extends DTypeLike = never>(
   quantized: Quantized<X>,
-  dtype?: D | DTypeOptions<D>,
+  dtype?: DTypeArgument<D> | DTypeOptions<D>,
   options?: Naming,
 ) => Result<X, Asked<D, 'float32'>> = (...args) => invoke('dequantize', 'quantized; dtype', args, restored);
 

@@ -8,7 +8,7 @@ import { publish } from '../scope.js';
 import { Tensor } from '../tensor.js';
 import { reduceWith } from './calling/axes.js';
 import { invoke } from './calling/invoke.js';
-import type { Alike, Asked, Integer, Integers, NameOption, Naming, Operand, Result } from './types.js';
+import type { Alike, Asked, DTypeArgument, Integer, Integers, NameOption, Naming, Operand, Result } from './types.js';
 
 /** Options of a reduction. */
 export interface ReduceOptions extends NameOption {
@@ -42,7 +42,7 @@ export interface ArgExtremeOptions<D extends DTypeLike = DTypeLike> extends Axis
 export type ArgExtremeOp = <X extends Operand, D extends DTypeLike = never>(
   x: X,
   axis?: Integer | null | ArgExtremeOptions<D>,
-  outputType?: D | ArgExtremeOptions<D>,
+  outputType?: DTypeArgument<D> | ArgExtremeOptions<D>,
   options?: Naming,
 ) => Result<X, Asked<D, 'int64'>>;
 

@@ -5,7 +5,7 @@ import { tidy } from '../scope.js';
 import { invoke } from './calling/invoke.js';
 import { flag, listOf, operand } from './calling/operands.js';
 import type { AxisOptions, ReduceOptions } from './reductions.js';
-import type { Alike, Asked, Integer, Integers, NameOption, Naming, Operand, Result, UnaryOp } from './types.js';
+import type { Alike, Asked, Integer, Integers, NameOption, Naming, Operand, Result, UnaryFunction } from './types.js';
 
 /** The option of a function that gives sizes or positions. */
 export interface OutTypeOptions<D extends DTypeLike = DTypeLike> extends NameOption {
@@ -38,7 +38,7 @@ export const shape: InspectOp = (...args) => inspect('shape', args);
 export const rank: <X extends Operand>(x: X, options?: Naming) => Result<X, 'int32'> = (...args) =>
   single('rank', args);
 /** The same values, with no copy. In a graph it is a node to name, feed or fetch. */
-export const identity: UnaryOp = (...args) => single('identity', args);
+export const identity: UnaryFunction = (...args) => single('identity', args);
 
 /** The same elements in another shape, with no copy. One size may be -1, to be worked out. */
 export const reshape: <X extends Operand, S extends Integers>(x: X, shape: S, options?: Naming) => Alike<X, S> = (

@@ -6,7 +6,7 @@ import { opNamed } from '../runtime/op-table.js';
 import { Literal } from '../values/literal.js';
 import { checkSparseValue, type SparseValue } from '../values/sparse.js';
 import { invoke } from './calling/invoke.js';
-import type { NameOption, Operand, Result } from './types.js';
+import type { Given, NameOption, Operand, Result } from './types.js';
 
 /** Options of {@link sparseToDense}. */
 export interface SparseToDenseOptions<D = Operand> extends NameOption {
@@ -21,7 +21,7 @@ export const sparseToDense: <S extends SparseNode | SparseValue<Operand>, D exte
   sparse: S,
   defaultValue?: D | SparseToDenseOptions<D>,
   options?: NameOption,
-) => Result<S['values'] | D> = (...args) =>
+) => Result<S['values'] | Given<D>> = (...args) =>
   invoke('sparseToDense', 'sparse; defaultValue; validateIndices', args, densify);
 
 function densify(sparse: unknown, { defaultValue }: SparseToDenseOptions): Value {

@@ -78,6 +78,12 @@ export type DTypeOf<T> = 0 extends 1 & T
 /** The dtype that an argument of type `D` asks for, or `Fallback` if there is none. */
 export type Asked<D, Fallback extends DType = DType> = [D] extends [never] ? Fallback : D extends DType ? D : DType;
 
+/** A dtype argument. `D` is `never` when a call's type arguments leave it out, and any dtype will then do. */
+export type DTypeArgument<D> = D | ([D] extends [never] ? DTypeLike : never);
+
+/** The type of an optional operand, which is inferred as {@link Operand} when `null` or options stand in its place. */
+export type Given<T> = Operand extends T ? number : T;
+
 /** The dtype of each part of a complex dtype; any other is its own. */
 export type RealOf<D extends DType> = DType extends D
   ? DType
@@ -117,30 +123,36 @@ export interface DTypeOptions<D extends DTypeLike = DTypeLike> extends NameOptio
   dtype?: D | null;
 }
 
-/** An op on each element of one tensor. */
-export type UnaryOp = <X extends Operand>(x: X, options?: Naming) => Result<X, DTypeOf<X>>;
+/** Any function that can be called with one tensor. */
+export type UnaryOp = <X extends Operand>(x: X) => Result<X>;
+
+/** Any function that can be called with two tensors. */
+export type BinaryOp = <X extends Operand, Y extends Operand>(x: X, y: Y) => Result<X | Y>;
+
+/** A function of one tensor that keeps its dtype. */
+export type UnaryFunction = <X extends Operand>(x: X, options?: Naming) => Result<X, DTypeOf<X>>;
 
 /** An op on each pair of elements of two tensors, which have one dtype and broadcast against each other. */
-export type BinaryOp = <X extends Operand, Y extends Operand>(
+export type BinaryFunction = <X extends Operand, Y extends Operand>(
   x: X,
   y: Y,
   options?: Naming,
 ) => Result<X | Y, DTypeOf<X | Y>>;
 
-/** A {@link UnaryOp} that gives bool. */
+/** A {@link UnaryFunction} that gives bool. */
 export type PredicateOp = <X extends Operand>(x: X, options?: Naming) => Result<X, 'bool'>;
 
-/** A {@link UnaryOp} that gives real numbers for complex ones. */
+/** A {@link UnaryFunction} that gives real numbers for complex ones. */
 export type RealOp = <X extends Operand>(x: X, options?: Naming) => Result<X, RealOf<DTypeOf<X>>>;
 
-/** A {@link BinaryOp} that gives bool. */
+/** A {@link BinaryFunction} that gives bool. */
 export type ComparisonOp = <X extends Operand, Y extends Operand>(
   x: X,
   y: Y,
   options?: Naming,
 ) => Result<X | Y, 'bool'>;
 
-/** A {@link BinaryOp} that gives floats for integers. */
+/** A {@link BinaryFunction} that gives floats for integers. */
 export type DivisionOp = <X extends Operand, Y extends Operand>(
   x: X,
   y: Y,

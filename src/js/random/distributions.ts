@@ -5,7 +5,7 @@ import { type DTypeLike, numericDTypes, resolveType, typeNamed } from '../dtypes
 import { refuse } from '../errors.js';
 import { invoke } from '../ops/calling/invoke.js';
 import { choice } from '../ops/calling/operands.js';
-import type { Asked, DTypeOptions, Integers, NameOption, Operand, Result } from '../ops/types.js';
+import type { Asked, DTypeArgument, DTypeOptions, Given, Integers, NameOption, Operand, Result } from '../ops/types.js';
 import { accepts, type Op, opNamed } from '../runtime/op-table.js';
 import { checkSeed, eagerState, graphAttributes } from './seeds.js';
 
@@ -46,9 +46,9 @@ export type RandomOp = <
   shape: S,
   a?: A | RandomOptions<D>,
   b?: B | null | RandomOptions<D>,
-  dtype?: D | RandomOptions<D>,
+  dtype?: DTypeArgument<D> | RandomOptions<D>,
   seed?: number | bigint | null | SeedOptions,
-) => Result<S | A | B, Asked<D, 'float32'>>;
+) => Result<S | Given<A> | Given<B>, Asked<D, 'float32'>>;
 
 /** Draws numbers that depend on the arguments alone. The seed is a pair of integers, or one integer. */
 export type StatelessRandomOp = <
@@ -62,8 +62,8 @@ export type StatelessRandomOp = <
   seed: K,
   a?: A | StatelessOptions<D>,
   b?: B | null | StatelessOptions<D>,
-  dtype?: D | StatelessOptions<D>,
-) => Result<S | K | A | B, Asked<D, 'float32'>>;
+  dtype?: DTypeArgument<D> | StatelessOptions<D>,
+) => Result<S | K | Given<A> | Given<B>, Asked<D, 'float32'>>;
 
 /** The two parameters in the result's dtype, and the shape. */
 function inputsFor(op: Op, shape: unknown, options: DistributionOptions): unknown[] {

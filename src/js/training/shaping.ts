@@ -5,11 +5,11 @@ import { bind, type Value } from '../dispatch/bind.js';
 import { settingInput } from '../dispatch/integers.js';
 import { compose, invoke } from '../ops/calling/invoke.js';
 import { floatOperand, operand, reject, requireKind } from '../ops/calling/operands.js';
-import type { Integers, NameOption, Naming, Operand, Result, UnaryOp } from '../ops/types.js';
+import type { Integers, NameOption, Naming, Operand, Result, UnaryFunction } from '../ops/types.js';
 import { less, over, square, times, where } from './rules/algebra.js';
 
 /** The same values, through which no gradient passes. */
-export const stopGradient: UnaryOp = (...args) =>
+export const stopGradient: UnaryFunction = (...args) =>
   invoke('stopGradient', 'x', args, (x: unknown) => bind('stopGradient', [x]));
 
 /** Options of {@link clipByNorm}. */

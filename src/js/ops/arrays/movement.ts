@@ -51,6 +51,10 @@ export const repeat: <X extends Operand, R extends Operand>(
     const source = operand(given);
     const x = axis === undefined || source.shape?.length === 0 ? bind('reshape', [source, [-1]]) : source;
     const along = integer('axis', axis ?? 0);
+    if (typeof repeats === 'number') {
+      const total = bind('multiply', [sizeAlong(x, along), integer('repeats', repeats, 0)]);
+      return bind('gather', [x, bind('floorDiv', [countUpTo(total), repeats]), along]);
+    }
     const counts = inDType(requireKind(indexOperand(repeats), 'int', 'uint'), 'int32');
     const isValid = bind('assert', [bind('greaterEqual', [counts, 0]), 'repeats must be 0 or more']);
     const each = bind('broadcastTo', [bind('where', [isValid, counts, 0]), [sizeAlong(x, along)]]);

@@ -6,7 +6,7 @@ import { compose, invoke } from '../calling/invoke.js';
 import { axisWithin, choice, flag, operand, rankOf } from '../calling/operands.js';
 import type { AxisOptions } from '../reductions.js';
 import type { OutTypeOptions } from '../shapes.js';
-import type { Alike, Asked, Integer, NameOption, Operand, Result, UnaryOp } from '../types.js';
+import type { Alike, Asked, Integer, NameOption, Operand, Result, UnaryFunction } from '../types.js';
 
 /** Options of {@link topK}. */
 export interface TopKOptions<D extends DTypeLike = DTypeLike> extends NameOption {
@@ -96,5 +96,5 @@ export const unique: <X extends Operand, D extends DTypeLike = never>(
   });
 
 /** The permutation that undoes `x`. */
-export const invertPermutation: UnaryOp = (...args) =>
+export const invertPermutation: UnaryFunction = (...args) =>
   invoke('invertPermutation', 'x', args, (x: unknown) => bind('invertPermutation', [x]));

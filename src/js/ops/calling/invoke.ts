@@ -22,8 +22,11 @@ function mapResults(results: unknown, map: (values: Value[]) => Value[]): unknow
   return { ...(results as object), ...Object.fromEntries(entries.map(([key], i) => [key, mapped[i]])) };
 }
 
-function named(name: string, args: readonly unknown[], run: () => unknown): unknown {
-  const graph = defaultGraph() ?? args.flat(2).find((arg) => arg instanceof GraphNode)?.graph;
+function named(name: string, given: readonly unknown[], body: Body): unknown {
+  const run = (): unknown => body(...(given as never[]));
+  const graph =
+    defaultGraph() ??
+    [...given, Object.values(given.at(-1) as Options)].flat(2).find((arg) => arg instanceof GraphNode)?.graph;
   if (graph === undefined) return run();
   let results: unknown;
   const nodes = graph.builder.named(name, () => {
@@ -67,8 +70,7 @@ export function invoke<Results>(caller: string, parameters: string, args: readon
     const given = args.slice(0, signature.required.length);
     given.push(options);
     if (options.name === undefined) return call(...given);
-    const name = checkName(caller, options.name, caller);
-    return named(name, [...given, Object.values(options)], () => call(...given)) as Results;
+    return named(checkName(caller, options.name, caller), given, body) as Results;
   } catch (error) {
     throw ownRefusal(caller, signature, args, error);
   }

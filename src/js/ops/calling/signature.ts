@@ -38,6 +38,10 @@ function usage(caller: string, { required, positional, options }: Signature): st
   return `the call is ${caller}(${[...required, ...optional, `{ ${named} }?`].join(', ')})`;
 }
 
+function misuse(caller: string, signature: Signature, problem: string, code: ErrorCode = 'INVALID_ARGUMENT'): never {
+  return refuse(code, caller, `${problem}; ${usage(caller, signature)}`);
+}
+
 function isOptions(value: unknown): value is Options {
   if (typeof value !== 'object' || value instanceof Typed || value instanceof Literal) return false;
   return tagOf(value) === 'Object' && !isComplex(value);
@@ -82,10 +86,8 @@ const valueFor = (name: string, value: unknown): unknown => (value === null && n
 /** The optional arguments by name. */
 export function optionsIn(caller: string, signature: Signature, args: readonly unknown[]): Options {
   const { required, positional, options: known, dtypeAt } = signature;
-  const fail = (problem: string, code: ErrorCode = 'INVALID_ARGUMENT'): never =>
-    refuse(code, caller, `${problem}; ${usage(caller, signature)}`);
   for (let i = 0; i < required.length; i++) {
-    if (args[i] === undefined) fail(`${required[i]} is undefined`, codeForMissing(required[i]));
+    if (args[i] === undefined) misuse(caller, signature, `${required[i]} is undefined`, codeForMissing(required[i]));
   }
   const options: Options = {};
   if (dtypeAt >= 0 && Array.isArray(args[dtypeAt])) refuseShapeAsDType(caller, signature, args[dtypeAt]);
@@ -105,9 +107,9 @@ export function optionsIn(caller: string, signature: Signature, args: readonly u
     const name = positional[i - required.length];
     if (valueFor(name, args[i]) === undefined) continue;
     if (name === undefined || (name === 'name' && typeof args[i] !== 'string')) {
-      fail(`argument ${i + 1}, ${describe(args[i])}, has no meaning here`);
+      misuse(caller, signature, `argument ${i + 1}, ${describe(args[i])}, has no meaning here`);
     }
-    if (options[name] !== undefined) fail(`${name} is given twice`);
+    if (options[name] !== undefined) misuse(caller, signature, `${name} is given twice`);
     options[name] = args[i];
   }
   return options;

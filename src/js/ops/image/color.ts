@@ -6,7 +6,7 @@ import { formatShape, TensorcastError } from '../../errors.js';
 import { compose } from '../calling/invoke.js';
 import { flag, operand, reject, requireKind } from '../calling/operands.js';
 import { add, divide, floorDiv, maximum, multiply, rsqrt, sqrt, square, subtract } from '../elementwise.js';
-import type { Asked, NameOption, Naming, Operand, Result, UnaryOp } from '../types.js';
+import type { Asked, NameOption, Naming, Operand, Result, UnaryFunction } from '../types.js';
 
 /** Options of `image.convertImageDtype`. */
 export interface ConvertImageOptions extends NameOption {
@@ -47,7 +47,7 @@ export const convertImageDtype: <X extends Operand, D extends DTypeLike>(
 const LUMA = [0.2989, 0.587, 0.114];
 
 /** One channel of brightness from three of red, green and blue, in the same dtype. */
-export const rgbToGrayscale: UnaryOp = (...args) =>
+export const rgbToGrayscale: UnaryFunction = (...args) =>
   compose('image.rgbToGrayscale', 'images', args, (images: unknown) => {
     const x = operand(images);
     if ((x.shape?.at(-1) ?? 3) !== 3) {

@@ -8,7 +8,17 @@ import { compose } from '../calling/invoke.js';
 import { choice, flag, integers, operand, quantity, rankOf, reject } from '../calling/operands.js';
 import { divide, floor, floorDiv, minimum, multiply, relu, round, subtract } from '../elementwise.js';
 import { resizeImages } from '../layers.js';
-import type { Alike, DTypeOf, Integer, Integers, NameOption, Naming, Operand, Result, UnaryOp } from '../types.js';
+import type {
+  Alike,
+  DTypeOf,
+  Integer,
+  Integers,
+  NameOption,
+  Naming,
+  Operand,
+  Result,
+  UnaryFunction,
+} from '../types.js';
 import { resampled } from './filters.js';
 
 /** Runs a function of a batch on one image too. It is given the height and width, as an int32 vector. */
@@ -190,6 +200,6 @@ function flip<Results>(caller: string, args: readonly unknown[], axis: number): 
 }
 
 /** Mirrors along the width. */
-export const flipLeftRight: UnaryOp = (...args) => flip('image.flipLeftRight', args, -2);
+export const flipLeftRight: UnaryFunction = (...args) => flip('image.flipLeftRight', args, -2);
 /** Mirrors along the height. */
-export const flipUpDown: UnaryOp = (...args) => flip('image.flipUpDown', args, -3);
+export const flipUpDown: UnaryFunction = (...args) => flip('image.flipUpDown', args, -3);

@@ -14,7 +14,7 @@ import type {
   Naming,
   Operand,
   Result,
-  UnaryOp,
+  UnaryFunction,
 } from '../types.js';
 
 /** Options of `linalg.diagPart`. */
@@ -60,7 +60,7 @@ export const diagPart: <X extends Operand>(input: X, options?: DiagonalOptions) 
   );
 
 /** The sum of the main diagonal of each matrix in the last two axes. */
-export const trace: UnaryOp = (...args) =>
+export const trace: UnaryFunction = (...args) =>
   compose('linalg.trace', 'x', args, (x: unknown) => bind('reduceSum', [diagonalOp('matrixDiagPart', x, {}), -1]));
 
 /** Zeroes all but `numLower` diagonals below the main one and `numUpper` above it. A negative number keeps all. */

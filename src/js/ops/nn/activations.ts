@@ -7,14 +7,14 @@ import { compose } from '../calling/invoke.js';
 import { flag, floatOperand, requireKind } from '../calling/operands.js';
 import { add, multiply, sigmoid, square } from '../elementwise.js';
 import type { AxisOp, AxisOptions } from '../reductions.js';
-import type { Alike, NameOption, Operand, UnaryOp } from '../types.js';
+import type { Alike, NameOption, Operand, UnaryFunction } from '../types.js';
 
 /** `minimum(maximum(x, 0), 6)`. */
-export const relu6: UnaryOp = (...args) => unary('relu6', args);
+export const relu6: UnaryFunction = (...args) => unary('relu6', args);
 /** `x` above zero, and `exp(x) - 1` below. */
-export const elu: UnaryOp = (...args) => unary('elu', args);
+export const elu: UnaryFunction = (...args) => unary('elu', args);
 /** The scaled `elu` of self-normalizing networks. */
-export const selu: UnaryOp = (...args) => unary('selu', args);
+export const selu: UnaryFunction = (...args) => unary('selu', args);
 
 /** Computes a function of floats in at least float32, and rounds it once. */
 function ofFloats(given: unknown, compute: (x: Value) => Value): Value {

@@ -8,12 +8,12 @@ import { compose } from '../calling/invoke.js';
 import { floatOperand, indexOperand, operand, operandsAlike, reject, requireKind } from '../calling/operands.js';
 import { add, exp, greaterEqual, multiply, negative, subtract } from '../elementwise.js';
 import type { AxisOptions } from '../reductions.js';
-import type { Alike, NameOption, Naming, Operand, UnaryOp } from '../types.js';
+import type { Alike, NameOption, Naming, Operand, UnaryFunction } from '../types.js';
 
 const floats = (x: unknown): Value => requireKind(floatOperand(x), 'float');
 
 /** Half the sum of the squares. */
-export const l2Loss: UnaryOp = (...args) => compose('nn.l2Loss', 'x', args, (x: unknown) => l2LossOf(floats(x)));
+export const l2Loss: UnaryFunction = (...args) => compose('nn.l2Loss', 'x', args, (x: unknown) => l2LossOf(floats(x)));
 
 /** The cross entropy of the probabilities in `labels` and `softmax(logits)`, along an axis that is the last by default. */
 export const softmaxCrossEntropyWithLogits: <L extends Operand, X extends Operand>(

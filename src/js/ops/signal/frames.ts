@@ -19,11 +19,30 @@ export interface FrameOptions extends NameOption {
   axis?: number;
 }
 
+/** The shape without its last `dropped` sizes. */
+const leadingSizes = (x: Value, dropped: number): Value =>
+  bind('stridedSlice', [bind('shape', [x]), [0], [-dropped], [1]]);
+
+const shortened = (x: Value, length: Operand): Value =>
+  bind('stridedSlice', [x, [0, 0], [0, length], [1, 1]], { ellipsisMask: 1 });
+
 /** Pads the end of an axis to `length`, unless it is that long. */
 function extended(x: Value, axis: number, length: Operand, padValue: unknown): Value {
   const rank = bind('rank', [x]);
   const after = bind('oneHot', [maximum(subtract(length, sizeAlong(x, axis)), 0), 0, floorMod(axis, rank), rank]);
   return bind('pad', [x, padValue, bind('stack', [bind('zerosLike', [after]), after], { axis: 1 })]);
+}
+
+const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
+
+/** As `wholeFrames`, but along the last axis it copies the longest blocks that every frame is made of. */
+function inBlocks(x: Value, length: number, step: number, axis: number): Value {
+  const block = greatestCommonDivisor(length, step);
+  if (axis !== -1 || block === 1) return wholeFrames(x, length, step, axis);
+  const [batch, count] = [leadingSizes(x, 1), floorDiv(sizeAlong(x, -1), block)];
+  const blocks = bind('reshape', [shortened(x, multiply(count, block)), bind('concat', [batch, [count, block], 0])]);
+  const frames = wholeFrames(blocks, length / block, step / block, -2);
+  return bind('reshape', [frames, bind('concat', [leadingSizes(frames, 2), [length], 0])]);
 }
 
 function framesOf(
@@ -38,9 +57,9 @@ function framesOf(
     integer('axis', axis),
   ];
   if (x.shape?.length === 0) reject("the signal's shape", 'one with an axis', x.shape);
-  if (!flag('padEnd', padEnd)) return wholeFrames(x, length, step, along);
+  if (!flag('padEnd', padEnd)) return inBlocks(x, length, step, along);
   const lastStart = multiply(floorDiv(subtract(sizeAlong(x, along), 1), step), step);
-  return wholeFrames(extended(x, along, add(lastStart, length), padValue), length, step, along);
+  return inBlocks(extended(x, along, add(lastStart, length), padValue), length, step, along);
 }
 
 /** Replaces an axis by two: frames that start `frameStep` apart, and the `frameLength` samples of each. */
@@ -62,7 +81,7 @@ function joined(frames: Value, frameStep: unknown): Value {
   const step = integer('frameStep', frameStep, 1);
   const [count, length] = [sizeAlong(frames, -2), sizeAlong(frames, -1)];
   const total = maximum(add(multiply(subtract(count, 1), step), length), 0);
-  const batch = bind('stridedSlice', [bind('shape', [frames]), [0], [-2], [1]]);
+  const batch = leadingSizes(frames, 2);
   const rows = bind('reshape', [frames, [bind('reduceProd', [batch]), count, length]]);
   const sums = bind('unsortedSegmentSum', [
     bind('transpose', [rows, [1, 2, 0]]),
@@ -137,7 +156,6 @@ export const inverseStft: <X extends Operand>(
     (stfts: unknown, frameLength: unknown, step: unknown, options: SpectrumOptions) => {
       const length = integer('frameLength', frameLength, 1);
       const frames = extended(bind('irfft', [stfts, transformLength(length, options)]), -1, length, 0);
-      const fitted = bind('stridedSlice', [frames, [0, 0], [0, length], [1, 1]], { ellipsisMask: 1 });
-      return joined(windowed(fitted, length, options), step);
+      return joined(windowed(shortened(frames, length), length, options), step);
     },
   );

@@ -7,7 +7,7 @@ import type { Tensor } from '../../tensor.js';
 import { compose } from '../calling/invoke.js';
 import { dtypeOr, floatOperand, integer, operand, quantity, reject, requireKind } from '../calling/operands.js';
 import { multiply } from '../elementwise.js';
-import type { Asked, DTypeOptions, Operand, UnaryOp } from '../types.js';
+import type { Asked, DTypeOptions, Operand, UnaryFunction } from '../types.js';
 
 /** Options of `signal.linearToMelWeightMatrix`. */
 export interface MelOptions<D extends DTypeLike = DTypeLike> extends DTypeOptions<D> {
@@ -57,7 +57,7 @@ export const linearToMelWeightMatrix: <D extends DTypeLike = never>(
   );
 
 /** The cepstral coefficients along the last axis, scaled as in HTK. Slice off as many as are needed. */
-export const mfccsFromLogMelSpectrograms: UnaryOp = (...args) =>
+export const mfccsFromLogMelSpectrograms: UnaryFunction = (...args) =>
   compose('signal.mfccsFromLogMelSpectrograms', 'logMelSpectrograms', args, (given: unknown) => {
     const x = requireKind(floatOperand(given), 'float');
     const bands = sizeAlong(x, -1);
