@@ -68,10 +68,22 @@ test('a sample that says something false fails', () => {
   expect(() => runNode('false.mjs')).toThrow('AssertionError');
 });
 
-test('the manual mentions every export', () => {
-  const manual = pages.map(([, text]) => text).join('\n');
-  const names = [...Object.keys(tf), ...Object.keys(tf.random)];
-  expect(names.filter((name) => !new RegExp(`\\b${name}\\b`).test(manual))).toEqual([]);
+test('the manual names every export, in code and not as an English word', () => {
+  const code = pages.flatMap(([, text]) => text.match(/```js\n.*?```|`[^`\n]+`/gs) ?? []);
+  // In a sample, only a use through the package counts; in the text, a name that opens a span or follows a dot.
+  const mentions = code.flatMap((span) =>
+    span.startsWith('```')
+      ? (span.match(/\btf(\.\w+)+/g) ?? [])
+      : (span.match(/(?<=^`|[ .])[\w.]+(?=[(`]|$)|(?<=\bnew )\w+/g) ?? []),
+  );
+  const named = new Set(mentions.flatMap((mention) => mention.split('.')));
+  const exportsOf = (space) =>
+    Object.entries(space).flatMap(([name, value]) => [
+      name,
+      ...(isNamespace(value) && name !== 'DataType' ? exportsOf(value) : []),
+    ]);
+  const isNamespace = (value) => typeof value === 'object' && !Array.isArray(value);
+  expect([...new Set(exportsOf(tf))].filter((name) => !named.has(name))).toEqual([]);
 });
 
 test('every export has TSDoc', () => {

@@ -181,3 +181,9 @@ test('the commands convert, shrink, compare and refuse', () => {
   refuses('quantize small/model.json small --to int4 --force', 'never overwritten');
   refuses('convert text web-text', 'TensorFlow.js lacks');
 });
+
+test('a signature that names only its outputs takes the placeholders as its inputs', async () => {
+  const { files } = await tf.convertModel(SAMPLE, { action: 'convert' });
+  const model = await tf.loadModel(edited(await asMap(files), (json) => delete json.signature.inputs));
+  expect(model.inputs).toEqual([{ name: 'serving_default_image', dtype: 'float32', shape: [null, 8, 8, 1] }]);
+});
