@@ -17,113 +17,113 @@ import type {
 } from './types.js';
 
 /** True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own. */
-export const divide: DivisionOp = (...args) => binary('divide', args);
+export const divide: DivisionOp = /* @__PURE__ */ binary('divide');
 /** `x + y`. Integers wrap. */
-export const add: BinaryFunction = (...args) => binary('add', args);
+export const add: BinaryFunction = /* @__PURE__ */ binary('add');
 /** `x - y`. Integers wrap. */
-export const subtract: BinaryFunction = (...args) => binary('subtract', args);
+export const subtract: BinaryFunction = /* @__PURE__ */ binary('subtract');
 /** `x * y`. Integers wrap. */
-export const multiply: BinaryFunction = (...args) => binary('multiply', args);
+export const multiply: BinaryFunction = /* @__PURE__ */ binary('multiply');
 /** The quotient, rounded toward minus infinity, in the same dtype. An integer zero divisor is refused. */
-export const floorDiv: BinaryFunction = (...args) => binary('floorDiv', args);
+export const floorDiv: BinaryFunction = /* @__PURE__ */ binary('floorDiv');
 /** The remainder of {@link floorDiv}, which has the sign of `y`. */
-export const floorMod: BinaryFunction = (...args) => binary('floorMod', args);
+export const floorMod: BinaryFunction = /* @__PURE__ */ binary('floorMod');
 /** As {@link divide}, but 0 wherever `y` is 0. */
-export const divideNoNan: DivisionOp = (...args) => binary('divideNoNan', args);
+export const divideNoNan: DivisionOp = /* @__PURE__ */ binary('divideNoNan');
 /** The quotient, rounded toward zero, in the same dtype. An integer zero divisor is refused. */
-export const truncatediv: BinaryFunction = (...args) => binary('truncateDiv', args, 'truncatediv');
+export const truncatediv: BinaryFunction = /* @__PURE__ */ binary('truncateDiv', 'truncatediv');
 /** The remainder of {@link truncatediv}, which has the sign of `x`. */
-export const truncatemod: BinaryFunction = (...args) => binary('truncateMod', args, 'truncatemod');
+export const truncatemod: BinaryFunction = /* @__PURE__ */ binary('truncateMod', 'truncatemod');
 /** `x` to the power of `y`. Integers wrap, and refuse a negative power. */
-export const pow: BinaryFunction = (...args) => binary('pow', args);
+export const pow: BinaryFunction = /* @__PURE__ */ binary('pow');
 /** `(x - y)²`. */
-export const squaredDifference: BinaryFunction = (...args) => binary('squaredDifference', args);
+export const squaredDifference: BinaryFunction = /* @__PURE__ */ binary('squaredDifference');
 /** `x * y`, but 0 wherever `y` is 0. */
-export const multiplyNoNan: BinaryFunction = (...args) => binary('multiplyNoNan', args);
+export const multiplyNoNan: BinaryFunction = /* @__PURE__ */ binary('multiplyNoNan');
 /** `x / y`, but 0 wherever `x` is 0. */
-export const xdivy: BinaryFunction = (...args) => binary('xdivy', args);
+export const xdivy: BinaryFunction = /* @__PURE__ */ binary('xdivy');
 /** `x * log(y)`, but 0 wherever `x` is 0. */
-export const xlogy: BinaryFunction = (...args) => binary('xlogy', args);
+export const xlogy: BinaryFunction = /* @__PURE__ */ binary('xlogy');
 /** `x * log1p(y)`, but 0 wherever `x` is 0. */
-export const xlog1py: BinaryFunction = (...args) => binary('xlog1py', args);
+export const xlog1py: BinaryFunction = /* @__PURE__ */ binary('xlog1py');
 /** The greater of each pair, or NaN if either is. */
-export const maximum: BinaryFunction = (...args) => binary('maximum', args);
+export const maximum: BinaryFunction = /* @__PURE__ */ binary('maximum');
 /** The lesser of each pair, or NaN if either is. */
-export const minimum: BinaryFunction = (...args) => binary('minimum', args);
+export const minimum: BinaryFunction = /* @__PURE__ */ binary('minimum');
 /** `x === y`, as bool. */
-export const equal: ComparisonOp = (...args) => binary('equal', args);
+export const equal: ComparisonOp = /* @__PURE__ */ binary('equal');
 /** `x !== y`, as bool. */
-export const notEqual: ComparisonOp = (...args) => binary('notEqual', args);
+export const notEqual: ComparisonOp = /* @__PURE__ */ binary('notEqual');
 /** `x < y`, as bool. */
-export const less: ComparisonOp = (...args) => binary('less', args);
+export const less: ComparisonOp = /* @__PURE__ */ binary('less');
 /** `x <= y`, as bool. */
-export const lessEqual: ComparisonOp = (...args) => binary('lessEqual', args);
+export const lessEqual: ComparisonOp = /* @__PURE__ */ binary('lessEqual');
 /** `x > y`, as bool. */
-export const greater: ComparisonOp = (...args) => binary('greater', args);
+export const greater: ComparisonOp = /* @__PURE__ */ binary('greater');
 /** `x >= y`, as bool. */
-export const greaterEqual: ComparisonOp = (...args) => binary('greaterEqual', args);
+export const greaterEqual: ComparisonOp = /* @__PURE__ */ binary('greaterEqual');
 /** `x && y` on bool. */
-export const logicalAnd: ComparisonOp = (...args) => binary('logicalAnd', args);
+export const logicalAnd: ComparisonOp = /* @__PURE__ */ binary('logicalAnd');
 /** `x || y` on bool. */
-export const logicalOr: ComparisonOp = (...args) => binary('logicalOr', args);
+export const logicalOr: ComparisonOp = /* @__PURE__ */ binary('logicalOr');
 /** `x !== y` on bool. */
-export const logicalXor: ComparisonOp = (...args) => binary('logicalXor', args);
+export const logicalXor: ComparisonOp = /* @__PURE__ */ binary('logicalXor');
 
 /** `-x`. The least integer wraps to itself. */
-export const negative: UnaryFunction = (...args) => unary('negative', args);
+export const negative: UnaryFunction = /* @__PURE__ */ unary('negative');
 /** The magnitude. A complex dtype gives the float of its parts. */
-export const abs: RealOp = (...args) => unary('abs', args);
+export const abs: RealOp = /* @__PURE__ */ unary('abs');
 /** -1, 0 or 1, and NaN for NaN. A complex number is divided by its magnitude. */
-export const sign: UnaryFunction = (...args) => unary('sign', args);
+export const sign: UnaryFunction = /* @__PURE__ */ unary('sign');
 /** `1 / x`. */
-export const reciprocal: UnaryFunction = (...args) => unary('reciprocal', args);
+export const reciprocal: UnaryFunction = /* @__PURE__ */ unary('reciprocal');
 /** `1 / sqrt(x)`. */
-export const rsqrt: UnaryFunction = (...args) => unary('rsqrt', args);
+export const rsqrt: UnaryFunction = /* @__PURE__ */ unary('rsqrt');
 /** `x * x`. */
-export const square: UnaryFunction = (...args) => unary('square', args);
+export const square: UnaryFunction = /* @__PURE__ */ unary('square');
 /** The square root. */
-export const sqrt: UnaryFunction = (...args) => unary('sqrt', args);
+export const sqrt: UnaryFunction = /* @__PURE__ */ unary('sqrt');
 /** Rounds floats toward minus infinity. */
-export const floor: UnaryFunction = (...args) => unary('floor', args);
+export const floor: UnaryFunction = /* @__PURE__ */ unary('floor');
 /** Rounds floats toward infinity. */
-export const ceil: UnaryFunction = (...args) => unary('ceil', args);
+export const ceil: UnaryFunction = /* @__PURE__ */ unary('ceil');
 /** Rounds to the nearest whole number, and a half to the even one. */
-export const round: UnaryFunction = (...args) => unary('round', args);
+export const round: UnaryFunction = /* @__PURE__ */ unary('round');
 /** e to the power of `x`. */
-export const exp: UnaryFunction = (...args) => unary('exp', args);
+export const exp: UnaryFunction = /* @__PURE__ */ unary('exp');
 /** The natural logarithm. */
-export const log: UnaryFunction = (...args) => unary('log', args);
+export const log: UnaryFunction = /* @__PURE__ */ unary('log');
 /** The hyperbolic tangent. */
-export const tanh: UnaryFunction = (...args) => unary('tanh', args);
+export const tanh: UnaryFunction = /* @__PURE__ */ unary('tanh');
 /** `1 / (1 + exp(-x))`. */
-export const sigmoid: UnaryFunction = (...args) => unary('sigmoid', args);
+export const sigmoid: UnaryFunction = /* @__PURE__ */ unary('sigmoid');
 /** `maximum(x, 0)`. */
-export const relu: UnaryFunction = (...args) => unary('relu', args);
+export const relu: UnaryFunction = /* @__PURE__ */ unary('relu');
 /** Whether each float is NaN. */
-export const isNan: PredicateOp = (...args) => unary('isNan', args);
+export const isNan: PredicateOp = /* @__PURE__ */ unary('isNan');
 /** Whether each float is infinite. */
-export const isInf: PredicateOp = (...args) => unary('isInf', args);
+export const isInf: PredicateOp = /* @__PURE__ */ unary('isInf');
 /** Whether each float is neither infinite nor NaN. */
 // biome-ignore lint/suspicious/noShadowRestrictedNames: it is TensorFlow's name.
-export const isFinite: PredicateOp = (...args) => unary('isFinite', args);
+export const isFinite: PredicateOp = /* @__PURE__ */ unary('isFinite');
 /** `!x` on bool. */
-export const logicalNot: PredicateOp = (...args) => unary('logicalNot', args);
+export const logicalNot: PredicateOp = /* @__PURE__ */ unary('logicalNot');
 /** The real part. */
-export const real: RealOp = (...args) => unary('real', args);
+export const real: RealOp = /* @__PURE__ */ unary('real');
 /** The imaginary part, which is 0 for real dtypes. */
-export const imag: RealOp = (...args) => unary('imag', args);
+export const imag: RealOp = /* @__PURE__ */ unary('imag');
 
 /** The angle of a complex number from -π to π, which is 0 or π for a real one. */
-export const angle: RealOp = (...args) => unary('angle', args);
+export const angle: RealOp = /* @__PURE__ */ unary('angle');
 /** The complex conjugate. */
-export const conj: UnaryFunction = (...args) => unary('conj', args);
+export const conj: UnaryFunction = /* @__PURE__ */ unary('conj');
 
 /** Complex numbers from their real and imaginary parts, which are float32 or float64. */
 export const complex: <X extends Operand, Y extends Operand>(
   real: X,
   imag: Y,
   options?: Naming,
-) => Result<X | Y, ComplexOf<DTypeOf<X | Y>>> = (...args) => binary('complex', args);
+) => Result<X | Y, ComplexOf<DTypeOf<X | Y>>> = /* @__PURE__ */ binary('complex', undefined, 'real imag');
 
 /** Limits each element to [low, high]. NaN stays NaN. */
 export const clipByValue: <X extends Operand, L extends Operand, H extends Operand>(

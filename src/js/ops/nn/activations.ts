@@ -10,11 +10,11 @@ import type { AxisOp, AxisOptions } from '../reductions.js';
 import type { Alike, NameOption, Operand, UnaryFunction } from '../types.js';
 
 /** `minimum(maximum(x, 0), 6)`. */
-export const relu6: UnaryFunction = (...args) => unary('relu6', args);
+export const relu6: UnaryFunction = /* @__PURE__ */ unary('relu6');
 /** `x` above zero, and `exp(x) - 1` below. */
-export const elu: UnaryFunction = (...args) => unary('elu', args);
+export const elu: UnaryFunction = /* @__PURE__ */ unary('elu');
 /** The scaled `elu` of self-normalizing networks. */
-export const selu: UnaryFunction = (...args) => unary('selu', args);
+export const selu: UnaryFunction = /* @__PURE__ */ unary('selu');
 
 /** Computes a function of floats in at least float32, and rounds it once. */
 function ofFloats(given: unknown, compute: (x: Value) => Value): Value {
