@@ -9,7 +9,8 @@ import { toolchain } from './toolchain.mjs';
 
 /** The folder of clang-format, clang-tidy and ruff, which are installed on first use. @returns {string} */
 export function lintTools() {
-  const prefix = condaEnvironment('clang-tools-21', ['clang-tools=21', 'ruff']);
+  // From version 22 clang-tidy skips system headers, which were most of its time.
+  const prefix = condaEnvironment('clang-tools-22', ['clang-tools=22', 'ruff']);
   return prefix
     ? join(prefix, 'bin')
     : stop('Linting needs micromamba, mamba or conda, to install clang-tools and ruff.');
