@@ -116,6 +116,16 @@ describe('the learning rate', () => {
     expect([variable(), rate.assign(3) && variable()]).toEqual([2, 3]);
   });
 
+  test('is not built into a trace by mistake, and nor is the step', () => {
+    const optimizer = new SGD();
+    const uses = [
+      () => optimizer.learningRate,
+      () => optimizer.iterations,
+      () => Object.assign(optimizer, { learningRate: 1 }),
+    ];
+    for (const use of uses) expectRefusal(tf.function(use), 'INVALID_GRAPH', 'traced', 'variable');
+  });
+
   test('is fed in a graph', () => {
     const { v, step, session, optimizer, start } = inGraph(() => {
       const v = new tf.Variable(floats(0));

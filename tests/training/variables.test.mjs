@@ -37,6 +37,16 @@ describe('an eager variable', () => {
     expectRefusal(() => tf.add(v, 1), 'DISPOSED', 'Variable');
   });
 
+  test('is freed by dispose, with a tape and an optimizer', () => {
+    const before = heapUse();
+    const [v, optimizer] = [new tf.Variable(0.5), new tf.optimizers.Adam()];
+    const tape = new tf.GradientTape();
+    const y = tape.record(() => tf.square(v));
+    optimizer.apply([1], [v]);
+    tf.dispose({ v, optimizer, tape, y });
+    expect(heapUse()).toEqual(before);
+  });
+
   test('keeps its dtype, and its shape unless told otherwise', () => {
     const v = new tf.Variable(tf.zeros([2]), { name: 'v' });
     expectRefusal(() => v.assign([1, 2, 3]), 'INVALID_SHAPE', "'v'", '[3]');

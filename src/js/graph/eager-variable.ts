@@ -175,6 +175,10 @@ export class EagerVariable extends Typed {
     return this.#values('item').item();
   }
 
+  toJSON(): unknown {
+    return this.#values('toJSON').toJSON();
+  }
+
   override toString(): string {
     return `Variable('${this.name}', ${this.#value})`;
   }

@@ -2,7 +2,6 @@ import { checkFlag, checkOptions } from '../arguments.js';
 import { bind, withInputs } from '../dispatch/bind.js';
 import { builderFor, plainAs, readInput, toNodes } from '../dispatch/inputs.js';
 import { type DTypeLike, optionalType, typeByNumber } from '../dtypes.js';
-import { refuse } from '../errors.js';
 import type { Operand } from '../ops/types.js';
 import { opNamed } from '../runtime/op-table.js';
 import type { Tensor } from '../tensor.js';
@@ -82,10 +81,8 @@ export class Variable extends GraphNode {
     return bind('identity', [this]) as Tensor;
   }
 
-  /** Frees an eager variable's value. A graph's variables are freed with their sessions. */
-  dispose(): void {
-    refuse('INVALID_GRAPH', 'dispose', `'${this.name}' is in a graph; dispose of the session that holds its value`);
-  }
+  /** Frees an eager variable's value. A graph's variable holds none: its values are freed with their sessions. */
+  dispose(): void {}
 
   /** The same as {@link Variable.dispose}, for `using`. */
   [Symbol.dispose](): void {

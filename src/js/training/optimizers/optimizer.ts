@@ -30,6 +30,12 @@ export type Variables = Variable | object;
 
 const canTrain = ({ type: { info } }: Variable): boolean => info.kind === 'float' && !info.storageOnly;
 
+/** A number that is read while tracing would stay the same on every call. */
+function checkNotTraced(property: string): void {
+  if (activeTracer() === undefined) return;
+  refuse('INVALID_GRAPH', property, 'a traced function would keep its first value; use a variable, or read it outside');
+}
+
 /** What the optimizers share. Each computes in float32 at least, and rounds each new weight once. */
 export class Optimizer extends Owned {
   /** Its class's name, unless it was given another. */
@@ -53,6 +59,7 @@ export class Optimizer extends Owned {
 
   /** The rate of the next step. Setting it also changes that of steps which were traced before. */
   get learningRate(): number {
+    checkNotTraced('learningRate');
     return this.#rate.at(() => this.iterations);
   }
 
@@ -62,6 +69,7 @@ export class Optimizer extends Owned {
 
   /** How many steps it has taken on eager variables. */
   get iterations(): number {
+    checkNotTraced('iterations');
     return this.#stepsAfter(0);
   }
 
