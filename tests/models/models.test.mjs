@@ -4,7 +4,7 @@ import * as tf from 'tensorcast';
 import { describe, expect, test } from 'vitest';
 import { expectRefusal } from '../js/support.mjs';
 import { attr, constant, floats, graphDef, input, node } from './proto.mjs';
-import { expectCalls, expectRejection, models, readSample } from './support.mjs';
+import { edited, expectCalls, expectRejection, models, readSample } from './support.mjs';
 
 const load = (id, options) => tf.loadModel(models[id].files, options);
 const plain = (outputs) => Object.fromEntries(Object.entries(outputs).map(([name, value]) => [name, value.toArray()]));
@@ -37,6 +37,13 @@ describe('inputs and outputs', () => {
     expect(model.outputs.map(({ name }) => name)).toEqual(['y']);
     expect(model.signatures).toEqual({});
     expect(model.run([[1, 2, 3]]).y.shape).toEqual([1, 3]);
+  });
+
+  test('include the placeholders that a TensorFlow.js signature leaves out, and not those that it lacks', async () => {
+    const files = edited(models['tfjs/float32'].files, ({ signature }) =>
+      Object.assign(signature, { inputs: { pruned: { name: 'pruned:0' } } }),
+    );
+    expect((await tf.loadModel(files)).inputs).toEqual([{ name: 'x', dtype: 'float32', shape: [null, 4, 4, 2] }]);
   });
 
   test('may be given bare or in a Map, and be any node', async () => {
@@ -110,6 +117,17 @@ test('a profile has a step for each layer', async () => {
   const steps = (await load('keras/dense')).profile([[1, 2, 3]]);
   expect(steps.filter(({ ops }) => ops.includes('matmul'))).toHaveLength(2);
   expect(steps.every(({ milliseconds }) => milliseconds >= 0)).toBe(true);
+});
+
+test("a recurrent model's memory grows with its steps, and no faster", async () => {
+  const model = await load('keras/recurrent');
+  const [, short, long] = [1, 100, 1000].map((steps) => {
+    const before = tf.memory().numBytes;
+    tf.resetPeakMemory();
+    tf.tidy(() => void model.run(tf.ones([1, steps], 'int32')));
+    return tf.memory().peakBytes - before;
+  });
+  expect(long).toBeLessThan(11 * short);
 });
 
 test('a loop stops at maxIterations', async () => {

@@ -49,6 +49,7 @@ test('a checkpoint is recognized by its prefix and by its data file', async () =
 test('other things are named for what they are', async () => {
   await refuses(readSample('digits-mlp.safetensors'), '.safetensors', 'no graph');
   await refuses(readSample('digits-test.npz'), 'no saved_model.pb', 'pixels.npy');
+  await refuses(join(folderOf(foreignFiles), 'unsigned'), 'no signatures', 'signatures=');
   await refuses(new Uint8Array(), 'empty');
   await refuses(Buffer.from('{"error": "denied"}'), 'JSON with no modelTopology', 'error');
   await refuses(join(folderOf([]), 'absent'), 'absent', 'no such file or folder');

@@ -39,6 +39,10 @@ export interface ImportedModel {
   readonly main: BoundSignature;
 }
 
+const NO_SIGNATURES =
+  "the SavedModel has no signatures; save it again with model.export('folder'), " +
+  "or with tf.saved_model.save(model, 'folder', signatures=function)";
+
 type Port = readonly [name: string, endpoint: Endpoint, declared?: PortDef];
 
 /** What is inferred, completed by what the signature declares. */
@@ -79,13 +83,14 @@ function bindPorts(
 
 /** Without signatures, the inputs are the placeholders, and the outputs are the nodes that nothing reads. */
 function bindWholeGraph(importer: Importer, model: ModelDef): BoundSignature {
-  const outer = importer.outerNodes();
+  // TensorFlow 1's savers are no part of what a model computes.
+  const outer = importer.outerNodes().filter(({ name }) => !(model.restored.size > 0 && /^save(_\d+)?\//.test(name)));
   const unread = new Set(unreadNodes(model.graph.nodes));
   for (const { name } of outer) importer.importNode(name);
   const portsOf = ({ name }: { name: string }): Port[] =>
     importer.importNode(name).map((endpoint, i) => [i === 0 ? name : `${name}:${i}`, endpoint]);
   const inputs = outer.filter(({ op }) => op.startsWith('Placeholder')).flatMap(portsOf);
-  const ends = outer.filter((node) => unread.has(node) && !/^(Placeholder|Save|Restore|MergeV2)/.test(node.op));
+  const ends = outer.filter((node) => unread.has(node) && !/^(Placeholder|Save|Restore)/.test(node.op));
   // Freezing leaves stray constants behind, and loops and branches leave their counters and pivots.
   const ops = new Map(outer.map(({ name, op }) => [name, op]));
   const isLeftOver = ({ op, inputs }: NodeDef): boolean =>
@@ -103,15 +108,27 @@ function bindWholeGraph(importer: Importer, model: ModelDef): BoundSignature {
   );
 }
 
+/** TensorFlow.js's converter may leave a pruned input in the signature, and may leave the real ones out. */
+function withUnlistedInputs(importer: Importer, listed: readonly Port[]): Port[] {
+  const known = new Set<unknown>(listed.map(([, { node }]) => node));
+  const unlisted = importer.graph.inputs().filter((node) => !known.has(node));
+  return [...listed, ...unlisted.map(({ name }): Port => [name, importer.importTensor(name)])];
+}
+
 function bindAll(importer: Importer, model: ModelDef): ImportedModel {
+  const isSaved = model.format === 'SavedModel';
+  // Without a signature, a TensorFlow 2 graph holds nothing but its saver.
+  if (isSaved && model.signatures.size === 0 && importer.has('saver_filename')) importer.fail(NO_SIGNATURES);
   importer.initialize(model);
   const signatures = new Map<string, BoundSignature>();
   const portsOf = (ports: Iterable<[string, PortDef]>): Port[] =>
     Array.from(ports, ([name, port]) => [name, importer.importTensor(port.tensor), port]);
   for (const [name, { inputs, outputs }] of [...model.signatures].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    // TensorFlow.js's converter prunes an input that nothing reads, and leaves it in the signature.
-    const present = [...inputs].filter(([, { tensor }]) => model.format === 'SavedModel' || importer.has(tensor));
-    signatures.set(name, bindPorts(importer, portsOf(present), portsOf(outputs), false));
+    const [given, results] = [
+      portsOf([...inputs].filter(([, { tensor }]) => isSaved || importer.has(tensor))),
+      portsOf(outputs),
+    ];
+    signatures.set(name, bindPorts(importer, isSaved ? given : withUnlistedInputs(importer, given), results, false));
   }
   const [first] = signatures.values();
   return { importer, signatures, main: signatures.get('serving_default') ?? first ?? bindWholeGraph(importer, model) };

@@ -21,4 +21,7 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
         tf.io.write_graph(function.graph, str(folder), "model.pbtxt")
         tf.train.Checkpoint(w=tf.Variable(rng.normal(size=2))).save(str(folder / "ckpt"))
         (folder / "layers.json").write_text(f'{{"format": "layers-model", "modelTopology": {model.to_json()}, "weightsManifest": []}}')
+        module = tf.Module()
+        module.weight = tf.Variable(1.0)
+        tf.saved_model.save(module, str(folder / "unsigned"))
         yield {"id": "foreign", "files": files_in(folder)}
