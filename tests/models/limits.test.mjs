@@ -97,6 +97,14 @@ test('functions 90 deep, and attributes nested 2,000 deep, are no trouble', asyn
   expect((await tf.loadModel(graphDef([x, node('y', 'Neg', ['x'], { unread: nested })]))).run(5).y.item()).toBe(-5);
 });
 
+test('a node with thousands of outputs that each wait for thousands of checks stays small', () => {
+  const checks = range(3000).map((i) => node(`c${i}`, 'CheckNumerics', ['x'], { message: attr.text('') }));
+  const wide = node('y', 'IdentityN', [...Array(3000).fill('x'), ...range(3000).map((i) => `^c${i}`)]);
+  const session = new tf.Session(tf.importGraphDef(graphDef([x, ...checks, wide])));
+  expect(session.run('y:2999', { x: 4 }).item()).toBe(4);
+  expectRefusal(() => session.run('y:2999', { x: Number.NaN }), 'INVALID_VALUE', 'NaN');
+});
+
 test('no op opens a file that is not an asset', async () => {
   const table = node('table', 'HashTableV2', [], { key_dtype: attr.type(7), value_dtype: attr.type(9) });
   const columns = { key_index: attr.int(-2), value_index: attr.int(-1) };

@@ -50,17 +50,19 @@ function outputsOf(step: Step): readonly Edge[] {
   }
 }
 
-/** Long lists would be copied along a chain of NoOps. */
-function gather(step: Step, edges: readonly Edge[]): readonly AnyNode[] {
-  const guards = guardsOf(edges);
-  return guards.length > 1 ? [group(step.builder, guards)] : guards;
+/** At most one edge that stands for all the guarded ones, so that wide nodes do not copy long lists about. */
+function joined(step: Step, edges: readonly Edge[]): Edge[] {
+  const sources = edges.filter(isGuarded);
+  if (sources.length <= 1) return sources;
+  const guards = guardsOf(sources);
+  return [edgeOf(undefined, sources, guards.length > 1 ? [group(step.builder, guards)] : guards)];
 }
 
 /** Makes an output wait for `waits`. */
 function settle(step: Step, edge: Edge, waits: readonly Edge[]): Edge {
   if (waits.length === 0 || edge.isDead) return edge;
   const sources = [edge, ...waits];
-  if (!(edge.value instanceof GraphNode)) return edgeOf(edge.value, sources, gather(step, sources));
+  if (!(edge.value instanceof GraphNode)) return edgeOf(edge.value, sources, guardsOf(joined(step, sources)));
   const value = after(guardsOf(waits), edge.value);
   return edgeOf(value, sources, [value]);
 }
@@ -85,7 +87,7 @@ function waitsOf(step: Step, controls: readonly Edge[], isCompound: boolean): Ed
   if (op === 'Merge') return controls.filter(isGuarded).map((edge) => outliving(step, edge));
   // A handle is no node, so its user must wait for what lies behind it. All of a call dies with any of its inputs.
   const inputs = step.inputs.filter(({ value }) => !(value instanceof GraphNode) || (isCompound && op !== 'Switch'));
-  return [...controls, ...inputs].filter(isGuarded);
+  return [...controls, ...inputs];
 }
 
 function build(step: Step, controls: readonly Edge[]): Imported {
@@ -94,12 +96,12 @@ function build(step: Step, controls: readonly Edge[]): Imported {
   let outputs: readonly Edge[] = [];
   let done = DEAD;
   const visible = builder.named(step.name, () => {
-    const waits = waitsOf(step, controls, isCompound);
+    const waits = joined(step, waitsOf(step, controls, isCompound));
     const made = builder.withControls(guardsOf(waits), () => outputsOf(step));
-    const effects = [...waits, ...step.effects.filter(isGuarded)];
+    const effects = joined(step, [...waits, ...step.effects]);
     outputs = made.map((edge) => settle(step, edge, effects));
-    const ran = [...effects, ...(isCompound && !made[0]?.isStandIn ? [] : outputs)].filter(isGuarded);
-    if (made.length === 0 || !made.every((edge) => edge.isDead)) done = edgeOf(undefined, ran, gather(step, ran));
+    const ran = joined(step, [...effects, ...(isCompound && !made[0]?.isStandIn ? [] : outputs)]);
+    if (made.length === 0 || !made.every((edge) => edge.isDead)) done = edgeOf(undefined, ran, guardsOf(ran));
     return scope.isTop ? (outputs.length > 0 ? outputs : [done]).map((edge) => visibleNode(step, edge)) : [];
   });
   const rename = (edge: Edge, i: number): Edge =>

@@ -3,6 +3,7 @@ import type { FunctionDef, NodeDef } from '../definition.js';
 import { outputIndex, parseReference } from '../formats/references.js';
 import { convertNode } from './convert-node.js';
 import { DEAD, type Edge, edgeOf, type Imported } from './edge.js';
+import type { Frame } from './frames.js';
 import type { Importer } from './importer.js';
 import type { Library } from './library.js';
 import type { NodeIndex } from './node-index.js';
@@ -12,6 +13,7 @@ export class Scope {
   readonly imported = new Map<string, Imported>();
   /** The nodes whose inputs are being imported. */
   readonly #open = new Set<NodeDef>();
+  readonly #entered = new Set<Frame>();
 
   constructor(
     readonly importer: Importer,
@@ -60,7 +62,10 @@ export class Scope {
   /** What must be imported before `node`. A loop is built whole, once all that enters it is there. */
   #needs(node: NodeDef): string[] {
     const frame = node.op.endsWith('Exit') && this.index.frames?.exits.get(node)?.frame;
-    return frame ? frame.enters.map(({ name }) => name) : node.inputs.map((input) => parseReference(input).node);
+    if (!frame) return node.inputs.map((input) => parseReference(input).node);
+    const isFirstExit = !this.#entered.has(frame);
+    this.#entered.add(frame);
+    return isFirstExit ? frame.enters.map(({ name }) => name) : [];
   }
 
   /** Depth first, on a stack of its own, since an unrolled network may be many thousand nodes deep. */

@@ -4,7 +4,7 @@ import type { Builder } from '../../graph/builder.js';
 import { type AnyNode, GraphNode } from '../../graph/node.js';
 import { Attrs } from '../converters/converter.js';
 import type { NodeDef } from '../definition.js';
-import { type Edge, edgeOf } from './edge.js';
+import { type Edge, edgeOf, isGuarded } from './edge.js';
 import type { Importer } from './importer.js';
 import { pickList, type Resource } from './resources.js';
 import type { Scope } from './scope.js';
@@ -32,6 +32,7 @@ export class Step {
   readonly effects: Edge[] = [];
   /** Its inputs, and the values of the variables that it read. */
   readonly sources: Edge[];
+  readonly #isGuarded: boolean;
 
   constructor(
     readonly scope: Scope,
@@ -43,6 +44,7 @@ export class Step {
     this.builder = scope.importer.graph.builder;
     this.name = node.name;
     this.sources = [...inputs];
+    this.#isGuarded = inputs.some(isGuarded);
   }
 
   /** The value of an input. A TensorFlow 1 variable is read by whichever op takes it. */
@@ -80,11 +82,7 @@ export class Step {
 
   /** An output that needs all the inputs. */
   output(value: Edge['value']): Edge {
-    return edgeOf(
-      value,
-      this.sources,
-      value instanceof GraphNode && this.inputs.some((edge) => edge.guards.length > 0) ? [value] : [],
-    );
+    return edgeOf(value, this.sources, value instanceof GraphNode && this.#isGuarded ? [value] : []);
   }
 
   /** An output that those who wait for this node must run. */

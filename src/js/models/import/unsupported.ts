@@ -21,7 +21,7 @@ function typeAttribute(node: NodeDef, names: readonly string[], position: number
 }
 
 /** Each use of an output of `node`, with the dtype that the user expects if it says so. */
-function usesOf({ index, func }: Scope, node: NodeDef): { position: number; type: number | undefined }[] {
+function usesOf({ index, func, importer }: Scope, node: NodeDef): { position: number; type: number | undefined }[] {
   const read = [...index.readers(node)].flatMap((reader) =>
     reader.inputs.map((input, i) => ({
       input,
@@ -29,6 +29,7 @@ function usesOf({ index, func }: Scope, node: NodeDef): { position: number; type
     })),
   );
   const returned = func?.outputs.map(({ name, type }) => ({ input: func.returns.get(name) ?? '', type })) ?? [];
+  importer.countNodes((read.length + returned.length) / 64);
   return [...returned, ...read].flatMap(({ input, type }) => {
     const reference = parseReference(input);
     return reference.node === node.name ? [{ position: outputIndex(node, reference), type }] : [];
