@@ -49,7 +49,7 @@ set(OBJECTS $<TARGET_OBJECTS:tensorcast> $<TARGET_OBJECTS:bindings>)
 # An ES module that starts synchronously and needs no eval. scripts/lib/bundle.mjs puts the wasm inside it.
 function(add_module name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE embind)
+  target_link_libraries(${name} PRIVATE embind "--js-library=${PROJECT_SOURCE_DIR}/src/bindings/numbers-only.js")
   target_link_options(
     ${name} PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker -sFILESYSTEM=0
     -sDYNAMIC_EXECUTION=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8

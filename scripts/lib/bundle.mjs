@@ -49,7 +49,7 @@ const optionsFor = (wasm) => ({
   bundle: true,
   target: 'es2022',
   // fflate's entry for Node loads worker_threads, which its synchronous functions do not need.
-  alias: { '#core': `./build/wasm/${wasm}.js`, '#wasm-text': `./build/wasm/${wasm}.wasm`, fflate: 'fflate/browser' },
+  alias: { '#core': `./build/wasm/${wasm}.js`, '#binary': `./build/wasm/${wasm}.wasm`, fflate: 'fflate/browser' },
   plugins: [embedWasm],
   // Names are kept for stack traces, and lines because Node prints the whole of one that throws.
   minifySyntax: true,
@@ -106,7 +106,7 @@ export async function bundleVariants() {
 /** The main entry on a core for Node that has the sanitizers. @param {string} folder where that was built */
 export async function bundleSanitized(folder) {
   const options = optionsFor('core');
-  const alias = { '#core': join(folder, 'sanitized.cjs'), '#wasm-text': join(folder, 'sanitized.wasm') };
+  const alias = { '#core': join(folder, 'sanitized.cjs'), '#binary': join(folder, 'sanitized.wasm') };
   const outfile = join(folder, 'dist/index.js');
   await build({
     ...options,

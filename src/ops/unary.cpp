@@ -58,11 +58,6 @@ constexpr OpDef kOps[] = {
     unary<sign>("sign", kSigned | kInexact),
     unary<reciprocal>("reciprocal", kInexact),
     unary<reciprocalSqrt>("rsqrt", kInexact),
-    unary<expm1>("expm1", kInexact),
-    unary<log1p>("log1p", kInexact),
-    unary<sin>("sin", kInexact),
-    unary<cos>("cos", kInexact),
-    unary<tan>("tan", kInexact),
     unary<invert>("invert", kIntegers),
 };
 

@@ -13,7 +13,6 @@ export * from '../memory.js';
 export * from '../ops/casts.js';
 export * from '../ops/creation.js';
 export * from '../ops/elementwise.js';
-export { atan2, cos, expm1, log1p, sin, tan } from '../ops/math/transcendental.js';
 export { rank, reshape, shape, size } from '../ops/shapes.js';
 export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticCastToInt } from '../ops/stochastic.js';
 export type * from '../ops/types.js';

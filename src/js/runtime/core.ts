@@ -1,5 +1,5 @@
+import wasmText from '#binary';
 import createCore, { type MainModule } from '#core';
-import wasmText from '#wasm-text';
 import { refuse } from '../errors.js';
 
 type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
