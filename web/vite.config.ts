@@ -24,6 +24,8 @@ function scriptText(): Plugin {
         minify: true,
         keepNames: true,
         write: false,
+        // The package's modules import chunks that have no side effects, and dropping those is right.
+        logOverride: { 'ignored-bare-import': 'silent' },
       });
       return `export default ${JSON.stringify(outputFiles[0].text)};`;
     },
@@ -35,7 +37,7 @@ export default defineConfig({
   // Relative addresses let the built folder work under any sub-path.
   base: './',
   plugins: [scriptText()],
-  assetsInclude: ['**/*.npz', '**/*.safetensors'],
+  assetsInclude: ['**/*.npz', '**/*.safetensors', '**/digits-cnn/**'],
   server: { fs: { allow: ['.', '../dist', '../node_modules', '../samples', '../src/js'].map(fromHere) } },
   worker: { format: 'es' },
   build: {

@@ -77,6 +77,8 @@ test('reads strings in either byte order and memory order, and writes them as Nu
     ['😀é', ''],
   ]);
   expect(read(header('|S3', '(2,)'), Buffer.from('é\0cat'))).toEqual(['é', 'cat']);
+  const binary = tf.writeNpy(tf.readNpy(npyFile(header('|S2', '(2,)'), [255, 0, 0, 254])));
+  expect([...binary.subarray(128)]).toEqual([255, 0, 0, 254]);
   const written = Buffer.from(tf.writeNpy(['a', '😀é', '\0b', '']));
   expect(written.toString('latin1')).toContain(header('<U2', '(4,)'));
   expect(written.subarray(128)).toEqual(points);

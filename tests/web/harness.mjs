@@ -1,5 +1,5 @@
 // The harness of the browser tests: the built playground under a sub-path, in real Chromium.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -20,6 +20,22 @@ export async function texts(page, selector) {
 }
 
 export const text = async (page, selector) => (await texts(page, selector)).join(' ');
+
+/** A file for `setInputFiles`. */
+export const upload = (name, bytes, mimeType = 'application/octet-stream') => ({
+  name: name.split('/').at(-1),
+  mimeType,
+  buffer: Buffer.from(bytes),
+});
+
+/** The bytes behind the page's Download link. */
+export async function download(page) {
+  const [started] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('link', { name: 'Download' }).click(),
+  ]);
+  return readFileSync(await started.path());
+}
 
 /** Registers the hooks. After each test they check that no page threw, or asked for anything outside its folder. */
 export function usePlayground() {

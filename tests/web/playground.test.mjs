@@ -4,6 +4,7 @@ import { chromiumPath } from '../support/browser.mjs';
 import { usePlayground } from './harness.mjs';
 import { codeTests } from './views/code.mjs';
 import { dtypesTests } from './views/dtypes.mjs';
+import { modelTests } from './views/model.mjs';
 import { roundingTests } from './views/rounding.mjs';
 import { shellTests } from './views/shell.mjs';
 import { weightsTests } from './views/weights.mjs';
@@ -19,6 +20,7 @@ describe.skipIf(!chromiumPath)('playground', () => {
   describe('Dtypes', () => dtypesTests(playground));
   describe('Rounding', () => roundingTests(playground));
   describe('Weights', () => weightsTests(playground));
+  describe('Model', () => modelTests(playground));
   describe('Code', () => codeTests(playground));
   describe('every view', () => shellTests(playground));
 });

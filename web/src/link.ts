@@ -2,7 +2,7 @@
 
 const VERSION = '1';
 
-export const VIEW_NAMES = ['dtypes', 'rounding', 'weights', 'code'] as const;
+export const VIEW_NAMES = ['dtypes', 'rounding', 'weights', 'model', 'code'] as const;
 export type ViewName = (typeof VIEW_NAMES)[number];
 
 /** A view's settings, by the name of their control. */

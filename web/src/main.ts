@@ -3,13 +3,14 @@ import { FIRST_SCREEN, readLink, VIEW_NAMES, type ViewName, writeLink } from './
 import { recall, remember } from './session.js';
 import { copyOnClick } from './ui/copy.js';
 import { h } from './ui/dom.js';
-import { messageOf } from './ui/errors.js';
+import { messageOf, NOT_LOADED } from './ui/errors.js';
 import type { CreateView, View } from './view.js';
 
 const VIEWS: Record<ViewName, { title: string; load: () => Promise<{ createView: CreateView }> }> = {
   dtypes: { title: 'Dtypes', load: () => import('./dtypes/view.js') },
   rounding: { title: 'Rounding', load: () => import('./rounding/view.js') },
   weights: { title: 'Weights', load: () => import('./weights/view.js') },
+  model: { title: 'Model', load: () => import('./model/view.js') },
   code: { title: 'Code', load: () => import('./code/view.js') },
 };
 
@@ -88,8 +89,7 @@ function navigate() {
   followUrl().catch((error) => {
     loading.remove();
     // A module that cannot be fetched is a TypeError, in each browser's own words.
-    const cause = error instanceof TypeError ? 'Check your connection, and reload the page.' : messageOf(error);
-    notice.textContent = `This view could not be loaded. ${cause}`;
+    notice.textContent = error instanceof TypeError ? NOT_LOADED : `This view could not be loaded: ${messageOf(error)}`;
   });
 }
 

@@ -51,6 +51,8 @@ const READERS = { npy: 'readNpy', npz: 'readNpz', safetensors: 'readSafetensors'
 export function expectFormat(source: ByteSource, format: Format, fail: Fail): void {
   const found = identify(source);
   if (found === format) return;
+  const model = found === 'npz' && recognizeModel(source);
+  if (model) fail(`not a .${format} file: it is ${model}`);
   const zip = found === 'npz' ? 'a zip archive: a PyTorch pickle, which only Python can run, or ' : '';
   fail(`not a .${format} file: it is ${found ? `${zip}a .${found} file, for ${READERS[found]}` : diagnose(source)}`);
 }

@@ -1,5 +1,7 @@
 // NumPy's strings: UTF-32 or bytes, padded with zeros to one width.
 import { sizeOf } from '../runtime/stored.js';
+import type { Tensor } from '../tensor.js';
+import { byteStringReader } from '../values/strings.js';
 import { allocate, decodeText } from './bytes.js';
 import type { Fail } from './failure.js';
 import type { NpyLayout } from './npy-header.js';
@@ -8,23 +10,23 @@ import type { NpyLayout } from './npy-header.js';
 const MAX_EMPTY_STRINGS = 16_777_216;
 const LAST_CODE_POINT = 0x10ffff;
 
-function decodeUtf32(bytes: Uint8Array, bigEndian: boolean): string {
+function decodeUtf32(bytes: Uint8Array, bigEndian: boolean, fail: Fail): string {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   let end = bytes.length;
   while (end > 0 && view.getUint32(end - 4) === 0) end -= 4;
   let text = '';
   for (let at = 0; at < end; at += 4) {
     const point = view.getUint32(at, !bigEndian);
-    if (point > LAST_CODE_POINT) throw new RangeError();
+    if (point > LAST_CODE_POINT) fail('its strings are not valid UTF-32');
     text += String.fromCodePoint(point);
   }
   return text;
 }
 
-function decodeBytes(bytes: Uint8Array): string {
+function withoutPadding(bytes: Uint8Array): Uint8Array {
   let end = bytes.length;
   while (end > 0 && bytes[end - 1] === 0) end--;
-  return decodeText(bytes.subarray(0, end), true);
+  return bytes.subarray(0, end);
 }
 
 /** Where a Fortran-order array keeps the element at a row-major position. */
@@ -38,31 +40,38 @@ function fortranPosition(position: number, shape: readonly number[]): number {
 }
 
 /** The strings of an array, in row-major order. */
-export function decodeStrings(data: Uint8Array, layout: NpyLayout, fail: Fail): string[] {
+export function decodeStrings(data: Uint8Array, layout: NpyLayout, fail: Fail): (string | Uint8Array)[] {
   const { shape, width, unicode, bigEndian, fortranOrder } = layout;
   const length = sizeOf(shape);
   if (width === 0 && length > MAX_EMPTY_STRINGS) fail(`it claims ${length} strings of no width`, 'LIMIT_EXCEEDED');
   return Array.from({ length }, (_, position) => {
     const start = width * (fortranOrder ? fortranPosition(position, shape) : position);
     const bytes = data.subarray(start, start + width);
-    try {
-      return unicode ? decodeUtf32(bytes, bigEndian) : decodeBytes(bytes);
-    } catch {
-      return fail(`string ${position} is not valid ${unicode ? 'UTF-32' : 'UTF-8'}`);
-    }
+    return unicode ? decodeUtf32(bytes, bigEndian, fail) : withoutPadding(bytes);
   });
 }
 
-export function encodeStrings(strings: readonly string[], fail: Fail): { descr: string; data: Uint8Array } {
-  const longest = strings.reduce((length, text) => Math.max(length, [...text].length), 1);
-  const data = allocate(4 * longest * strings.length, fail);
-  const points = new Uint32Array(data.buffer);
-  strings.forEach((text, i) => {
-    if (text.endsWith('\0')) fail(`string ${i} ends with a NUL, which NumPy would drop`, 'INVALID_VALUE');
-    points.set(
-      Array.from(text, (character) => character.codePointAt(0) as number),
-      i * longest,
-    );
+/** Each string's code points, or undefined if some string is not text. */
+function codePointsOf(strings: Uint8Array[]): Uint32Array[] | undefined {
+  try {
+    return strings.map((bytes) => Uint32Array.from(decodeText(bytes, true), (text) => text.codePointAt(0) as number));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Text is written as UTF-32, and other strings as their bytes. */
+export function encodeStrings(tensor: Tensor, fail: Fail): { descr: string; data: Uint8Array } {
+  const read = byteStringReader(tensor.storedFor('writeNpy'));
+  const strings = Array.from({ length: tensor.size }, (_, i) => read(i));
+  const points = codePointsOf(strings);
+  const rows: (Uint8Array | Uint32Array)[] = points ?? strings;
+  const longest = rows.reduce((length, row) => Math.max(length, row.length), 1);
+  const data = allocate((points ? 4 : 1) * longest * rows.length, fail);
+  const units = points ? new Uint32Array(data.buffer) : data;
+  rows.forEach((row, i) => {
+    if (row.at(-1) === 0) fail(`string ${i} ends with a NUL, which NumPy would drop`, 'INVALID_VALUE');
+    units.set(row, i * longest);
   });
-  return { descr: `<U${longest}`, data };
+  return { descr: `${points ? '<U' : '|S'}${longest}`, data };
 }

@@ -32,7 +32,7 @@ export function decodeNpyData(data: Uint8Array, layout: NpyLayout, fail: Fail): 
   const { dtype, shape, fortranOrder } = layout;
   if (dtype === 'string') {
     const strings = decodeStrings(data, layout, fail);
-    return onBehalfOf(fail, () => eagerly(() => constant(strings, dtype, shape)));
+    return onBehalfOf(fail, () => eagerly(() => constant(strings as TensorLike, dtype, shape)));
   }
   const bytes = toLittleEndian(data, layout);
   if (!fortranOrder) return loadTensor(bytes, dtype, shape, fail);
@@ -45,7 +45,7 @@ export function decodeNpyData(data: Uint8Array, layout: NpyLayout, fail: Fail): 
 export function encodeNpy(tensor: Tensor, fail: Fail): Uint8Array<ArrayBuffer> {
   const { descr, data } =
     tensor.dtype === 'string'
-      ? encodeStrings(tensor.data<string[]>(), fail)
+      ? encodeStrings(tensor, fail)
       : { descr: formatDescr(tensor.dtype), data: heapBytes(tensor) };
   return concatenate([formatNpyHeader(descr, tensor.shape), data], fail);
 }

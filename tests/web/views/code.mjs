@@ -21,6 +21,9 @@ export function codeTests({ open }) {
       'onesLike with any dtype': /bfloat16.*bool.*int16.*string/,
       'Stochastic rounding': /int8.*mean, nearest: 0 mean, stochastic: 0\.(29|30)/,
       'Quantizing in blocks': /^int8 4\d\.\d dB float8_e4m3fn 3\d\.\d dB int4 2\d\.\d dB/,
+      'Running a model': /'image'.*'scores'.*It reads 1$/,
+      Slicing: /\[\[ 4, 6\], \[ 8, 10\]\].*shape=\[3, 1\].*\[9, 10, 11\]/,
+      'A gradient': /\[2, 4, 6\].*loss 14 loss 3\.5 loss 0\.875$/,
       'Feeding a scalar':
         /init float32 \[\].*weights float32 \[100, 300\].*\[-0\.09360325336456299, 0\.3575996160507202, -0\.44460415840148926\]/,
       'Feed mistake: no shape': /init float32 unknown rank.*TensorcastError: .*init.*\[\].*\(line 10\)$/,

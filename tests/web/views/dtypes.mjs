@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { OP_GROUPS } from '../../../web/src/dtypes/ops.ts';
 import { eventually, text, texts } from '../harness.mjs';
@@ -14,10 +15,15 @@ export function dtypesTests({ open }) {
     expect(await text(page, '.code-block')).toBe(
       "const x = tf.constant([1, 2, 3], 'int32'); const y = tf.size(x); tf.divide(x, y);",
     );
+    const sizes = await page.evaluate(() =>
+      performance.getEntriesByType('resource').map((file) => file.decodedBodySize),
+    );
+    const wholePackage = statSync(new URL('../../../dist/index.js', import.meta.url)).size;
+    expect(sizes.reduce((a, b) => a + b)).toBeLessThan(wholePackage / 2);
     const loaded = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
     expect(
       loaded.filter((name) =>
-        /rounding|weights|model|code|chart|worker|digits/.test(name.split('/').at(-1).split('-')[0]),
+        /other|rounding|weights|model|code|chart|worker|digits/.test(name.split('/').at(-1).split('-')[0]),
       ),
     ).toEqual([]);
   });
@@ -101,6 +107,7 @@ export function dtypesTests({ open }) {
     const page = await open('#v=1&view=dtypes&x=[[1,0],[0,1]]&y=[[1,1],[1,1]]');
     for (const op of OP_GROUPS.flatMap(({ choices }) => choices)) {
       await page.selectOption('#op', op);
+      await page.locator('.signature').waitFor();
       const [signature, caption] = await texts(page, '.signature b, #result .caption b');
       expect(signature, op).toBe(caption ? `→ ${caption}` : 'is refused');
     }

@@ -82,6 +82,23 @@ export function roundingTests({ open }) {
     }
   });
 
+  test('in training, nearest bfloat16 stalls, and stochastic keeps up with float32', async () => {
+    const page = await open('#v=1&view=rounding');
+    expect(page.workers()).toEqual([]);
+    await page.getByRole('button', { name: 'Train' }).click();
+    await eventually(() => text(page, '#training-status')).toBe('Finished 1,000 steps.');
+    const [exact, nearest, stochastic] = (await texts(page, '#training dd:not(.detail)')).map(Number);
+    expect(exact).toBeLessThan(0.25);
+    expect(Math.abs(stochastic / exact - 1)).toBeLessThan(0.05);
+    expect(nearest).toBeGreaterThan(3 * exact);
+    expect(await page.getByRole('img', { name: 'Loss after 1,000 steps' }).isVisible()).toBe(true);
+
+    await page.getByRole('button', { name: 'Train' }).click();
+    await page.fill('#seed', '2');
+    expect(await page.isVisible('#training .chart')).toBe(false);
+    await eventually(() => page.workers()).toEqual([]);
+  });
+
   test('every axis label is drawn whole', async () => {
     const page = await open('#v=1&view=rounding', { viewport: { width: 390, height: 800 } });
     await page.evaluate(() => {

@@ -4,13 +4,19 @@ import { createServer } from 'vite';
 import { expect, onTestFinished, test } from 'vitest';
 import { configFile, eventually, text } from '../harness.mjs';
 
-const TITLES = ['Dtypes', 'Rounding', 'Weights', 'Code'];
+const TITLES = ['Dtypes', 'Rounding', 'Weights', 'Model', 'Code'];
 
 /** Goes to a view by keyboard, and brings it to its fullest. */
 async function visit(page, title) {
   await page.getByRole('link', { name: title, exact: true }).press('Enter');
   await eventually(() => page.title()).toContain(title);
   if (title === 'Weights') await eventually(() => text(page, '#summary')).toContain('489 of 497');
+  if (title === 'Rounding') {
+    await page.getByRole('button', { name: 'Train' }).press('Enter');
+    await page.locator('#training .figures').waitFor();
+    await page.keyboard.press('Enter');
+  }
+  if (title === 'Model') await page.locator('#outputs:not([aria-busy]) .scores').waitFor();
   if (title === 'Code') {
     await page.selectOption('#example', 'Feed mistake: no shape');
     await page.getByRole('button', { name: 'Run' }).press('Enter');

@@ -6,7 +6,7 @@ import { zipSync } from 'fflate';
 import * as tf from 'tensorcast';
 import { expect, test } from 'vitest';
 import { entry, npyFile, safetensorsFile } from '../../files/support.mjs';
-import { eventually, text, texts } from '../harness.mjs';
+import { download, eventually, text, texts, upload } from '../harness.mjs';
 
 const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const sample = (name) => inRepository(`samples/${name}`);
@@ -14,21 +14,7 @@ const FILE_LINK = '#v=1&view=weights&source=file';
 
 const finished = (page) => page.locator('#report:not([aria-busy])').waitFor();
 
-function choose(page, name, bytes) {
-  return page.setInputFiles('input[type=file]', {
-    name,
-    mimeType: 'application/octet-stream',
-    buffer: Buffer.from(bytes),
-  });
-}
-
-async function download(page) {
-  const [started] = await Promise.all([
-    page.waitForEvent('download'),
-    page.getByRole('link', { name: 'Download' }).click(),
-  ]);
-  return readFileSync(await started.path());
-}
+const choose = (page, name, bytes) => page.setInputFiles('input[type=file]', upload(name, bytes));
 
 export function weightsTests(playground) {
   const { open } = playground;

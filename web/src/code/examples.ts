@@ -1,9 +1,12 @@
 import division from './examples/division.js?raw';
 import feedWithShapeZero from './examples/feed-with-shape-zero.js?raw';
 import feedWithoutShape from './examples/feed-without-shape.js?raw';
+import gradient from './examples/gradient.js?raw';
+import model from './examples/model.js?raw';
 import onesLike from './examples/ones-like.js?raw';
 import quantize from './examples/quantize.js?raw';
 import scalarFeed from './examples/scalar-feed.js?raw';
+import slice from './examples/slice.js?raw';
 import stochasticCast from './examples/stochastic-cast.js?raw';
 
 /** Programs by title. The first is what the editor opens with. */
@@ -12,6 +15,9 @@ export const EXAMPLES = new Map([
   ['onesLike with any dtype', onesLike],
   ['Stochastic rounding', stochasticCast],
   ['Quantizing in blocks', quantize],
+  ['Running a model', model],
+  ['Slicing', slice],
+  ['A gradient', gradient],
   ['Feeding a scalar', scalarFeed],
   ['Feed mistake: no shape', feedWithoutShape],
   ['Feed mistake: shape [0]', feedWithShapeZero],

@@ -1,3 +1,10 @@
+/** What the page gives the sandboxed worker. */
+export interface Program {
+  code: string;
+  /** The files of the sample, for code that names this global. */
+  sampleModel?: Map<string, Blob>;
+}
+
 /** What the sandboxed worker tells the page. `failed` and `finished` end the run. */
 export type Report = { kind: 'log' | 'error' | 'failed'; text: string } | { kind: 'finished' };
 

@@ -1,7 +1,9 @@
 // A worker on the page's own origin could read its storage and use the network. So the worker is started by a
 // sandboxed frame, from which it inherits an opaque origin and a policy that allows no request of any kind.
+import { sampleFiles } from '../model/sample/files.js';
 import { h } from '../ui/dom.js';
-import { MAX_ENTRIES, MAX_ENTRY_LENGTH, type Report } from './protocol.js';
+import { messageOf } from '../ui/errors.js';
+import { MAX_ENTRIES, MAX_ENTRY_LENGTH, type Program, type Report } from './protocol.js';
 import workerScript from './worker.ts?script-text';
 
 const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:";
@@ -13,7 +15,7 @@ const FRAME = `<!doctype html>
     if (source !== parent) return;
     const worker = new Worker(URL.createObjectURL(new Blob([data.workerScript], { type: 'text/javascript' })));
     worker.onerror = (event) => failures.postMessage({ kind: 'failed', text: event.message ?? 'The worker did not start.' });
-    worker.postMessage(data.code, [reports]);
+    worker.postMessage(data.program, [reports]);
   });
 </script>`;
 
@@ -33,7 +35,7 @@ export function runSandboxed(code: string, onReport: (report: Report) => void): 
   }
 
   // The program shares the worker with the code that reports, so nothing here relies on that code's limits.
-  function receive({ data }: MessageEvent) {
+  function receive({ data }: Pick<MessageEvent, 'data'>) {
     const text = String(data?.text).slice(0, MAX_ENTRY_LENGTH);
     if ((data?.kind === 'log' || data?.kind === 'error') && ++entries <= MAX_ENTRIES) {
       onReport({ kind: data.kind, text });
@@ -44,17 +46,17 @@ export function runSandboxed(code: string, onReport: (report: Report) => void): 
   }
 
   for (const { port1 } of channels) port1.onmessage = receive;
-  frame.addEventListener(
-    'load',
-    () => {
-      frame.contentWindow?.postMessage(
-        { workerScript, code },
-        '*',
-        channels.map(({ port2 }) => port2),
-      );
-    },
-    { once: true },
-  );
+  async function begin() {
+    const program: Program = { code, sampleModel: code.includes('sampleModel') ? await sampleFiles() : undefined };
+    frame.contentWindow?.postMessage(
+      { workerScript, program },
+      '*',
+      channels.map(({ port2 }) => port2),
+    );
+  }
+
+  const fail = (error: unknown) => frame.isConnected && receive({ data: { kind: 'failed', text: messageOf(error) } });
+  frame.addEventListener('load', () => begin().catch(fail), { once: true });
   document.body.append(frame);
   return stop;
 }

@@ -1,7 +1,7 @@
 // Runs one program inside the sandbox. It is bundled with the package into a single script.
 import * as tf from 'tensorcast';
 import { print } from './print.js';
-import { asProgram, MAX_ENTRIES, MAX_ENTRY_LENGTH, type Report } from './protocol.js';
+import { asProgram, MAX_ENTRIES, MAX_ENTRY_LENGTH, type Program, type Report } from './protocol.js';
 
 const SOURCE_NAME = 'program.js';
 const MAX_STACK_FRAMES = 500;
@@ -43,7 +43,7 @@ function watchTimers(): () => Promise<void> {
   };
 }
 
-async function run(code: string, report: (report: Report) => void): Promise<void> {
+async function run({ code, sampleModel }: Program, report: (report: Report) => void): Promise<void> {
   let entries = 0;
   const printer =
     (kind: 'log' | 'error') =>
@@ -66,7 +66,7 @@ async function run(code: string, report: (report: Report) => void): Promise<void
   });
   // The program's own frame lies beneath all of the package's.
   Error.stackTraceLimit = MAX_STACK_FRAMES;
-  Object.assign(globalThis, { tf, tensorcast: tf });
+  Object.assign(globalThis, { tf, tensorcast: tf, sampleModel });
 
   const fail = (error: unknown) => report({ kind: 'failed', text: describeError(error) });
   addEventListener('unhandledrejection', (event) => fail(event.reason));

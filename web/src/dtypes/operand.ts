@@ -1,4 +1,4 @@
-import * as tf from 'tensorcast';
+import * as tf from 'tensorcast/core';
 import type { DTypeChoice } from '../text/dtype.js';
 import { toLiteral } from '../text/literal.js';
 import { readTensor } from '../text/tensor.js';

@@ -1,103 +1,50 @@
-import * as tf from 'tensorcast';
+// The first view loads only tensorcast/core. The few ops that it lacks are fetched when one is picked.
+import * as tf from 'tensorcast/core';
 
 /** What follows an op's first tensor. */
 export type SecondArgument = 'tensor' | 'dtype' | 'none';
 
-type Op = (...operands: never[]) => unknown;
+export type Argument = tf.Tensor | tf.DTypeLike;
 
-// Each function is named here, since looking one up in `tf` would make the first view load the whole package.
-const GROUPS: { group: string; second: SecondArgument; ops: Record<string, Op> }[] = [
-  {
-    group: 'Arithmetic',
-    second: 'tensor',
-    ops: {
-      divide: tf.divide,
-      floorDiv: tf.floorDiv,
-      floorMod: tf.floorMod,
-      divideNoNan: tf.divideNoNan,
-      add: tf.add,
-      subtract: tf.subtract,
-      multiply: tf.multiply,
-      maximum: tf.maximum,
-      minimum: tf.minimum,
-      matmul: tf.matmul,
-    },
-  },
-  {
-    group: 'Comparison and logic',
-    second: 'tensor',
-    ops: {
-      equal: tf.equal,
-      notEqual: tf.notEqual,
-      less: tf.less,
-      lessEqual: tf.lessEqual,
-      greater: tf.greater,
-      greaterEqual: tf.greaterEqual,
-      logicalAnd: tf.logicalAnd,
-      logicalOr: tf.logicalOr,
-    },
-  },
-  {
-    group: 'To a dtype',
-    second: 'dtype',
-    ops: {
-      cast: tf.cast,
-      saturateCast: tf.saturateCast,
-      bitcast: tf.bitcast,
-      onesLike: tf.onesLike,
-      zerosLike: tf.zerosLike,
-    },
-  },
-  {
-    group: 'One tensor',
-    second: 'none',
-    ops: {
-      negative: tf.negative,
-      abs: tf.abs,
-      square: tf.square,
-      sqrt: tf.sqrt,
-      floor: tf.floor,
-      ceil: tf.ceil,
-      round: tf.round,
-      exp: tf.exp,
-      log: tf.log,
-      tanh: tf.tanh,
-      sigmoid: tf.sigmoid,
-      relu: tf.relu,
-      softmax: tf.softmax,
-      isNan: tf.isNan,
-      isFinite: tf.isFinite,
-      logicalNot: tf.logicalNot,
-      real: tf.real,
-      imag: tf.imag,
-    },
-  },
-  {
-    group: 'Reductions',
-    second: 'none',
-    ops: {
-      reduceSum: tf.reduceSum,
-      reduceMean: tf.reduceMean,
-      reduceMax: tf.reduceMax,
-      reduceMin: tf.reduceMin,
-      argMax: tf.argMax,
-      argMin: tf.argMin,
-      cumsum: tf.cumsum,
-      size: tf.size,
-    },
-  },
+/** Runs and explains ops by name. */
+export interface Ops {
+  explain: typeof tf.explain;
+  call(op: string, ...operands: Argument[]): tf.Tensor;
+}
+
+const group = (label: string, second: SecondArgument, names: string) => ({
+  group: label,
+  second,
+  choices: names.split(' '),
+});
+
+export const OP_GROUPS = [
+  group('Arithmetic', 'tensor', 'divide floorDiv floorMod divideNoNan add subtract multiply maximum minimum matmul'),
+  group('Comparison and logic', 'tensor', 'equal notEqual less lessEqual greater greaterEqual logicalAnd logicalOr'),
+  group('To a dtype', 'dtype', 'cast saturateCast bitcast onesLike zerosLike'),
+  group(
+    'One tensor',
+    'none',
+    'negative abs square sqrt floor ceil round exp log tanh sigmoid relu softmax isNan isFinite logicalNot real imag',
+  ),
+  group('Reductions', 'none', 'reduceSum reduceMean reduceMax reduceMin argMax argMin cumsum size'),
 ];
 
-export const OP_GROUPS = GROUPS.map(({ group, ops }) => ({ group, choices: Object.keys(ops) }));
-
-const groupOf = (op: string) => GROUPS.find(({ ops }) => Object.hasOwn(ops, op));
+const groupOf = (op: string) => OP_GROUPS.find(({ choices }) => choices.includes(op));
 
 export function secondArgumentOf(op: string): SecondArgument {
   return groupOf(op)?.second ?? 'none';
 }
 
-export function callOp(op: string, ...operands: unknown[]): tf.Tensor {
-  return groupOf(op)?.ops[op](...(operands as never[])) as tf.Tensor;
+const coreFunctions = tf as unknown as Record<string, (...operands: Argument[]) => tf.Tensor>;
+const coreOps: Ops = { explain: tf.explain, call: (op, ...operands) => coreFunctions[op](...operands) };
+let otherOps: Ops | undefined;
+
+/** What runs `op`, or undefined until `loadOtherOps` has finished. */
+export const opsFor = (op: string): Ops | undefined => (op in coreFunctions ? coreOps : otherOps);
+
+export async function loadOtherOps(): Promise<void> {
+  ({ otherOps } = await import('./other-ops.js'));
 }
 
 /** The package's messages name its functions bare. Here they are written as the code beside them is, so that they run. */

@@ -1,5 +1,5 @@
 // The two clickable tables. Each tile asks the package's own type rule.
-import * as tf from 'tensorcast';
+import * as tf from 'tensorcast/core';
 import type { Fields } from '../link.js';
 import { button, h } from '../ui/dom.js';
 import { ENUM_NUMBERS } from './ops.js';

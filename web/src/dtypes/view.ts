@@ -1,14 +1,15 @@
 // The first screen: one op on typed-in tensors, and why its result has the dtype it has.
-import * as tf from 'tensorcast';
+import * as tf from 'tensorcast/core';
 import type { Fields } from '../link.js';
+import { valuesText } from '../text/values-text.js';
 import { fill, h, page, scrollable } from '../ui/dom.js';
-import { messageOf } from '../ui/errors.js';
+import { messageOf, NOT_LOADED } from '../ui/errors.js';
 import { liveForm, restoreFields, selectField, valuesOf } from '../ui/form.js';
 import { formatShape } from '../ui/format.js';
 import { snippet } from '../ui/snippet.js';
 import type { CreateView } from '../view.js';
 import { Operand } from './operand.js';
-import { callOp, ENUM_NUMBERS, OP_GROUPS, secondArgumentOf, withNamespace } from './ops.js';
+import { ENUM_NUMBERS, loadOtherOps, OP_GROUPS, type Ops, opsFor, secondArgumentOf, withNamespace } from './ops.js';
 import { createTables } from './tables.js';
 
 export const createView: CreateView = ({ changed, leaving }) => {
@@ -36,13 +37,13 @@ export const createView: CreateView = ({ changed, leaving }) => {
     answer.scrollIntoView({ block: 'nearest' });
   });
 
-  function showAnswer(dtypes: (tf.DTypeLike | undefined)[]) {
+  function showAnswer({ explain }: Ops, dtypes: (tf.DTypeLike | undefined)[]) {
     if (!dtypes.every((dtype) => dtype !== undefined)) {
       answer.classList.remove('refused');
       fill(answer, h('p', { class: 'muted' }, 'The dtype cannot be inferred until the values can be read.'));
       return;
     }
-    const { dtype, reason, error } = tf.explain(op.value, ...dtypes);
+    const { dtype, reason, error } = explain(op.value, ...dtypes);
     answer.classList.toggle('refused', !dtype);
     fill(
       answer,
@@ -57,7 +58,7 @@ export const createView: CreateView = ({ changed, leaving }) => {
   }
 
   /** Gives the dtypes that the operands turned out to have, by the names of their controls. */
-  function compute(): Fields {
+  function compute(ops: Ops): Fields {
     const second = secondArgumentOf(op.value);
     y.element.hidden = second !== 'tensor';
     target.element.hidden = second !== 'dtype';
@@ -65,7 +66,7 @@ export const createView: CreateView = ({ changed, leaving }) => {
     const first = x.read();
     const inputs = second === 'tensor' ? [first, y.read(first?.tensor)] : [first];
     const targets = second === 'dtype' ? [(Number(target.value) || target.value) as tf.DTypeLike] : [];
-    showAnswer([...operands.map((operand, index) => inputs[index]?.tensor.dtype ?? operand.fixed), ...targets]);
+    showAnswer(ops, [...operands.map((operand, index) => inputs[index]?.tensor.dtype ?? operand.fixed), ...targets]);
 
     const dtypes = Object.fromEntries(
       inputs.flatMap((input, i) => (input ? [[operands[i].dtype.name, input.tensor.dtype]] : [])),
@@ -80,7 +81,7 @@ export const createView: CreateView = ({ changed, leaving }) => {
     ];
     fill(
       result,
-      outcome(() => callOp(op.value, ...inputs.map(({ tensor }) => tensor), ...targets)),
+      outcome(() => ops.call(op.value, ...inputs.map(({ tensor }) => tensor), ...targets)),
       snippet(
         inputs.map(({ code }) => code),
         `tf.${op.value}(${written.join(', ')})`,
@@ -90,7 +91,11 @@ export const createView: CreateView = ({ changed, leaving }) => {
   }
 
   function update() {
-    tables.mark({ ...valuesOf(fields), ...tf.tidy(compute) });
+    const ops = opsFor(op.value);
+    if (ops) return tables.mark({ ...valuesOf(fields), ...tf.tidy(() => compute(ops)) });
+    fill(result);
+    fill(answer, h('p', { class: 'muted' }, `Loading ${op.value}…`));
+    loadOtherOps().then(update, () => opsFor(op.value) || fill(answer, h('p', { class: 'error' }, NOT_LOADED)));
   }
 
   function edited() {
@@ -118,14 +123,6 @@ export const createView: CreateView = ({ changed, leaving }) => {
     },
   };
 };
-
-/** The printout without its wrapper, since the caption gives the dtype and shape, and with each row left to wrap. */
-function valuesText(tensor: tf.Tensor): string {
-  return tensor
-    .toString()
-    .replace(/^Tensor\(|^ {7}|,\s+dtype=[\s\S]*$/gm, '')
-    .replace(/(?<=[^\]]),\n +(?![ [])/g, ', ');
-}
 
 function outcome(run: () => tf.Tensor): HTMLElement {
   try {

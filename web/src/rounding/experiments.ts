@@ -1,5 +1,5 @@
 // What rounding does to one value, measured by calling the package.
-import * as tf from 'tensorcast';
+import * as tf from 'tensorcast/core';
 
 export interface Setup {
   value: number;
@@ -86,7 +86,7 @@ export function outcomesOf(setup: Setup): Outcome[] {
 /** Rounds `count` copies of the value. */
 export function draw({ value, source, target, seed }: Setup, count: number): number[] {
   return tf.tidy(() => {
-    const copies = tf.broadcastTo(scalar(value, source), [count]);
+    const copies = tf.cast(tf.fill([count], value, 'float64'), source);
     return tf.stochasticCast(copies, target, { seed }).toArray() as number[];
   });
 }

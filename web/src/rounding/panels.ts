@@ -1,5 +1,5 @@
 // The Rounding view's table of bits and histogram of draws.
-import * as tf from 'tensorcast';
+import * as tf from 'tensorcast/core';
 import { h } from '../ui/dom.js';
 import { formatCount, formatExact, formatNumber, formatPercent } from '../ui/format.js';
 import { bitsOf, heldValue, inRange, nearestValue, type Outcome, type Setup, wasChanged } from './experiments.js';

@@ -1,5 +1,5 @@
 // Rounding to nearest beside stochastic rounding, for one value and for a running sum.
-import * as tf from 'tensorcast';
+import * as tf from 'tensorcast/core';
 import { parseNumber, parseSeed } from '../text/tensor.js';
 import { Chart } from '../ui/chart.js';
 import { figures, fill, h, page } from '../ui/dom.js';
@@ -9,11 +9,18 @@ import { snippet } from '../ui/snippet.js';
 import type { CreateView } from '../view.js';
 import { draw, endOf, inRange, outcomesOf, runningSums, type Setup } from './experiments.js';
 import { drawsPanel, neighboursPanel } from './panels.js';
+import { TrainingPanel } from './training/panel.js';
 
 const INTEGER_TARGETS = ['int4', 'uint4', 'int8', 'uint8', 'int16', 'uint16', 'int32', 'uint32'];
 const FLOAT_TARGETS = tf.numericDTypes.filter((dtype) => tf.dtypeInfo(dtype).kind === 'float' && dtype !== 'float64');
 
 const countChoices = (...counts: number[]) => counts.map((count) => [String(count), formatCount(count)] as const);
+
+/** A total is never padded with zeros that it does not have. */
+function formatTotal(total: number): string {
+  const size = Math.abs(total);
+  return size >= 1e6 && size < 1e9 ? total.toFixed(0) : formatNumber(total);
+}
 
 /** A stochastic sum may rest for a while, but it does not stall. */
 function describeEnd(totals: number[], setup: Setup, canStall: boolean): string {
@@ -46,11 +53,13 @@ export const createView: CreateView = ({ changed }) => {
     { label: 'Nearest', color: '--warm' },
     { label: 'Stochastic', color: '--accent' },
   ]);
+  const training = new TrainingPanel();
   const results = h(
     'div',
     { class: 'stack' },
     h('div', { class: 'pair' }, neighbours, histogram),
     h('section', { id: 'sum', class: 'card' }, h('h2', {}, 'A running sum'), totals, chart.element),
+    training.element,
   );
 
   function showSums(setup: Setup, count: number) {
@@ -58,15 +67,15 @@ export const createView: CreateView = ({ changed }) => {
     const entries = [
       {
         label: 'Exact',
-        value: formatNumber(exact[count]),
+        value: formatTotal(exact[count]),
         detail: inRange(exact[count], setup.target) ? '' : `beyond the range of ${setup.target}`,
       },
       {
         label: 'Nearest',
-        value: formatNumber(nearest[count]),
+        value: formatTotal(nearest[count]),
         detail: describeEnd(nearest, setup, true),
       },
-      { label: 'Stochastic', value: formatNumber(stochastic[count]), detail: describeEnd(stochastic, setup, false) },
+      { label: 'Stochastic', value: formatTotal(stochastic[count]), detail: describeEnd(stochastic, setup, false) },
     ];
     const lede = `${formatExact(setup.value)} is added ${formatCount(count)} times, and the total is rounded to ${setup.target} after each addition.`;
     fill(totals, h('p', { class: 'muted' }, lede), figures(entries));
@@ -90,6 +99,7 @@ export const createView: CreateView = ({ changed }) => {
       ),
     );
     showSums(setup, Number(steps.value));
+    training.useSeed(setup.seed);
   }
 
   function edited() {

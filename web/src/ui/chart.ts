@@ -9,7 +9,8 @@ export interface Series {
   label: string;
   /** The name of a CSS custom property, so that the chart follows light and dark. */
   color: string;
-  style?: 'dashed' | 'bars';
+  /** A wide line shows even where another lies on it. */
+  style?: 'dashed' | 'wide' | 'bars';
 }
 
 /** A uPlot chart that fits its container. */
@@ -72,5 +73,5 @@ function paint(property: string): () => string {
 function appearance({ label, color, style }: Series): uPlot.Series {
   const common = { label, stroke: paint(color), points: { show: false } };
   if (style === 'bars') return { ...common, width: 0, fill: paint(color), paths: uPlot.paths.bars?.({ size: [0.85] }) };
-  return { ...common, width: 2, dash: style === 'dashed' ? [6, 5] : undefined };
+  return { ...common, width: style === 'wide' ? 8 : 2, dash: style === 'dashed' ? [6, 5] : undefined };
 }

@@ -1,3 +1,5 @@
+export const NOT_LOADED = 'Part of the playground could not be downloaded. Check your connection, and reload the page.';
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,5 @@
 import { button, h } from './dom.js';
 
-export const NOT_LOADED = 'Part of the playground could not be downloaded. Check your connection.';
-
 /** Shows how work in a worker is going, with Cancel, and afterwards why there is no result. */
 export class JobStatus {
   private readonly status: HTMLElement;

@@ -1,9 +1,9 @@
 // What a smaller format would cost a weights file. The work is done in a worker; nothing is uploaded.
 import type { DType } from 'tensorcast';
 import { button, page } from '../ui/dom.js';
-import { messageOf } from '../ui/errors.js';
+import { messageOf, NOT_LOADED } from '../ui/errors.js';
 import { liveForm, restoreFields, valuesOf } from '../ui/form.js';
-import { JobStatus, NOT_LOADED } from '../ui/job.js';
+import { JobStatus } from '../ui/job.js';
 import { dropBox, fileButton } from '../ui/picker.js';
 import type { CreateView } from '../view.js';
 import type { Job, Update } from './protocol.js';

@@ -1,0 +1,48 @@
+import { NOT_LOADED } from '../ui/errors.js';
+import type { Job, Update } from './protocol.js';
+
+/** Gives a worker one job at a time. Of those that arrive meanwhile, only the latest is run. */
+export class Runner {
+  private worker: Worker | undefined;
+  private busy = false;
+  private waiting: Job | undefined;
+
+  constructor(private readonly onUpdate: (update: Update) => void) {}
+
+  /** Whether a result is still to come. */
+  get isBusy(): boolean {
+    return this.busy;
+  }
+
+  submit(job: Job): void {
+    this.waiting = this.busy ? job : undefined;
+    if (this.busy) return;
+    this.busy = true;
+    this.worker ??= this.start();
+    this.worker.postMessage(job);
+  }
+
+  /** Ends the worker, even in the middle of a run, and frees its model. */
+  stop(): void {
+    this.worker?.terminate();
+    this.worker = undefined;
+    this.waiting = undefined;
+    this.busy = false;
+  }
+
+  private start(): Worker {
+    const worker = new Worker(new URL('./worker/main.ts', import.meta.url), { type: 'module' });
+    const receive = (update: Update) => {
+      if (worker !== this.worker) return;
+      if (update.kind === 'failed') this.stop();
+      if (update.kind === 'done') {
+        this.busy = false;
+        if (this.waiting) this.submit(this.waiting);
+      }
+      this.onUpdate(update);
+    };
+    worker.addEventListener('message', ({ data }) => receive(data));
+    worker.addEventListener('error', ({ message }) => receive({ kind: 'failed', message: message ?? NOT_LOADED }));
+    return worker;
+  }
+}

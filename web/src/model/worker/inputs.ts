@@ -1,0 +1,100 @@
+// Makes a model's inputs from what the user typed or chose.
+import * as tf from 'tensorcast';
+import { readTensor } from '../../text/tensor.js';
+import { causeOf } from '../../ui/errors.js';
+import { formatShape } from '../../ui/format.js';
+import type { InputRemark, InputValue } from '../protocol.js';
+import { readImage } from './image.js';
+
+/** For the height and width of an image, or the length of a signal, where a model takes any. */
+const STAND_IN_SIZE = 64;
+const MAX_TEXT_BYTES = 2_000_000;
+
+const countOf = (shape: readonly (number | null)[]) => shape.reduce<number>((count, size) => count * (size ?? 1), 1);
+
+function standIn({ dtype, shape: sizes }: tf.ModelPort, notes: string[]): tf.Tensor {
+  const shape = sizes?.map((size, axis) => size ?? (axis === 0 ? 1 : STAND_IN_SIZE)) ?? [];
+  const isFloat = tf.dtypeInfo(dtype).kind === 'float';
+  const kind = isFloat ? 'Random values from 0 to 1' : dtype === 'string' ? 'Empty strings' : 'Zeros';
+  notes.push(`${kind}, of shape ${formatShape(shape)}, stand in until you give it something.`);
+  if (dtype === 'string') return tf.constant(Array(countOf(shape)).fill(''), dtype, shape);
+  return isFloat ? tf.cast(tf.random.statelessUniform(shape, [1, 0]), dtype) : tf.zeros(shape, dtype);
+}
+
+/** Gives values their missing batch axis, or lays a flat list out in the input's shape. */
+function fitShape(x: tf.Tensor, { shape: wanted }: tf.ModelPort, notes: string[]): tf.Tensor {
+  if (!wanted) return x;
+  const fits = (shape: readonly number[]) =>
+    shape.length === wanted.length && shape.every((size, axis) => (wanted[axis] ?? size) === size);
+  if (fits(x.shape)) return x;
+  const free = wanted.lastIndexOf(null);
+  const laidOut = wanted.map((size, axis) => size ?? (axis === free ? x.size / countOf(wanted) : 1));
+  const candidates = [[1, ...x.shape], [...x.shape, 1], [1, ...x.shape, 1], ...(x.rank <= 1 ? [laidOut] : [])];
+  const shape = candidates.find((sizes) => fits(sizes) && sizes.every(Number.isInteger) && countOf(sizes) === x.size);
+  if (!shape)
+    throw new Error(`These values have the shape ${formatShape(x.shape)}, but it takes ${formatShape(wanted)}.`);
+  notes.push(`Read as shape ${formatShape(shape)}.`);
+  return tf.reshape(x, shape);
+}
+
+function fromText(text: string, { dtype }: tf.ModelPort, notes: string[]): tf.Tensor {
+  if (dtype === 'string') return tf.constant(text, dtype);
+  const { values, emptyShape, notes: choices } = readTensor(text);
+  notes.push(...choices);
+  return tf.constant(values as tf.TensorLike, dtype, emptyShape);
+}
+
+function fromArrays(bytes: ArrayBuffer, fileName: string, { name, dtype }: tf.ModelPort, notes: string[]): tf.Tensor {
+  const arrays = /\.npy$/i.test(fileName)
+    ? new Map([[name, tf.readNpy(bytes)]])
+    : /\.npz$/i.test(fileName)
+      ? tf.readNpz(bytes)
+      : tf.readSafetensors(bytes).tensors;
+  const array = arrays.size === 1 ? [...arrays.values()][0] : arrays.get(name);
+  if (!array) throw new Error(`This file has ${arrays.size} arrays, and none is named ${name}.`);
+  if (array.dtype === dtype) return array;
+  notes.push(`Converted from ${array.dtype}.`);
+  // Unlike a cast, this refuses a value that an integer dtype cannot hold.
+  return tf.constant(array.data() as tf.TensorLike, dtype, array.shape);
+}
+
+/** Does the reading that must be awaited, and gives the function that makes the tensor. */
+async function prepare(port: tf.ModelPort, value: InputValue, notes: string[]): Promise<() => tf.Tensor> {
+  const { text, file } = value;
+  if (!file) return () => (text.trim() ? fromText(text, port, notes) : standIn(port, notes));
+  const holdsArrays = /\.(npy|npz|safetensors)$/i.test(file.name);
+  if (holdsArrays || port.dtype === 'string') {
+    const bytes = await file.arrayBuffer();
+    return () =>
+      holdsArrays ? fromArrays(bytes, file.name, port, notes) : tf.constant(new Uint8Array(bytes), 'string');
+  }
+  if (file.type.startsWith('image/')) return readImage(file, port, value, notes);
+  const contents = file.size <= MAX_TEXT_BYTES && (await file.text());
+  if (contents === false || /[\0\ufffd]/.test(contents)) {
+    throw new Error('Choose an image, an .npy, .npz or .safetensors file, or a small text file of numbers.');
+  }
+  return () => fromText(contents, port, notes);
+}
+
+/** The tensors of the inputs that could be read, and a remark on each input. */
+export async function readInputs(
+  ports: readonly tf.ModelPort[],
+  values: Map<string, InputValue>,
+): Promise<{ feeds: Map<string, tf.Tensor>; remarks: Map<string, InputRemark> }> {
+  const feeds = new Map<string, tf.Tensor>();
+  const remarks = new Map<string, InputRemark>();
+  for (const port of ports) {
+    const notes: string[] = [];
+    try {
+      const make = await prepare(port, values.get(port.name) ?? { text: '' }, notes);
+      feeds.set(
+        port.name,
+        tf.tidy(() => fitShape(make(), port, notes)),
+      );
+      remarks.set(port.name, { text: notes.join(' ') });
+    } catch (error) {
+      remarks.set(port.name, { text: causeOf(error), invalid: true });
+    }
+  }
+  return { feeds, remarks };
+}
