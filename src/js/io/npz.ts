@@ -1,9 +1,9 @@
+import { deflateSync } from 'fflate';
 import { checkFlag, checkInteger, checkOptions } from '../arguments.js';
 import type { DType, DTypeLike } from '../dtypes.js';
 import { tidy } from '../scope.js';
 import type { Tensor } from '../tensor.js';
 import { argumentSource, concatenate } from './bytes.js';
-import { compression } from './compression.js';
 import { crc32 } from './crc32.js';
 import { type Fail, failFor, quote } from './failure.js';
 import { decodeNpyData, encodeNpy, optionalDType } from './npy.js';
@@ -84,7 +84,7 @@ export function writeNpz(tensors: NamedTensors, options?: WriteNpzOptions): Uint
     let position = 0;
     const members = namedTensors('writeNpz', tensors).map(({ name, tensor }): ZipMember => {
       const npy = encodeNpy(tensor, fail);
-      const stored = compress ? compression().deflateSync(npy) : npy;
+      const stored = compress ? deflateSync(npy) : npy;
       const member = {
         name: `${name}.npy`,
         method: compress ? DEFLATED : STORED,

@@ -1,5 +1,5 @@
+import { inflateSync } from 'fflate';
 import { allocate, type ByteSource, decodeText, readUnsigned } from './bytes.js';
-import { compression } from './compression.js';
 import { crc32 } from './crc32.js';
 import { type Fail, quote } from './failure.js';
 import {
@@ -127,7 +127,7 @@ export function peekZipMember(source: ByteSource, member: ZipMember, length: num
   let inflated: Uint8Array | undefined;
   try {
     // Given a buffer, fflate never grows it.
-    inflated = compression().inflateSync(deflated, { out });
+    inflated = inflateSync(deflated, { out });
   } catch {
     // Reported below, as is a stream that ends early.
   }

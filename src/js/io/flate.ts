@@ -1,2 +1,0 @@
-// The part of fflate that is bundled. Load it through compression.ts.
-export { deflateSync, inflateSync } from 'fflate';
