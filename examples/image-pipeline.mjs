@@ -3,7 +3,10 @@
 import { fileURLToPath } from 'node:url';
 import * as tf from 'tensorcast';
 
-/** From uint8 pixels to a batch of the picture and its mirror image, with the channels first. */
+/**
+ * From uint8 pixels to a batch of the picture and its mirror image, with the channels first.
+ * @param {tf.Tensor} pixels
+ */
 export function preprocess(pixels) {
   let image = tf.image.convertImageDtype(pixels, 'float32');
   image = tf.image.centralCrop(image, 0.875);

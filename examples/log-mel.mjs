@@ -3,7 +3,10 @@
 import { fileURLToPath } from 'node:url';
 import * as tf from 'tensorcast';
 
-/** From samples at 16 kHz to 40 log-mel bands and 13 cepstral coefficients for every 10 ms. */
+/**
+ * From samples at 16 kHz to 40 log-mel bands and 13 cepstral coefficients for every 10 ms.
+ * @param {tf.Tensor} samples
+ */
 export function logMel(samples) {
   const emphasized = samples.index('1:').subtract(samples.index(':-1').multiply(0.97));
   const power = tf.signal.stft(emphasized, 400, 160, { fftLength: 512 }).abs().square();
@@ -32,5 +35,5 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
       ),
     ),
   );
-  console.log('The loudest band of each frame:', bands.argMax(1).toArray().join(' '));
+  console.log('The loudest band of each frame:', bands.argMax(1).data().join(' '));
 }

@@ -5,14 +5,16 @@ import * as tf from 'tensorcast';
 
 const [VOCABULARY, WIDTH, HEADS, CONTEXT] = [50, 32, 4, 16];
 
+/** @param {number[]} shape @param {number} seed */
 const weight = (shape, seed) => tf.random.statelessNormal(shape, [seed, 0], { stddev: 0.2 });
 
+/** @param {tf.Tensor} x */
 function normalize(x) {
   const [mean, variance] = tf.nn.moments(x, [-1], { keepdims: true });
   return x.subtract(mean).multiply(variance.add(1e-5).rsqrt());
 }
 
-/** For each position, the logits of the token that comes next. */
+/** For each position, the logits of the token that comes next. @param {tf.Tensor} tokens */
 export function logitsOf(tokens) {
   const [length] = tokens.shape;
   const embeddings = weight([VOCABULARY, WIDTH], 1);
@@ -26,7 +28,7 @@ export function logitsOf(tokens) {
   return normalize(x).matmul(embeddings, { transposeB: true });
 }
 
-/** Continues a prompt to the end of the context. */
+/** Continues a prompt to the end of the context. @param {tf.Tensor} prompt @param {number} seed */
 export function generate(prompt, seed) {
   let tokens = prompt;
   for (let step = prompt.shape[0]; step < CONTEXT; step++) {
@@ -44,7 +46,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     console.log(
       `seed ${seed}:`,
       generate(tf.constant([3, 1, 4]), seed)
-        .toArray()
+        .data()
         .join(' '),
     );
 }

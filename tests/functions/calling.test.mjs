@@ -164,6 +164,25 @@ test('a graph knows the sizes of what a composition gives', () => {
   ]);
 });
 
+test('a shape that would broadcast by mistake is refused when the graph runs', () => {
+  const { session, loss, sum } = inGraph(() => {
+    const [labels, logits] = [tf.placeholder('int32', null, 'labels'), tf.placeholder('float32', null, 'logits')];
+    return { loss: tf.nn.sparseSoftmaxCrossEntropyWithLogits(labels, logits), sum: tf.addN([labels, [0, 1]]) };
+  });
+  const logits = [
+    [0, 99],
+    [0, 99],
+  ];
+  expect(session.run([loss, sum], { labels: [0, 1], logits }).map((x) => x.toArray())).toEqual([
+    [99, 0],
+    [0, 2],
+  ]);
+  for (const labels of [0, [0], [[0, 1]]]) {
+    expectRefusal(() => session.run(loss, { labels, logits }), 'INVALID_VALUE', 'one label for each row');
+    expectRefusal(() => session.run(sum, { labels }), 'INVALID_VALUE', 'one shape');
+  }
+});
+
 test('tensors, nodes and variables chain', () => {
   const chain = (x) => x.cast('float32').subtract(1).square().reduceSum({ axis: 1 }).index('::-1');
   const { session, node } = inGraph(() => ({ node: chain(tf.placeholder('int32', [2, 2], 'm')) }));

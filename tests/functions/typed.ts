@@ -67,6 +67,7 @@ export const unary: tf.UnaryOp[] = [
   tf.onesLike,
 ];
 export const binary: tf.BinaryOp[] = [tf.add, tf.divide, tf.less];
+export const variadic: ((...xs: tf.Tensor[]) => tf.Tensor)[] = [tf.abs, tf.add, tf.clipByValue, tf.where];
 export const generic = <X extends tf.Operand>(value: X): tf.Result<X> => tf.abs(value);
 export const genericCast = <X extends tf.Operand>(value: X, dtype: tf.DTypeLike): tf.Result<X> => tf.cast(value, dtype);
 export const asked = [read.item<number>(), read.data<string[]>(), x.data<Float32Array>(), x.toArray<number[]>()];

@@ -1,7 +1,7 @@
 import { bind, type Value } from '../dispatch/bind.js';
 import { formatShape, refuse } from '../errors.js';
 import { countUpTo, inDType, sizeAlong, widened, withGradientOf } from './scalars.js';
-import { couldMatch } from './sums.js';
+import { couldMatch, requireShape } from './sums.js';
 
 /** The logits less their greatest, which keeps exp from overflowing, and the logarithm of the sum of exp of those. */
 function normalizer(logits: Value, axis: unknown): { shifted: Value; logTotal: Value } {
@@ -30,8 +30,11 @@ export function labelMask(labels: Value, logits: Value): Value {
     const problem = `labels has shape ${formatShape(labels.shape)} and logits ${formatShape(logits.shape)}`;
     refuse('INVALID_SHAPE', 'crossEntropy', `${problem}; give one label for each row of logits`);
   }
+  const rows = (): Value => bind('stridedSlice', [bind('shape', [logits]), [0], [-1], [1]]);
+  const isChecked = [labels, logits].every(({ shape }) => shape?.includes(null) === false);
+  const checked = isChecked ? labels : requireShape(labels, rows(), 'there must be one label for each row of logits');
   const classes = countUpTo(sizeAlong(logits, -1));
-  return bind('equal', [bind('expandDims', [bind('gather', [classes, labels, 0]), -1]), classes]);
+  return bind('equal', [bind('expandDims', [bind('gather', [classes, checked, 0]), -1]), classes]);
 }
 
 export function sparseCrossEntropy(mask: Value, logits: Value): Value {

@@ -114,8 +114,11 @@ export interface NameOption {
   name?: string;
 }
 
-/** The last argument of a function with no other option. A number is the index that `map` passes, and is ignored. */
-export type Naming = NameOption | string | number;
+/**
+ * The last argument of a function with no other option: the name, alone or as an option. Other operands are refused when
+ * it runs; the type admits them so that the function fits where `map`'s callback or `(...xs: Tensor[]) => Tensor` does.
+ */
+export type Naming = NameOption | Operand;
 
 /** Options of a function that can give several dtypes. */
 export interface DTypeOptions<D extends DTypeLike = DTypeLike> extends NameOption {

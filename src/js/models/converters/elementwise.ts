@@ -2,7 +2,7 @@
 import { fakeQuantize } from '../../compositions/fake-quantization.js';
 import { l2Loss, labelMask, logSoftmax, softmaxCrossEntropy, sparseCrossEntropy } from '../../compositions/losses.js';
 import { inDType, numbersAs } from '../../compositions/scalars.js';
-import { addAll, couldMatch } from '../../compositions/sums.js';
+import { addAll, couldMatch, shapedLike } from '../../compositions/sums.js';
 import { bind, type Value } from '../../dispatch/bind.js';
 import { knownNumbers } from '../../dispatch/known.js';
 import { typeNamed } from '../../dtypes.js';
@@ -50,7 +50,8 @@ function fakeQuant([x, min, max]: Value[], attrs: Attrs): Value {
 }
 
 /** The condition has the shape of the values, or picks whole rows, or is a scalar. */
-function select([condition, x, y]: Value[], attrs: Attrs): Value {
+function select([condition, x, other]: Value[], attrs: Attrs): Value {
+  const y = shapedLike(other, x);
   const picks = condition.shape?.length ?? 0;
   const covered = picks < 2 ? (x.shape?.slice(0, picks) ?? null) : x.shape;
   if (!couldMatch(x.shape, y.shape) || !couldMatch(condition.shape, covered)) {
@@ -129,8 +130,8 @@ export const elementwiseConverters = (): Converters => ({
   Softmax: ([x]) => bind('softmax', [x, -1]),
   LogSoftmax: ([x]) => logSoftmax(x),
   SoftmaxCrossEntropyWithLogits: crossEntropy,
-  SparseSoftmaxCrossEntropyWithLogits: ([logits, labels], attrs) => {
-    if (!couldMatch(logits.shape, [null, null])) attrs.fail('the logits must be a matrix', 'INVALID_SHAPE');
+  SparseSoftmaxCrossEntropyWithLogits: ([features, labels]) => {
+    const logits = bind('ensureShape', [features], { shape: [-1, -1] });
     const mask = labelMask(labels, logits);
     const gradient = bind('subtract', [bind('softmax', [logits, -1]), inDType(mask, logits.dtype)]);
     return [sparseCrossEntropy(mask, logits), gradient];
