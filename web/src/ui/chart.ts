@@ -36,7 +36,7 @@ export class Chart {
         cursor: { drag: { x: false }, y: false },
         scales: { x: { time: false } },
         axes: [
-          { ...axis, label: xLabel, size: 30, labelSize: 20, space: 76 },
+          { ...axis, label: xLabel, size: 30, labelSize: 20, space: 60 },
           { ...axis, size: (plot, labels) => widthOf(plot, labels ?? []) + 16 },
         ],
         series: [{ label: xLabel, value }, ...series.map((one) => ({ value, ...appearance(one) }))],
