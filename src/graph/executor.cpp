@@ -256,7 +256,11 @@ void Executor::evaluate(const Step& step) {
 
 void Executor::runOp(const Step& step) {
   Call call = callOf(step);
-  if (step.fused != nullptr) return give(step.outputs[0], step.fused->run(call));
+  if (step.fused != nullptr) {
+    const bool addendIsSpare =
+        call.hasInput(1) && call[1].buffer.references() == 1 && std::ranges::count(step.releases, step.inputs[1]) > 0;
+    return give(step.outputs[0], step.fused->run(call, addendIsSpare));
+  }
   RandomState random{state_.entropy, step.node};
   if (step.op->stateful) {
     if (call.attributes.has(kRandomKey)) {

@@ -88,6 +88,17 @@ TEST_CASE("a layer takes in its padding, batch norm, residual and activation", "
   }
 }
 
+TEST_CASE("a layer may write over a residual that is done with", "[optimize]") {
+  for (const int channels : {1, 5, 16}) {
+    Network n;
+    const Both x = n.input({1, 70, 70, 16});
+    const Both skip = n.apply("tanh", {n.convolve(x, 1, channels)});
+    n.check(n.apply("add", {n.convolve(x, 3, channels), skip}));
+    n.check(n.apply("add", {n.convolve(skip, 3, channels), skip}));
+    n.check(n.apply("add", {n.convolve(n.convolve(n.convolve(x, 1, 24), 3, 0), 1, channels), skip}));
+  }
+}
+
 TEST_CASE_METHOD(Network, "what cannot be folded into a layer still runs", "[optimize]") {
   const Both y = convolve(input({1, 4, 4, 4}), 3, 4);
   check(apply("subtract", {weights({4}), y}));

@@ -17,6 +17,7 @@ constexpr int64_t kLeastBlockBytes = int64_t{384} * 1024;
 /// A layer, for one shape of input.
 struct Placed {
   const Layer* layer;
+  /// It has a buffer only if that is the addend's.
   Tensor output;
   Window window;
 
@@ -35,12 +36,14 @@ struct Placed {
     }
   }
 
+  Tensor allocate() const { return output.hasValue() ? output : Tensor::allocate(output.dtype, output.shape); }
+
   Depthwise depthwise(const Epilogue& epilogue) const {
     return {DType::Float32, window, static_cast<size_t>(output.shape[3]), layer->weights.data(), epilogue};
   }
 
   Tensor run(const Context& context, const Tensor& input, const Epilogue& epilogue, const std::byte* addend) const {
-    Tensor result = Tensor::allocate(output.dtype, output.shape);
+    Tensor result = allocate();
     if (result.size() == 0) return result;
     if (layer->isDepthwise()) {
       depthwise(epilogue).run(context, result.data(), PixelStrides::dense(window, output.shape[3]), input.data(),
@@ -81,7 +84,7 @@ Tensor runBlock(const Context& context, std::span<const Placed> placed, size_t m
     const Layer& layer = *placed[i].layer;
     around[i < middle ? 0 : 1] = &convolutions[i].emplace(context, placed[i].window, *layer.packed, layer.epilogue);
   }
-  Tensor result = Tensor::allocate(DType::Float32, placed.back().output.shape);
+  Tensor result = placed.back().allocate();
   Block{around[0], placed[middle].depthwise(placed[middle].layer->epilogue), around[1],
         static_cast<size_t>(result.shape[3])}
       .run(context, result.data(), input.data(), addend);
@@ -90,7 +93,7 @@ Tensor runBlock(const Context& context, std::span<const Placed> placed, size_t m
 
 }  // namespace
 
-Tensor FusedLayers::run(const Call& call) const {
+Tensor FusedLayers::run(const Call& call, bool addendIsSpare) const {
   const size_t count = layers.size();
   Placed placed[3];
   int64_t passedBytes = 0;
@@ -103,6 +106,10 @@ Tensor FusedLayers::run(const Call& call) const {
   }
   const bool broadcasts = call.hasInput(1) && call[1].shape != placed[count - 1].output.shape;
   const std::byte* const addend = call.hasInput(1) ? call[1].data() : nullptr;
+  // A depthwise layer may compute some channels twice.
+  if (addendIsSpare && !broadcasts && !layers.back().isDepthwise() && addend != call[0].data()) {
+    placed[count - 1].output.buffer = call[1].buffer;
+  }
   if (passedBytes >= kLeastBlockBytes && !broadcasts && !empty) {
     return runBlock(call.context, {placed, count}, layers[0].isDepthwise() ? 0 : 1, call[0], addend);
   }

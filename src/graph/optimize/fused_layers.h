@@ -33,7 +33,8 @@ struct Layer {
 struct FusedLayers {
   std::vector<Layer> layers;
 
-  Tensor run(const Call& call) const;
+  /// If nothing needs the addend afterward, the result may be written over it.
+  Tensor run(const Call& call, bool addendIsSpare) const;
 };
 
 }  // namespace tensorcast

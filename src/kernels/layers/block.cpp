@@ -11,7 +11,7 @@ namespace {
 /// What the two bands take together.
 constexpr size_t kBandBytes = size_t{96} * 1024;
 /// Each band reads the filters again, which takes this many pixels to pay for.
-constexpr size_t kLeastPixels = 192;
+constexpr size_t kLeastPixels = 128;
 
 /// The rows [top, bottom) of one image that the expansion has made for the depthwise step.
 class ExpandedRows {
