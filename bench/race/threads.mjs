@@ -4,7 +4,8 @@ import { loaderFor } from '../models/loader.mjs';
 
 await tf.startThreads(2);
 
-export const loadModel = loaderFor(tf);
+// Each entry point declares its own classes, so their types do not match.
+export const loadModel = loaderFor(/** @type {import('./contender.js').Untyped} */ (tf));
 
 /** @type {import('./contender.js').Contender<tf.Tensor>} */
 export const contender = {
