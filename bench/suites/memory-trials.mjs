@@ -25,6 +25,15 @@ const trials = {
     return { nanoseconds, intact, residentBytes: process.resourceUsage().maxRSS * 1024 };
   },
 
+  async forgetSessions(bytes) {
+    for (let made = 0; made < 10e9; made += bytes) {
+      const graph = new tf.Graph();
+      const variable = graph.asDefault(() => new tf.Variable(tf.ones([bytes / 4])));
+      new tf.Session(graph).run(variable.initializer);
+    }
+    return { residentBytes: process.resourceUsage().maxRSS * 1024 };
+  },
+
   /** Each pass forgets a variable, a tape that was never asked, an optimizer and a traced function. */
   async forgetTraining(bytes) {
     const x = sample(tf, bytes);

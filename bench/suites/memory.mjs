@@ -13,6 +13,20 @@ function trial(name, bytes) {
   );
 }
 
+/** @param {string} name of the trial @param {string} what is forgotten @param {number[]} tensorBytes */
+function forgetting(name, what, tensorBytes) {
+  /** @param {number} bytes */
+  function measure(bytes) {
+    const { residentBytes } = trial(name, bytes);
+    return [
+      `Forgetting 10 GB of ${what}, ${byteSize(bytes)} a tensor`,
+      `${byteSize(residentBytes)} resident at most`,
+      verdict('under 1 GB', residentBytes < 1e9),
+    ];
+  }
+  return { tensorBytes, measure };
+}
+
 /** @type {Record<string, { tensorBytes: number[], measure(bytes: number): string[] }>} */
 const WORKS = {
   forget: {
@@ -27,17 +41,8 @@ const WORKS = {
       ];
     },
   },
-  forgetTraining: {
-    tensorBytes: [256e3, 16e6],
-    measure(bytes) {
-      const { residentBytes } = trial('forgetTraining', bytes);
-      return [
-        `Forgetting 10 GB of variables, tapes, optimizers and traced functions, ${byteSize(bytes)} a tensor`,
-        `${byteSize(residentBytes)} resident at most`,
-        verdict('under 1 GB', residentBytes < 1e9),
-      ];
-    },
-  },
+  forgetSessions: forgetting('forgetSessions', 'graphs and sessions', [4e6]),
+  forgetTraining: forgetting('forgetTraining', 'variables, tapes, optimizers and traced functions', [256e3, 16e6]),
   live: {
     tensorBytes: [256e3, 16e6],
     measure(bytes) {
