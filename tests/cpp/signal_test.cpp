@@ -14,12 +14,11 @@ Complex at(const Tensor& tensor, size_t index) { return {read(tensor, index).rea
 
 /// The first `terms` terms of the transform of `length` points of each row, by its definition.
 std::vector<Complex> byDefinition(const Tensor& x, size_t length, size_t terms) {
-  const size_t given = x.shape[1];
-  std::vector<Complex> roots, result;
-  for (size_t k = 0; k < length; ++k) roots.push_back(std::polar(1.0, -2 * std::numbers::pi * k / length));
-  for (size_t row = 0; row < static_cast<size_t>(x.shape[0]); ++row) {
-    std::vector<Complex> points;
-    for (size_t j = 0; j < std::min(given, length); ++j) points.push_back(at(x, row * given + j));
+  const size_t rows = x.shape[0], given = x.shape[1];
+  std::vector<Complex> roots(length), points(std::min(given, length)), result;
+  for (size_t k = 0; k < length; ++k) roots[k] = std::polar(1.0, -2 * std::numbers::pi * k / length);
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t j = 0; j < points.size(); ++j) points[j] = at(x, row * given + j);
     for (size_t k = 0; k < terms; ++k) {
       Complex sum = 0;
       for (size_t j = 0; j < points.size(); ++j) sum += points[j] * roots[j * k % length];

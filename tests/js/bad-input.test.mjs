@@ -58,7 +58,7 @@ test.each([
   expect(tf.memory().numBytes).toBe(numBytes);
 });
 
-test('any function, given any arguments, gives a result or a refusal', () => {
+test('any function, given any arguments, gives a result or a refusal', async () => {
   const disposed = tf.ones([2]);
   disposed.dispose();
   const values = [
@@ -119,12 +119,17 @@ test('any function, given any arguments, gives a result or a refusal', () => {
     ...[cyclic, cyclicLater, detached, new Uint8Array(8), new ArrayBuffer(4), new DataView(new ArrayBuffer(4))],
   ];
   const indices = fc.array(fc.nat(values.length - 1), { maxLength: 5 });
-  for (const [name, call] of Object.entries(functions)) {
-    fc.assert(
-      fc.property(indices, fc.boolean(), (chosen, isInGraph) => {
-        const attempt = () => void call(...chosen.map((i) => values[i]));
+  // dispose would free the values for the functions after it.
+  for (const [name, call] of Object.entries(functions).filter(([name]) => name !== 'dispose')) {
+    await fc.assert(
+      fc.asyncProperty(indices, fc.boolean(), async (chosen, isInGraph) => {
+        let result;
+        const attempt = () => {
+          result = call(...chosen.map((i) => values[i]));
+        };
         try {
           tf.tidy(isInGraph ? () => new tf.Graph().asDefault(attempt) : attempt);
+          if (result instanceof Promise) await result;
         } catch (error) {
           expect(error, `${name}: ${error.stack}`).toBeInstanceOf(tf.TensorcastError);
         }

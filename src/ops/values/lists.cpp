@@ -175,7 +175,8 @@ void concat(const Call& call, Results& results) {
   std::vector<const Tensor*> items(list.size());
   Integers lengths(list.size());
   for (size_t i = 0; i < items.size(); ++i) {
-    if ((items[i] = list.at(i)) == nullptr) fail(ErrorCode::InvalidValue, "item {} of the list was never set", {i});
+    items[i] = list.at(i);
+    if (items[i] == nullptr) fail(ErrorCode::InvalidValue, "item {} of the list was never set", {i});
     mergeShapes(rowShape(*items[i]), partialShapeOf(call[1]));
     lengths[i] = items[i]->shape[0];
   }
