@@ -123,9 +123,9 @@ TEST_CASE("the complex functions agree with the standard library", "[elementwise
       {"log1p", [](Complex z) { return std::log(z + 1.0); }},
       {"sigmoid", [](Complex z) { return 1.0 / (1.0 + std::exp(-z)); }},
   };
-  for (const auto& [name, definition] : functions) {
+  for (const auto& [name, function] : functions) {
     const auto rule = [&](const Number& x) {
-      const Complex z = definition({x.real, x.imaginary});
+      const Complex z = function({x.real, x.imaginary});
       return real(z.real(), z.imag());
     };
     for (const DType dtype : each(kComplex))
