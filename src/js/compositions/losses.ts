@@ -31,7 +31,7 @@ export function labelMask(labels: Value, logits: Value): Value {
     refuse('INVALID_SHAPE', 'crossEntropy', `${problem}; give one label for each row of logits`);
   }
   const rows = (): Value => bind('stridedSlice', [bind('shape', [logits]), [0], [-1], [1]]);
-  const isChecked = [labels, logits].every(({ shape }) => shape?.includes(null) === false);
+  const isChecked = [labels, logits].every(({ shape }) => shape?.every((size) => size !== null));
   const checked = isChecked ? labels : requireShape(labels, rows(), 'there must be one label for each row of logits');
   const classes = countUpTo(sizeAlong(logits, -1));
   return bind('equal', [bind('expandDims', [bind('gather', [classes, checked, 0]), -1]), classes]);
