@@ -60,7 +60,7 @@ add_module(core ${OBJECTS})
 target_link_options(core PRIVATE -sEMBIND_AOT -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
 
 # For tensorcast/core. The linker drops the kernels that these families do not use.
-set(EAGER_OPS "binary|casts|creation|unary|movement/shapes|random/stochastic")
+set(EAGER_OPS "elementwise/(binary|casts|unary)|creation|movement/shapes|random/stochastic")
 set(OP_SUPPORT "dispatch|families|rules|string_handles|random/source|random/seeds")
 set(EAGER_FILES "core/|numeric/|kernels/|bindings/(channel|direct|eager)|ops/(${EAGER_OPS}|${OP_SUPPORT})[.]")
 add_module(eager "$<FILTER:${OBJECTS},INCLUDE,[.]dir[./]+src/(${EAGER_FILES})>")

@@ -91,7 +91,8 @@ void explain(Message& reason, const OpDef& op, const Call& call, bool refused) {
     op.type->reason(reason.append("{} ", {op.name}), operandType(op, call), call.target);
     return;
   }
-  if (op.operands > 0) {
+  const bool onlyTarget = op.operands == 1 && op.targets.mask() != 0 && op.accepts.has(operandType(op, call));
+  if (op.operands > 0 && !onlyTarget) {
     reason.append("{} takes {}{}. ", {op.name, op.operands > 1 ? "operands of one dtype: " : "", op.accepts});
   }
   if (op.targets.mask() != 0) reason.append("{} gives {}. ", {op.name, op.targets});

@@ -2,7 +2,7 @@
 
 #include "kernels/signal/fourier.h"
 #include "kernels/signal/wav.h"
-#include "ops/complex_rules.h"
+#include "ops/elementwise/complex_rules.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 #include "tensorcast/strings.h"

@@ -79,6 +79,7 @@ describe('explain', () => {
 
   test('says why int32 gives float64, and how to get float32', () => {
     expect(tf.explain('divide', 'int32', 'int32').reason).toMatch(/2\^24.*float64.*cast\(x, 'float32'\)/);
+    expect(tf.explain('onesLike', 'int32', 7).reason).not.toContain('string');
   });
 
   test('lists the ops when given another name', () => {

@@ -1,4 +1,4 @@
-#include "ops/scale_layout.h"
+#include "ops/quantization/scale_layout.h"
 
 namespace tensorcast {
 

@@ -2,8 +2,8 @@
 
 #include "kernels/elementwise/activations.h"
 #include "kernels/elementwise/unary.h"
+#include "ops/elementwise/unary_op.h"
 #include "ops/families.h"
-#include "ops/unary_op.h"
 
 namespace tensorcast {
 namespace {

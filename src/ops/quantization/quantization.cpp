@@ -9,9 +9,9 @@
 #include "kernels/random/stochastic.h"
 #include "kernels/reduce/error_sums.h"
 #include "ops/families.h"
+#include "ops/quantization/scale_layout.h"
 #include "ops/random/seeds.h"
 #include "ops/rules.h"
-#include "ops/scale_layout.h"
 
 namespace tensorcast {
 namespace {

@@ -5,7 +5,7 @@
 #include "kernels/elementwise/bitwise.h"
 #include "kernels/elementwise/comparison.h"
 #include "kernels/elementwise/unary.h"
-#include "ops/complex_rules.h"
+#include "ops/elementwise/complex_rules.h"
 #include "ops/families.h"
 #include "ops/rules.h"
 

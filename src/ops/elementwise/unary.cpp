@@ -6,9 +6,9 @@
 #include "kernels/elementwise/arithmetic.h"
 #include "kernels/elementwise/bitwise.h"
 #include "kernels/elementwise/comparison.h"
-#include "ops/complex_rules.h"
+#include "ops/elementwise/complex_rules.h"
+#include "ops/elementwise/unary_op.h"
 #include "ops/families.h"
-#include "ops/unary_op.h"
 
 namespace tensorcast {
 namespace {
