@@ -121,7 +121,7 @@ void Selection::findConstants(bool conditionalToo) {
     // A heap sort takes a fraction of std::sort's code.
     std::ranges::make_heap(entry.guards);
     std::ranges::sort_heap(entry.guards);
-    entry.guards.erase(std::unique(entry.guards.begin(), entry.guards.end()), entry.guards.end());
+    entry.guards.erase(std::ranges::unique(entry.guards).begin(), entry.guards.end());
     entry.constant &= entry.guards.size() <= kMostGuardsOfConstant;
   }
   for (const Entry& entry : entries) {

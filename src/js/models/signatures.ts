@@ -10,6 +10,7 @@ import { type Endpoint, Importer } from './import/importer.js';
 export interface ModelPort {
   /** Its key in the signature, or else its node's name. */
   readonly name: string;
+  /** The dtype that it takes or gives. */
   readonly dtype: DType;
   /** `null` stands for any size, or for any shape. */
   readonly shape: PartialShape;
@@ -17,7 +18,9 @@ export interface ModelPort {
 
 /** One way to call a model. */
 export interface ModelSignature {
+  /** What `run` takes. */
   readonly inputs: readonly ModelPort[];
+  /** What `run` gives. */
   readonly outputs: readonly ModelPort[];
   /** The ops that it needs and that are not supported. It runs only if there are none. */
   readonly unsupportedOps: readonly string[];

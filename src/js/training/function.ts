@@ -13,6 +13,7 @@ import { Trace } from './trace.js';
 
 /** What `function` gives. */
 export interface TracedFunction<Args extends unknown[], Result> {
+  /** Runs the trace for these arguments, which is made on first use. */
   (...args: Args): Result;
   /** How many times the function has been traced. */
   readonly traceCount: number;

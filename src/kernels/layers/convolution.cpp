@@ -54,7 +54,8 @@ void Convolution::runBlock(const Piece& piece, size_t block) const {
   const size_t panel = filter_.panelColumns();
   const size_t unit = dtype == DType::Float32 ? simd::kLanes<float> : panel;
   // The columns that are written in place, and then the panel that has the rest.
-  const size_t direct = right % unit == 0 ? right : panel == 1 ? left : right / panel * panel;
+  const size_t wholePanels = panel == 1 ? left : right / panel * panel;
+  const size_t direct = right % unit == 0 ? right : wholePanels;
   for (size_t first = piece.first; first < piece.last;) {
     const Patches::Table table = patches_.locate(piece.in, group, first, piece.last, piece.thread);
     const auto productOf = [&](size_t from, size_t to) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "kernels/layers/convolution.h"
 #include "kernels/layers/depthwise.h"
@@ -113,7 +114,7 @@ void transposeDepthwise(const Context& context, const ConvolutionPlan& plan, std
   const Buffer picked(int64_t{plan.window.taps()} * tapBytes);
   std::memset(picked.data(), 0, picked.size());
   const auto runPhase = [&](std::byte* to, const PixelStrides& strides, const Window& window, const FilterView& taps) {
-    for (ptrdiff_t tap = 0; tap < static_cast<ptrdiff_t>(window.taps()); ++tap) {
+    for (ptrdiff_t tap = 0; std::cmp_less(tap, window.taps()); ++tap) {
       const ptrdiff_t offset = tap / window.x.taps * taps.rowStride + tap % window.x.taps * taps.tapStride;
       copyBytes(picked.data() + tap * tapBytes, taps.data + offset * static_cast<ptrdiff_t>(width), tapSize * width);
     }

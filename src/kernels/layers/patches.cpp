@@ -1,6 +1,7 @@
 #include "kernels/layers/patches.h"
 
 #include <cstring>
+#include <utility>
 
 #include "kernels/layers/tiles.h"
 #include "kernels/movement/copy.h"
@@ -95,7 +96,7 @@ size_t Patches::locateWindows(const std::byte** table, const std::byte* in, size
       moveOn(kTile);
       continue;
     }
-    if (static_cast<size_t>(spareEnd - spare) < mostCopied) return pixel;
+    if (std::cmp_less(spareEnd - spare, mostCopied)) return pixel;
     for (size_t i = 0; i < std::min(kTilePixels, count - pixel); ++i, moveOn(1)) {
       locatePixel(table + i, image, y, x, spare);
     }

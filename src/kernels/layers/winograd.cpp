@@ -1,6 +1,7 @@
 #include "kernels/layers/winograd.h"
 
 #include <cstring>
+#include <utility>
 
 #include "kernels/layers/tiles.h"
 #include "kernels/pipeline/loop.h"
@@ -52,7 +53,7 @@ class Chunk {
       for (size_t at = 0; at < kPlanes; ++at) {
         const size_t down = y.origin(corner.y) + at / kSide;
         const size_t across = x.origin(corner.x) + at % kSide;
-        const bool inside = down < static_cast<size_t>(y.input) && across < static_cast<size_t>(x.input);
+        const bool inside = std::cmp_less(down, y.input) && std::cmp_less(across, x.input);
         pixels[at] = inside ? in + ((corner.image * y.input + down) * x.input + across) * depth_ : zeros_;
       }
       for (size_t k = 0; k < depth_; k += kStep) transformInput(inputs_ + i * depth_ + k, pixels, k);

@@ -67,7 +67,8 @@ void scanMatrix(T* out, const T* in, size_t rows, ptrdiff_t step, size_t width) 
     const size_t count = std::min(kBandVectors, vectors - first);
     union Band {
       Band() {}  // NOLINT(modernize-use-equals-default): only the sums in use are zeroed.
-      typename Sums<T>::Vector sums[kBandVectors];
+      using Vector = Sums<T>::Vector;
+      Vector sums[kBandVectors];
     } band;
     for (size_t i = 0; i < count; ++i) band.sums[i] = {};
     auto at = static_cast<ptrdiff_t>(first * kLanes<T>);

@@ -33,7 +33,7 @@ std::string_view chunk(std::string_view chunks, const char* name) {
       fail(ErrorCode::InvalidValue, "the WAV file is cut short: a chunk of {} bytes has only {}",
            {size, chunks.size()});
     }
-    if (wanted) return {chunks.data(), size};
+    if (wanted) return chunks.substr(0, size);
     chunks.remove_prefix(std::min(size + size % 2, chunks.size()));
   }
   fail(ErrorCode::InvalidValue, "the WAV file has no '{}' chunk", {name});
