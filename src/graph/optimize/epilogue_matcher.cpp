@@ -64,7 +64,7 @@ class Matcher {
       std::fill_n(array.data<float>(), length, initial);
     }
     const size_t period = constant.size();
-    float* const entries = array.data<float>();
+    auto* const entries = array.data<float>();
     for (size_t i = 0; i < length; ++i) entries[i] = combine(entries[i], constant.data<float>()[i % period]);
   }
 
