@@ -121,10 +121,7 @@ class Optimizer {
     Step* const pad = flow_.soleSource(step.inputs[0], step);
     const Attributes attributes(step.attributes);
     if (!Dataflow::is(pad, "pad") || attributes.get(kPadding) != Padding::Valid) return;
-    if (attributeOf<int64_t>(*pad, "mode") != 0 || !plan_.isConstant(pad->inputs[1]) ||
-        !plan_.isConstant(pad->inputs[2])) {
-      return;
-    }
+    if (!plan_.isConstant(pad->inputs[1]) || !plan_.isConstant(pad->inputs[2])) return;
     const Tensor& filler = plan_.values[pad->inputs[1]];
     const Tensor sizes = converted(plan_.values[pad->inputs[2]], DType::Float64);
     if (filler.size() != 1 || *filler.data<float>() != 0 || sizes.shape != Shape{4, 2}) return;
