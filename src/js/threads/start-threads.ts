@@ -55,7 +55,7 @@ export async function startThreads(count?: number): Promise<number> {
   }
   if (count === 1) return running;
   checkPlatform();
-  const cores = inNode() ? process.getBuiltinModule('node:os').availableParallelism() : navigator.hardwareConcurrency;
+  const cores = inNode() ? process.getBuiltinModule('os').availableParallelism() : navigator.hardwareConcurrency;
   const grow = (): Promise<number> => growTo(Number(count ?? Math.min(cores, MOST_BY_DEFAULT)));
   const grown = starting ? starting.then(grow, grow) : grow();
   starting = grown;

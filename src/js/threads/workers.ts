@@ -24,7 +24,7 @@ const SCRIPT = `(port) => {
 }`;
 
 export function startNodeWorker(setup: WorkerSetup): Promise<Enter> {
-  const { Worker } = process.getBuiltinModule('node:worker_threads');
+  const { Worker } = process.getBuiltinModule('worker_threads');
   const worker = new Worker(`(${SCRIPT})(require('node:worker_threads').parentPort)`, { eval: true, execArgv: [] });
   return new Promise((resolve, reject) => {
     worker.once('error', reject).once('message', () => {

@@ -33,7 +33,7 @@ export class Scope {
     this.imported.set(name, { outputs, done: edgeOf(undefined, live, live[0]?.guards) });
   }
 
-  /** The edge for an input such as `node:1` or `^node`. */
+  /** The edge for an input such as `split:1` or `^split`. */
   edge(input: string): Edge {
     const reference = parseReference(input);
     if (!this.imported.has(reference.node)) this.#importNeeded(this.#find(reference.node));

@@ -6,8 +6,8 @@ import type { Entry, Folder } from './folder.js';
 
 /** Node's modules are asked for while running, so that a bundle for browsers imports none. */
 export const hasDisk = (): boolean => typeof globalThis.process?.getBuiltinModule === 'function';
-const files = () => globalThis.process.getBuiltinModule('node:fs/promises');
-const paths = () => globalThis.process.getBuiltinModule('node:path');
+const files = () => globalThis.process.getBuiltinModule('fs/promises');
+const paths = () => globalThis.process.getBuiltinModule('path');
 
 function explain(error: unknown): string {
   const { code, message } = error as NodeJS.ErrnoException;
@@ -48,7 +48,7 @@ export async function diskEntry(location: string | URL, failAt: (location: strin
   const { basename, dirname, join } = paths();
   const { stat, readdir } = files();
   const path =
-    typeof location === 'string' ? location : globalThis.process.getBuiltinModule('node:url').fileURLToPath(location);
+    typeof location === 'string' ? location : globalThis.process.getBuiltinModule('url').fileURLToPath(location);
   const fail = failAt(path);
   const exists = (file: string): Promise<boolean> => stat(file).then(Boolean, () => false);
   const status = await stat(path).catch(async (error) => {
