@@ -64,7 +64,8 @@ function shardPaths(path: string): string[] | undefined {
     .filter((name) => !name.startsWith('._') && (/\.safetensors$/i.test(name) || (isFolder && isIndexName(name))))
     .map((name) => join(folder, name))
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
-  if (isFolder && paths.length === 0) failFor(path)('the folder has no .safetensors file; name one file in it');
+  if (isFolder && paths.length === 0)
+    failFor(path)('the folder has no .safetensors file and no model; name one file in it');
   return isFolder ? paths : [path, ...paths];
 }
 

@@ -6,8 +6,7 @@ import { isIndexName } from '../weights/shard-index.js';
 
 function holdsModel(path: string, descriptor: number): boolean {
   const stats = fstatSync(descriptor);
-  if (stats.isDirectory())
-    return !readdirSync(path).some((name) => /\.(safetensors|np[yz])$/i.test(name)) || hasMainFile(path);
+  if (stats.isDirectory()) return isModelFolder(path);
   if (!stats.isFile() || isIndexName(path)) return false;
   const source: ByteSource = {
     size: stats.size,
@@ -23,8 +22,13 @@ function holdsModel(path: string, descriptor: number): boolean {
   );
 }
 
-function hasMainFile(folder: string): boolean {
-  return readdirSync(folder).some((name) => name === 'saved_model.pb' || name === 'model.json');
+/** A model may also be in a folder of this one, or in a format that the model reader will name. */
+function isModelFolder(folder: string): boolean {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const has = (pattern: RegExp): boolean => entries.some(({ name }) => pattern.test(name));
+  if (has(/^(saved_model\.pb|model\.json)$/)) return true;
+  if (has(/\.(safetensors|np[yz])$/i)) return false;
+  return has(/\.(pb|pbtxt|json|zip|keras|h5|tflite|onnx|index)$/i) || entries.some((entry) => !entry.isFile());
 }
 
 /** A zip ends with the names of its members, and those of an .npz file are arrays. */
