@@ -111,11 +111,14 @@ function bindWholeGraph(importer: Importer, model: ModelDef): BoundSignature {
   );
 }
 
-/** TensorFlow.js's converter may leave a pruned input in the signature, and may leave the real ones out. */
-function withUnlistedInputs(importer: Importer, listed: readonly Port[]): Port[] {
-  const known = new Set<unknown>(listed.map(([, { node }]) => node));
-  const unlisted = importer.graph.inputs().filter((node) => !known.has(node));
-  return [...listed, ...unlisted.map(({ name }): Port => [name, importer.importTensor(name)])];
+/** TensorFlow.js's converter may leave the real inputs out of the signature. They have no default, and none lists them. */
+function unlistedInputs(importer: Importer, model: ModelDef): Port[] {
+  const listed = [...model.signatures.values()].flatMap(({ inputs }) => [...inputs.values()]);
+  const known = new Set(listed.map(({ tensor }) => parseReference(tensor).node));
+  return importer.graph
+    .inputs()
+    .filter((node) => 'inputs' in node && node.inputs.length === 0 && !known.has(node.name))
+    .map(({ name }) => [name, importer.importTensor(name)]);
 }
 
 function bindAll(importer: Importer, model: ModelDef): ImportedModel {
@@ -127,11 +130,11 @@ function bindAll(importer: Importer, model: ModelDef): ImportedModel {
   const portsOf = (ports: Iterable<[string, PortDef]>): Port[] =>
     Array.from(ports, ([name, port]) => [name, importer.importTensor(port.tensor), port]);
   for (const [name, { inputs, outputs }] of [...model.signatures].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const [given, results] = [
-      portsOf([...inputs].filter(([, { tensor }]) => isSaved || importer.has(tensor))),
-      portsOf(outputs),
-    ];
-    signatures.set(name, bindPorts(importer, isSaved ? given : withUnlistedInputs(importer, given), results, false));
+    // TensorFlow.js's converter prunes an input that nothing reads, and leaves it in the signature.
+    const given = portsOf([...inputs].filter(([, { tensor }]) => isSaved || importer.has(tensor)));
+    const results = portsOf(outputs);
+    if (!isSaved) given.push(...unlistedInputs(importer, model));
+    signatures.set(name, bindPorts(importer, given, results, false));
   }
   const [first] = signatures.values();
   return { importer, signatures, main: signatures.get('serving_default') ?? first ?? bindWholeGraph(importer, model) };

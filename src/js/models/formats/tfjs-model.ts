@@ -42,18 +42,13 @@ export async function readTfjsModel(model: Json, loader: Loader, folder: Folder)
   const weights = await loadWeights(model.get('weightsManifest'), loader, folder);
   const own = model.get('signature');
   const signature = own.isPresent ? own : model.get('userDefinedMetadata').get('signature');
-  const graph = readJsonGraph(model.get('modelTopology'), weights);
-  // Some signatures name only the outputs.
-  const placeholders = graph.nodes.filter(({ op }) => op === 'Placeholder');
   const ports: SignatureDef = {
-    inputs: signature.get('inputs').isPresent
-      ? readPorts(signature.get('inputs'))
-      : new Map(placeholders.map(({ name }) => [name, { tensor: name, dtype: undefined, shape: null }])),
+    inputs: readPorts(signature.get('inputs')),
     outputs: readPorts(signature.get('outputs')),
   };
   return {
     format: 'TensorFlow.js graph model',
-    graph,
+    graph: readJsonGraph(model.get('modelTopology'), weights),
     signatures: new Map(ports.outputs.size > 0 ? [['serving_default', ports]] : []),
     restored: new Map(),
     initializer: readInitializer(model, signature, weights),
