@@ -28,23 +28,29 @@ if(TENSORCAST_SANITIZE)
   add_link_options(-fsanitize=address,undefined --profiling-funcs -sMAXIMUM_MEMORY=2GB)
 endif()
 
-file(GLOB_RECURSE FAST_SOURCES CONFIGURE_DEPENDS src/numeric/*.cpp src/kernels/*.cpp)
-file(GLOB_RECURSE SMALL_SOURCES CONFIGURE_DEPENDS src/core/*.cpp src/ops/*.cpp src/graph/*.cpp)
-file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS src/bindings/*.cpp)
-set_source_files_properties(${FAST_SOURCES} PROPERTIES COMPILE_OPTIONS -O2)
-set_source_files_properties(${SMALL_SOURCES} ${BINDING_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
+# Parsing these is most of the time that a file takes. Each level of optimization needs its own precompiled copy.
+set(STANDARD_HEADERS <algorithm> <array> <cmath> <functional> <memory> <optional> <span> <string> <vector>)
+
+# Objects, not an archive, from which the linker would leave out the op families, as nothing names them.
+function(add_objects name level)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_options(${name} PRIVATE ${level})
+  target_precompile_headers(${name} PRIVATE ${STANDARD_HEADERS})
+endfunction()
+
+include_directories(include src)
+file(GLOB_RECURSE KERNEL_SOURCES CONFIGURE_DEPENDS src/numeric/*.cpp src/kernels/*.cpp)
+file(GLOB_RECURSE LOGIC_SOURCES CONFIGURE_DEPENDS src/core/*.cpp src/ops/*.cpp src/graph/*.cpp src/bindings/*.cpp)
 # Every call goes through these, however small its tensors are.
-set_source_files_properties(
-  src/bindings/channel.cpp src/bindings/direct.cpp src/bindings/eager.cpp src/core/shape.cpp src/core/tensor.cpp
-  src/graph/executor.cpp src/ops/dispatch.cpp src/ops/rules.cpp PROPERTIES COMPILE_OPTIONS -Os)
-
-# Not an archive, from which the linker would leave out the op families, as nothing names them.
-add_library(tensorcast OBJECT ${FAST_SOURCES} ${SMALL_SOURCES})
-target_include_directories(tensorcast PUBLIC include src)
-
-add_library(bindings OBJECT ${BINDING_SOURCES})
-target_link_libraries(bindings PRIVATE tensorcast)
-set(OBJECTS $<TARGET_OBJECTS:tensorcast> $<TARGET_OBJECTS:bindings>)
+set(PER_CALL "/(channel|direct|eager|shape|tensor|executor|dispatch|rules)[.]cpp$")
+list(FILTER LOGIC_SOURCES EXCLUDE REGEX "/threads/")
+set(CALL_SOURCES ${LOGIC_SOURCES})
+list(FILTER CALL_SOURCES INCLUDE REGEX ${PER_CALL})
+list(FILTER LOGIC_SOURCES EXCLUDE REGEX ${PER_CALL})
+add_objects(kernels -O2 ${KERNEL_SOURCES})
+add_objects(calls -Os ${CALL_SOURCES})
+add_objects(logic -Oz ${LOGIC_SOURCES})
+set(OBJECTS $<TARGET_OBJECTS:kernels> $<TARGET_OBJECTS:calls> $<TARGET_OBJECTS:logic>)
 
 # An ES module that starts synchronously and needs no eval. scripts/lib/bundle.mjs puts the wasm inside it.
 function(add_module name)
@@ -69,7 +75,6 @@ target_link_options(eager PRIVATE -Oz -sMALLOC=emmalloc -sTEXTDECODER=1 -sEMBIND
 # For tensorcast/threads. Workers run only kernels, so the same objects serve, and the pool alone needs atomics.
 # EMBIND_AOT cannot start a module with this memory, so Embind's wrappers are its general ones.
 add_module(threaded ${OBJECTS} src/bindings/threads/pool.cpp)
-target_include_directories(threaded PRIVATE include src)
 target_compile_options(threaded PRIVATE -O2 -matomics)
 target_link_options(
   threaded PRIVATE -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -Wl,--shared-memory,--no-check-features)

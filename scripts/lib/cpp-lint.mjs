@@ -45,7 +45,8 @@ function emscriptenFlags() {
  */
 async function tidy(sources) {
   const program = join(lintTools(), 'clang-tidy');
-  const flags = ['--quiet', '-p', buildNative('wasm', 'catch2_header')];
+  // It cannot read the headers that another version of clang has precompiled.
+  const flags = ['--quiet', '-p', buildNative('lint', 'catch2_header', ['-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON'])];
   flags.push(...emscriptenFlags().map((flag) => `--extra-arg=${flag}`));
   announce(`Running clang-tidy on ${sources.length} files`);
   const findings = new Set();
