@@ -5,6 +5,7 @@
 #include <exception>
 #include <initializer_list>
 #include <span>
+#include <type_traits>
 
 #include "tensorcast/dtype.h"
 #include "tensorcast/shape.h"
@@ -85,6 +86,19 @@ class Error : public std::exception {
 };
 
 [[noreturn]] void fail(ErrorCode code, const Message& message);
-[[noreturn]] void fail(ErrorCode code, const char* format, std::initializer_list<Message::Piece> pieces = {});
+[[noreturn]] void failWithPieces(ErrorCode code, const char* format, std::initializer_list<Message::Piece> pieces);
+
+/// Out of line, so that the refusals whose values have the same types share the code that makes their pieces.
+template <class... Values>
+[[noreturn, gnu::noinline]] void failWithValues(ErrorCode code, const char* format, Values... values) {
+  failWithPieces(code, format, {values...});
+}
+
+/// Refuses with `format`, in which each `{}` stands for the next value.
+template <class... Values>
+[[noreturn, gnu::always_inline]] inline void fail(ErrorCode code, const char* format, const Values&... values) {
+  failWithValues<std::conditional_t<std::is_class_v<Values>, const Values&, std::decay_t<const Values>>...>(
+      code, format, values...);
+}
 
 }  // namespace tensorcast

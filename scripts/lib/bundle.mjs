@@ -3,31 +3,14 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './shell.mjs';
-
-/**
- * Writes bytes as ASCII that gzips as small as they do, where base64 would be a third larger. The 90 commonest bytes
- * take one digit, and the rest two. src/js/runtime/core.ts reads it.
- * @param {Uint8Array} bytes
- */
-function asText(bytes) {
-  const [zero, base, singles] = [35, 92, 90];
-  const counts = new Array(256).fill(0);
-  for (const byte of bytes) counts[byte]++;
-  const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
-  const codes = counts.map((_, byte) => {
-    const rank = byRank.indexOf(byte);
-    const digits = rank < singles ? [rank] : [singles + Math.floor((rank - singles) / base), (rank - singles) % base];
-    return String.fromCharCode(...digits.map((digit) => zero + digit));
-  });
-  return { length: bytes.length, byRank, text: Array.from(bytes, (byte) => codes[byte]).join('') };
-}
+import { wasmAsText } from './wasm-text.mjs';
 
 /** @type {import('esbuild').Plugin} */
 const embedWasm = {
   name: 'embed-wasm',
   setup(build) {
     build.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
-      contents: JSON.stringify(asText(readFileSync(path))),
+      contents: JSON.stringify(wasmAsText(readFileSync(path))),
       loader: 'json',
     }));
   },

@@ -97,7 +97,7 @@ void fail(ErrorCode code, const Message& message) {
   throw Error(code);
 }
 
-void fail(ErrorCode code, const char* format, std::initializer_list<Message::Piece> pieces) {
+void failWithPieces(ErrorCode code, const char* format, std::initializer_list<Message::Piece> pieces) {
   fail(code, Message().append(format, pieces));
 }
 

@@ -28,14 +28,14 @@ Shape Shape::unknown(int rank) {
 bool Shape::isKnown() const { return hasRank() && std::ranges::find(*this, kUnknown) == end(); }
 
 void Shape::insert(int axis, int64_t size) {
-  if (rank_ == kMaxRank) fail(ErrorCode::LimitExceeded, "a tensor has at most {} axes", {kMaxRank});
+  if (rank_ == kMaxRank) fail(ErrorCode::LimitExceeded, "a tensor has at most {} axes", kMaxRank);
   for (int later = rank_++; later > axis; --later) sizes_[later] = sizes_[later - 1];
   set(axis, size);
 }
 
 void Shape::set(int axis, int64_t size) {
   if (size > kMaxElements) {
-    fail(ErrorCode::LimitExceeded, "an axis of size {} is past the limit of {}", {size, kMaxElements});
+    fail(ErrorCode::LimitExceeded, "an axis of size {} is past the limit of {}", size, kMaxElements);
   }
   sizes_[axis] = static_cast<int32_t>(size);
 }
@@ -87,10 +87,9 @@ Shape broadcastShapes(const Shape& a, const Shape& b) {
         result.set(axis, size);
       } else if (size != kUnknown) {
         const bool meantScalar = a == Shape{0} || b == Shape{0};
-        fail(ErrorCode::InvalidShape, "shapes {} and {} do not broadcast: {}",
-             {a, b,
-              meantScalar ? "[0] is an empty vector; a scalar's shape is []"
-                          : "lined up from the last axis, each pair of sizes must be equal or include a 1"});
+        fail(ErrorCode::InvalidShape, "shapes {} and {} do not broadcast: {}", a, b,
+             meantScalar ? "[0] is an empty vector; a scalar's shape is []"
+                         : "lined up from the last axis, each pair of sizes must be equal or include a 1");
       }
     }
     ++axis;
@@ -99,10 +98,9 @@ Shape broadcastShapes(const Shape& a, const Shape& b) {
 }
 
 int normalizeAxis(int64_t axis, int rank) {
-  if (rank == 0) fail(ErrorCode::InvalidArgument, "axis {} is out of range: a scalar has no axes", {axis});
+  if (rank == 0) fail(ErrorCode::InvalidArgument, "axis {} is out of range: a scalar has no axes", axis);
   if (axis < -rank || axis >= rank) {
-    fail(ErrorCode::InvalidArgument, "axis {} is out of range for rank {}; use {} to {}",
-         {axis, rank, -rank, rank - 1});
+    fail(ErrorCode::InvalidArgument, "axis {} is out of range for rank {}; use {} to {}", axis, rank, -rank, rank - 1);
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }

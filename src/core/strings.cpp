@@ -29,7 +29,7 @@ Tensor stringTensor(const Shape& shape, std::span<const std::string_view> string
 void StringBuilder::append(std::string_view piece) {
   constexpr size_t kMostBytes = size_t{1} << 30;
   if (piece.size() > kMostBytes - bytes_.size()) {
-    fail(ErrorCode::LimitExceeded, "the strings that one op makes are past the limit of {} bytes", {kMostBytes});
+    fail(ErrorCode::LimitExceeded, "the strings that one op makes are past the limit of {} bytes", kMostBytes);
   }
   bytes_ += piece;
 }

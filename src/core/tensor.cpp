@@ -36,7 +36,7 @@ MemoryUse& memoryUse() { return currentUse; }
 Buffer::Buffer(int64_t bytes) {
   if (bytes > kMaxBytes) {
     fail(ErrorCode::LimitExceeded, "cannot allocate {} bytes: WebAssembly's memory ends at 4 GiB; work in pieces",
-         {bytes});
+         bytes);
   }
   const auto size = static_cast<size_t>(bytes);
   auto* allocation = static_cast<std::byte*>(std::malloc(size + kOverhead));
@@ -44,7 +44,7 @@ Buffer::Buffer(int64_t bytes) {
     fail(ErrorCode::OutOfMemory,
          "out of memory: cannot allocate {} bytes beside the {} in use; dispose of tensors, graphs and sessions "
          "that are no longer needed, or work in pieces",
-         {bytes, currentUse.liveBytes});
+         bytes, currentUse.liveBytes);
   }
   data_ = __builtin_align_up(allocation + sizeof(Header), kAlignment);
   new (&headerOf(data_)) Header{allocation, size, 1, nullptr};
@@ -88,7 +88,7 @@ int64_t checkedByteSize(DType dtype, int64_t elements) {
   if (elements > kMaxElements) {
     fail(ErrorCode::LimitExceeded,
          "cannot allocate {}{} bytes of {}: a tensor holds at most {} elements and 4 GiB; work in pieces",
-         {bytes == INT64_MAX ? "more than " : "", bytes, dtype, kMaxElements});
+         bytes == INT64_MAX ? "more than " : "", bytes, dtype, kMaxElements);
   }
   return bytes;
 }

@@ -22,8 +22,8 @@ Shape relaxed(Shape a, const Shape& b) {
 void checkChoice(const Node& choice, DTypeSet allowed) {
   if (allowed.has(choice.type.dtype) && sizesAgree(choice.type.shape.elements(), 1)) return;
   fail(allowed.has(choice.type.dtype) ? ErrorCode::InvalidShape : ErrorCode::InvalidDType,
-       "the condition '{}' is {} {}, but must be one {}",
-       {choice.name.c_str(), choice.type.dtype, choice.type.shape, allowed});
+       "the condition '{}' is {} {}, but must be one {}", choice.name.c_str(), choice.type.dtype, choice.type.shape,
+       allowed);
 }
 
 void checkCarried(const Tensor& declared, const Tensor& value) {
@@ -31,7 +31,7 @@ void checkCarried(const Tensor& declared, const Tensor& value) {
   fail(value.dtype == declared.dtype ? ErrorCode::InvalidShape : ErrorCode::InvalidDType,
        "a loop variable is {} {}, but is given {} {}; its dtype cannot change, and its shape only as shapeInvariants "
        "allows",
-       {declared.dtype, declared.shape, value.dtype, value.shape});
+       declared.dtype, declared.shape, value.dtype, value.shape);
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Results Graph::inferControlFlow(Node& node) {
   using enum NodeKind;
   if (node.kind == Switch) {
     checkChoice(nodes_[node.inputs[1]], {DType::Bool, DType::Int32});
-    if (node.outputs - 1 >= kMostBranches) fail(ErrorCode::LimitExceeded, "use 1 to {} branches", {kMostBranches});
+    if (node.outputs - 1 >= kMostBranches) fail(ErrorCode::LimitExceeded, "use 1 to {} branches", kMostBranches);
     node.exact = nodes_[node.inputs[0]].exact;
     Results branches(node.outputs, typeOf(node.inputs[0]));
     return branches;
@@ -50,7 +50,7 @@ Results Graph::inferControlFlow(Node& node) {
     for (const NodeId input : node.inputs) {
       const Tensor& other = typeOf(input);
       if (other.dtype != type.dtype) {
-        fail(ErrorCode::InvalidDType, "the branches give {} and {}; cast one", {type.dtype, other.dtype});
+        fail(ErrorCode::InvalidDType, "the branches give {} and {}; cast one", type.dtype, other.dtype);
       }
       type.shape = relaxed(type.shape, other.shape);
     }
@@ -59,16 +59,16 @@ Results Graph::inferControlFlow(Node& node) {
   Results types(1);
   if (node.kind == Loop) {
     if (openLoops_.size() == kMostNestedLoops) {
-      fail(ErrorCode::LimitExceeded, "loops nest at most {} deep", {kMostNestedLoops});
+      fail(ErrorCode::LimitExceeded, "loops nest at most {} deep", kMostNestedLoops);
     }
     return types;
   }
-  if (openLoops_.empty()) fail(ErrorCode::InvalidGraph, "'{}' is not in a loop", {node.name.c_str()});
+  if (openLoops_.empty()) fail(ErrorCode::InvalidGraph, "'{}' is not in a loop", node.name.c_str());
   const OpenLoop& open = openLoops_.back();
   if (node.kind == Carry) {
     const Node& initial = nodes_[node.inputs[0]];
     if (node.inputs[0] > open.loop && initial.loop != kNoNode) {
-      fail(ErrorCode::InvalidGraph, "'{}' must be made before the loop that it enters", {initial.name.c_str()});
+      fail(ErrorCode::InvalidGraph, "'{}' must be made before the loop that it enters", initial.name.c_str());
     }
     types[0] = {typeOf(node.inputs[0]).dtype, node.type.shape, {}};
     checkCarried(types[0], initial.type);
@@ -80,8 +80,8 @@ Results Graph::inferControlFlow(Node& node) {
     return types;
   }
   if (node.inputs.size() != open.carries.size()) {
-    fail(ErrorCode::InvalidGraph, "the loop has {} variables, but its body gives {}",
-         {open.carries.size(), node.inputs.size()});
+    fail(ErrorCode::InvalidGraph, "the loop has {} variables, but its body gives {}", open.carries.size(),
+         node.inputs.size());
   }
   node.mayBeDead = nodes_[open.test].mayBeDead;
   for (size_t i = 0; i < open.carries.size(); ++i) {

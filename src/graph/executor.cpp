@@ -33,7 +33,7 @@ Results Executor::run(std::span<const Tensor> feeds, Profile* profile) {
     const Node& node = graph_[plan_.fetches[i]];
     if (!node.hasResult()) continue;
     if (dead_[plan_.fetchSlots[i]] != 0) {
-      fail(ErrorCode::InvalidGraph, "'{}' has no value, as it is in a branch that was not taken", {node.name.c_str()});
+      fail(ErrorCode::InvalidGraph, "'{}' has no value, as it is in a branch that was not taken", node.name.c_str());
     }
     results[i] = values_[plan_.fetchSlots[i]];
   }
@@ -113,11 +113,10 @@ size_t Executor::runLoopPart(size_t at) {
   const char* name = graph_[step.node].name.c_str();
   const bool alive = areAlive(step.guards) && areAlive(step.inputs);
   if (step.kind == NodeKind::LoopEnd) {
-    if (!alive)
-      fail(ErrorCode::InvalidGraph, "the loop '{}' is given a value from a branch that was not taken", {name});
+    if (!alive) fail(ErrorCode::InvalidGraph, "the loop '{}' is given a value from a branch that was not taken", name);
     if (++iterations_ > maxIterations_) {
       fail(ErrorCode::LimitExceeded, "at the loop '{}', the run is past maxIterations, {}; raise that if it is meant",
-           {name, maxIterations_});
+           name, maxIterations_);
     }
   } else if (!alive || (step.kind == NodeKind::LoopTest && choiceOf(step, step.inputs[0]) == 0)) {
     setAlive(step, alive);
@@ -135,8 +134,8 @@ size_t Executor::runLoopPart(size_t at) {
   for (size_t i = 0; i < carried_.size(); ++i) {
     const Shape& declared = graph_[step.carries[i]].type.shape;
     if (!carried_[i].shape.isCompatibleWith(declared)) {
-      fail(ErrorCode::InvalidShape, "a variable of the loop '{}' has shape {}, but was declared {}",
-           {name, carried_[i].shape, declared});
+      fail(ErrorCode::InvalidShape, "a variable of the loop '{}' has shape {}, but was declared {}", name,
+           carried_[i].shape, declared);
     }
     give(step.outputs[i], std::move(carried_[i]));
   }
@@ -147,7 +146,7 @@ int Executor::choiceOf(const Step& step, Slot slot) const {
   const Tensor& choice = values_[slot];
   if (choice.size() != 1) {
     fail(ErrorCode::InvalidShape, "the condition of '{}' has shape {}, but must be one value",
-         {graph_[step.node].name.c_str(), choice.shape});
+         graph_[step.node].name.c_str(), choice.shape);
   }
   return choice.dtype == DType::Bool ? *choice.data<uint8_t>() : *choice.data<int32_t>();
 }
@@ -205,7 +204,7 @@ void Executor::compute(const Step& step) {
     evaluate(step);
   } catch (const Error& error) {
     if (step.kind == NodeKind::Variable) throw;
-    fail(error.code(), "at node '{}': {}", {graph_[step.node].name.c_str(), error.what()});
+    fail(error.code(), "at node '{}': {}", graph_[step.node].name.c_str(), error.what());
   }
 }
 
@@ -219,7 +218,7 @@ void Executor::evaluate(const Step& step) {
       return runOp(step);
     case Placeholder:
       if (!input().shape.isCompatibleWith(node.type.shape)) {
-        fail(ErrorCode::InvalidShape, "the default has shape {}, not {}", {input().shape, node.type.shape});
+        fail(ErrorCode::InvalidShape, "the default has shape {}, not {}", input().shape, node.type.shape);
       }
       return give(output, input());
     case Variable:
@@ -275,7 +274,7 @@ void Executor::runOp(const Step& step) {
   } else {
     Results results = executeAll(*step.op, call);
     if (results.size() != step.outputs.size()) {
-      fail(ErrorCode::InvalidShape, "there are {} results, not {}", {results.size(), step.outputs.size()});
+      fail(ErrorCode::InvalidShape, "there are {} results, not {}", results.size(), step.outputs.size());
     }
     for (size_t i = 0; i < results.size(); ++i) give(step.outputs[i], std::move(results[i]));
   }
@@ -287,7 +286,7 @@ const Tensor& Executor::valueOf(NodeId variable) {
   if (!value.hasValue()) {
     fail(ErrorCode::UninitializedVariable,
          "variable '{}' is uninitialized in this session; first run its initializer, or globalVariablesInitializer()",
-         {graph_[variable].name.c_str()});
+         graph_[variable].name.c_str());
   }
   return value;
 }

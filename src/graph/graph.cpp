@@ -55,7 +55,7 @@ void Graph::trace(Node& node) const {
       const Node& source = nodes_[id];
       if (source.loop != kNoNode && std::ranges::find(openLoops_, source.loop, &OpenLoop::loop) == openLoops_.end()) {
         fail(ErrorCode::InvalidGraph, "'{}' is inside a loop, so it cannot be used outside; carry it out as a result",
-             {source.name.c_str()});
+             source.name.c_str());
       }
       node.mayBeDead |= source.mayBeDead;
       node.hasEffects |= source.hasEffects;
@@ -81,12 +81,12 @@ Results Graph::inferKind(Node& node) {
       if (!node.inputs.empty()) {
         const Tensor& value = typeOf(node.inputs[0]);
         if (!value.shape.isCompatibleWith(node.type.shape)) {
-          fail(ErrorCode::InvalidShape, "the default value has shape {}, which does not fit shape {}",
-               {value.shape, node.type.shape});
+          fail(ErrorCode::InvalidShape, "the default value has shape {}, which does not fit shape {}", value.shape,
+               node.type.shape);
         }
         node.type.dtype = value.dtype;
       } else if (!kNumericOrString.has(node.type.dtype)) {
-        fail(ErrorCode::InvalidDType, "{} cannot be fed; use {}", {node.type.dtype, kNumericOrString});
+        fail(ErrorCode::InvalidDType, "{} cannot be fed; use {}", node.type.dtype, kNumericOrString);
       }
       break;
     case Variable:
@@ -155,7 +155,7 @@ const Tensor* Graph::pin(NodeId id) {
 const Tensor& Graph::typeOf(NodeId id) const {
   const Node& node = nodes_[id];
   if (!node.hasResult())
-    fail(ErrorCode::InvalidGraph, "'{}' has no value to use; it can only be run", {node.name.c_str()});
+    fail(ErrorCode::InvalidGraph, "'{}' has no value to use; it can only be run", node.name.c_str());
   return node.type;
 }
 
@@ -205,9 +205,8 @@ void checkAssignment(const Node& variable, const Shape& current, const Tensor& v
   const bool dtypeFits = value.dtype == variable.type.dtype;
   if (dtypeFits && value.shape.isCompatibleWith(current)) return;
   fail(dtypeFits ? ErrorCode::InvalidShape : ErrorCode::InvalidDType,
-       "variable '{}' is {} {}, but the value is {} {}; {} it first",
-       {variable.name.c_str(), variable.type.dtype, current, value.dtype, value.shape,
-        dtypeFits ? "reshape or broadcast" : "cast"});
+       "variable '{}' is {} {}, but the value is {} {}; {} it first", variable.name.c_str(), variable.type.dtype,
+       current, value.dtype, value.shape, dtypeFits ? "reshape or broadcast" : "cast");
 }
 
 }  // namespace tensorcast

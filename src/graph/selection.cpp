@@ -14,7 +14,7 @@ constexpr size_t kMostGuardsOfConstant = 8;
   const char* fetchName = graph[fetch].name.c_str();
   if (graph[id].kind == NodeKind::Unsupported) {
     fail(ErrorCode::UnsupportedOp, "the fetch '{}' needs '{}', whose op is not supported; feed it, or a node after it",
-         {fetchName, graph[id].name.c_str()});
+         fetchName, graph[id].name.c_str());
   }
   Message message;
   graph.describe(message.append("placeholder "), id);
@@ -41,7 +41,7 @@ std::vector<uint8_t> markNeeded(const Graph& graph, std::span<const NodeId> fetc
   // Feeding a value that inference has used may change any shape after it.
   bool shapesHold = true;
   for (const NodeId id : fed) {
-    if (marks[id] != 0) fail(ErrorCode::InvalidFeed, "'{}' is fed twice", {graph[id].name.c_str()});
+    if (marks[id] != 0) fail(ErrorCode::InvalidFeed, "'{}' is fed twice", graph[id].name.c_str());
     marks[id] = kFed;
     shapesHold &= !graph[id].type.hasValue();
   }
@@ -164,7 +164,7 @@ Results Selection::computeConstants(ConstantCache& cache) {
       try {
         latest = executeAll(*node.op, {inputs, node.target, node.attributes});
       } catch (const Error& error) {
-        fail(error.code(), "at node '{}': {}", {node.name.c_str(), error.what()});
+        fail(error.code(), "at node '{}': {}", node.name.c_str(), error.what());
       }
       values[at] = std::move(latest[0]);
     }

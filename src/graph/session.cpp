@@ -14,15 +14,14 @@ constexpr uint64_t kCacheBytes = uint64_t{256} << 20;
 
 void checkReachable(const Node& node, const char* verb) {
   if (node.loop == kNoNode) return;
-  fail(ErrorCode::InvalidGraph, "cannot {} '{}': it is inside a loop, so it has many values",
-       {verb, node.name.c_str()});
+  fail(ErrorCode::InvalidGraph, "cannot {} '{}': it is inside a loop, so it has many values", verb, node.name.c_str());
 }
 
 void checkFeed(const Graph& graph, NodeId id, const Tensor& value) {
   const Tensor& type = graph[id].type;
   checkReachable(graph[id], "feed");
   if (graph[id].pinned) {
-    fail(ErrorCode::InvalidFeed, "cannot feed '{}': its value was built into other nodes", {graph[id].name.c_str()});
+    fail(ErrorCode::InvalidFeed, "cannot feed '{}': its value was built into other nodes", graph[id].name.c_str());
   }
   if (value.dtype == type.dtype && value.shape.isCompatibleWith(type.shape)) return;
   Message message;
@@ -71,7 +70,7 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
   for (const NodeId fetch : fetches) {
     checkReachable(graph_[fetch], "fetch");
     if (graph_[fetch].type.dtype == DType::Variant) {
-      fail(ErrorCode::InvalidDType, "cannot fetch '{}': it is a list or a table", {graph_[fetch].name.c_str()});
+      fail(ErrorCode::InvalidDType, "cannot fetch '{}': it is a list or a table", graph_[fetch].name.c_str());
     }
   }
   const int64_t liveBefore = memoryUse().liveBytes;

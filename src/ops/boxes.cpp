@@ -17,8 +17,8 @@ int32_t countBoxes(const Tensor& boxes, const Tensor& perBox, const char* name) 
   const Shape corners = withRank(boxes, "boxes", 2);
   const int32_t entries = withRank(perBox, name, 1)[0];
   if (!sizesAgree(corners[1], 4) || !sizesAgree(corners[0], entries)) {
-    fail(ErrorCode::InvalidShape, "boxes has shape {} and {} has shape {}, but they must be [n, 4] and [n]",
-         {corners, name, perBox.shape});
+    fail(ErrorCode::InvalidShape, "boxes has shape {} and {} has shape {}, but they must be [n, 4] and [n]", corners,
+         name, perBox.shape);
   }
   return std::max(corners[0], entries);
 }
@@ -30,7 +30,7 @@ constexpr Attribute<double> kExtrapolationValue{"extrapolationValue"};
 /// The inputs: images, boxes, the index of each box's image, and the height and width of a crop.
 Shape cropShape(const Call& call) {
   const Shape images = withRank(call[0], "image", 4);
-  if (images[1] == 0 || images[2] == 0) fail(ErrorCode::InvalidShape, "an image of shape {} has no pixels", {images});
+  if (images[1] == 0 || images[2] == 0) fail(ErrorCode::InvalidShape, "an image of shape {} has no pixels", images);
   requireDType(call[1], "boxes", {Float32});
   requireDType(call[2], "boxIndices", {Int32});
   // TensorFlow lets no boxes have any shape.
@@ -39,7 +39,7 @@ Shape cropShape(const Call& call) {
   const IndexList size(call[3], "cropSize");
   for (int axis = 0; axis < 2; ++axis) {
     if (!sizesAgree(size.count, 2) || (size.isKnown(axis) && size.entries[axis] < 1)) {
-      fail(ErrorCode::InvalidShape, "cropSize must be a positive height and width, not {}", {size.span()});
+      fail(ErrorCode::InvalidShape, "cropSize must be a positive height and width, not {}", size.span());
     }
     if (size.isKnown(axis)) crops.set(1 + axis, size.entries[axis]);
   }
@@ -51,10 +51,10 @@ void cropKernel(const Call& call, const Tensor& result) {
   const auto* owners = call[2].data<int32_t>();
   for (size_t box = 0; box < call[2].size(); ++box) {
     if (owners[box] < 0 || owners[box] >= call[0].shape[0]) {
-      fail(ErrorCode::InvalidValue, "box {} is of image {}, but there are {}", {box, owners[box], call[0].shape[0]});
+      fail(ErrorCode::InvalidValue, "box {} is of image {}, but there are {}", box, owners[box], call[0].shape[0]);
     }
     if (!std::all_of(boxes + 4 * box, boxes + 4 * box + 4, [](float edge) { return __builtin_isfinite(edge); })) {
-      fail(ErrorCode::InvalidValue, "box {} has a corner that is NaN or infinite", {box});
+      fail(ErrorCode::InvalidValue, "box {} has a corner that is NaN or infinite", box);
     }
   }
   const CropSampling sampling{call.get(kMethod) == Method::Nearest, static_cast<float>(call.get(kExtrapolationValue))};
@@ -70,7 +70,7 @@ constexpr const char* kRuleNames[] = {"iouThreshold", "scoreThreshold", "softNms
 void suppressionTypes(const Call& call, Results& types) {
   countBoxes(call[0], call[1], "scores");
   const auto most = integerOf(call[2], "maxOutputSize");
-  if (most && *most < 0) fail(ErrorCode::InvalidArgument, "maxOutputSize must be 0 or more, not {}", {*most});
+  if (most && *most < 0) fail(ErrorCode::InvalidArgument, "maxOutputSize must be 0 or more, not {}", *most);
   for (size_t i = 0; i < 3; ++i) {
     requireScalar(call[3 + i], kRuleNames[i]);
     requireDType(call[3 + i], kRuleNames[i], kReals);

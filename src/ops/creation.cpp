@@ -100,8 +100,8 @@ template <class T>
 void checkDirection(T start, T limit, T delta) {
   if (delta == 0) fail(ErrorCode::InvalidValue, "delta must not be zero");
   if (delta > 0 ? start > limit : start < limit) {
-    fail(ErrorCode::InvalidValue, "start is {} limit, so delta must be {}",
-         {start > limit ? "above" : "below", start > limit ? "negative" : "positive"});
+    fail(ErrorCode::InvalidValue, "start is {} limit, so delta must be {}", start > limit ? "above" : "below",
+         start > limit ? "negative" : "positive");
   }
 }
 
@@ -131,7 +131,7 @@ int64_t floatRangeSize(const Call& call) {
   };
   const double size = std::ceil(rounded(rounded(limit - start) / delta));
   if (!std::isfinite(size) || !std::isfinite(delta)) {
-    fail(ErrorCode::InvalidValue, "start, limit, delta and the number of steps must be finite in {}", {call.dtype()});
+    fail(ErrorCode::InvalidValue, "start, limit, delta and the number of steps must be finite in {}", call.dtype());
   }
   return size < 0x1p63 ? static_cast<int64_t>(size) : INT64_MAX;
 }
@@ -152,7 +152,7 @@ Shape linSpaceShape(const Call& call) {
   requireScalar(call[0], "start");
   requireScalar(call[1], "stop");
   const auto count = integerOf(call[2], "num");
-  if (count && *count < 1) fail(ErrorCode::InvalidArgument, "num is {}, but must be 1 or more", {*count});
+  if (count && *count < 1) fail(ErrorCode::InvalidArgument, "num is {}, but must be 1 or more", *count);
   return {count.value_or(kUnknown)};
 }
 

@@ -77,7 +77,7 @@ DType inferDType(const OpDef& op, const Call& call) {
       if (!op.accepts.has(dtype)) refuseOperand(op, dtype);
       if (dtype != operands) refuseMixture(operands, dtype);
     } else if (dtype != DType::Bool) {
-      fail(ErrorCode::InvalidDType, "the condition is {}, not bool; compare first, as in notEqual(x, 0)", {dtype});
+      fail(ErrorCode::InvalidDType, "the condition is {}, not bool; compare first, as in notEqual(x, 0)", dtype);
     }
   }
   const DType result = op.type->result(operands, call.target);
@@ -118,7 +118,7 @@ Results inferAll(const OpDef& op, const Call& call) {
 Tensor execute(const OpDef& op, const Call& call) {
   if (op.compute != nullptr || worksOnHandles(op, call)) return executeAll(op, call)[0];
   Tensor result = infer(op, call);
-  if (!result.shape.isKnown()) fail(ErrorCode::InvalidShape, "{} is not a size", {kUnknownEntry});
+  if (!result.shape.isKnown()) fail(ErrorCode::InvalidShape, "{} is not a size", kUnknownEntry);
   if (op.lower != nullptr) {
     runElementwise(op, call, result);
   } else if (op.kernel == nullptr) {
@@ -143,7 +143,7 @@ Results executeAll(const OpDef& op, const Call& call) {
   }
   op.compute(call, results);
   for (const Tensor& result : results) {
-    if (!result.hasValue()) fail(ErrorCode::InvalidShape, "{} is not a size", {kUnknownEntry});
+    if (!result.hasValue()) fail(ErrorCode::InvalidShape, "{} is not a size", kUnknownEntry);
   }
   return results;
 }

@@ -21,7 +21,7 @@ struct Operand {
       : batch(call[index].shape), transposed(call.get(index == 0 ? kTransposeA : kTransposeB)) {
     if (!batch.hasRank()) return;
     if (batch.rank() < 2) {
-      fail(ErrorCode::InvalidShape, "shape {} is not a matrix; add an axis with expandDims", {batch});
+      fail(ErrorCode::InvalidShape, "shape {} is not a matrix; add an axis with expandDims", batch);
     }
     for (int64_t* size : {&columns, &rows}) {
       *size = batch[batch.rank() - 1];
@@ -51,8 +51,8 @@ Shape matmulShape(const Call& call) {
   const Operand b(call, 1);
   if (!sizesAgree(a.columns, b.rows)) {
     fail(ErrorCode::InvalidShape, "shapes {}{} and {}{} do not fit: the first has {} columns and the second {} rows",
-         {call[0].shape, a.transposed ? " transposed" : "", call[1].shape, b.transposed ? " transposed" : "", a.columns,
-          b.rows});
+         call[0].shape, a.transposed ? " transposed" : "", call[1].shape, b.transposed ? " transposed" : "", a.columns,
+         b.rows);
   }
   Shape shape = broadcastShapes(a.batch, b.batch);
   if (!shape.hasRank()) return shape;

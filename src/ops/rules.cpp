@@ -52,13 +52,13 @@ Shape broadcastInputShapes(const Call& call) {
 
 void requireScalar(const Tensor& tensor, const char* name) {
   if (tensor.shape.rank() > 0) {
-    fail(ErrorCode::InvalidShape, "{} has shape {} but must be a scalar; a scalar's shape is []", {name, tensor.shape});
+    fail(ErrorCode::InvalidShape, "{} has shape {} but must be a scalar; a scalar's shape is []", name, tensor.shape);
   }
 }
 
 void requireDType(const Tensor& tensor, const char* name, DTypeSet allowed) {
   if (!allowed.has(tensor.dtype)) {
-    fail(ErrorCode::InvalidDType, "{} cannot be {}; use {}", {name, tensor.dtype, allowed});
+    fail(ErrorCode::InvalidDType, "{} cannot be {}; use {}", name, tensor.dtype, allowed);
   }
 }
 
@@ -70,7 +70,7 @@ constinit const TypeRule kIndexType{
 std::optional<int64_t> integerOf(const Tensor& tensor, const char* name) {
   requireDType(tensor, name, kIntegers);
   if (!sizesAgree(tensor.shape.elements(), 1)) {
-    fail(ErrorCode::InvalidShape, "{} has shape {} but must be one integer", {name, tensor.shape});
+    fail(ErrorCode::InvalidShape, "{} has shape {} but must be one integer", name, tensor.shape);
   }
   if (!tensor.hasValue()) return std::nullopt;
   return tensor.dtype == DType::Int32 ? *tensor.data<int32_t>() : firstElement<int64_t>(tensor, DType::Int64);
@@ -86,7 +86,7 @@ uint32_t axisMask(const Tensor& axes, int rank) {
   uint32_t mask = 0;
   for (const int64_t axis : list.span()) {
     const uint32_t bit = 1U << normalizeAxis(axis, rank);
-    if ((mask & bit) != 0) fail(ErrorCode::InvalidArgument, "axis {} is given twice", {axis});
+    if ((mask & bit) != 0) fail(ErrorCode::InvalidArgument, "axis {} is given twice", axis);
     mask |= bit;
   }
   return mask;
@@ -98,7 +98,7 @@ Shape partialShapeOf(const Tensor& sizes) {
   for (int i = 0; i < list.count; ++i) {
     if (!list.isKnown(i) || list.entries[i] == kUnknown) continue;
     if (list.entries[i] < 0 || !shape.hasRank()) {
-      fail(ErrorCode::InvalidShape, "{} is not a shape; it takes a list of sizes, with -1 for any", {list.span()});
+      fail(ErrorCode::InvalidShape, "{} is not a shape; it takes a list of sizes, with -1 for any", list.span());
     }
     shape.set(i, list.entries[i]);
   }
@@ -106,7 +106,7 @@ Shape partialShapeOf(const Tensor& sizes) {
 }
 
 Shape mergeShapes(const Shape& a, const Shape& b) {
-  if (!a.isCompatibleWith(b)) fail(ErrorCode::InvalidShape, "shapes {} and {} differ", {a, b});
+  if (!a.isCompatibleWith(b)) fail(ErrorCode::InvalidShape, "shapes {} and {} differ", a, b);
   Shape merged = a.hasRank() ? a : b;
   for (int axis = 0; axis < merged.rank(); ++axis) merged.set(axis, std::max(a[axis], b[axis]));
   return merged;
@@ -114,7 +114,7 @@ Shape mergeShapes(const Shape& a, const Shape& b) {
 
 Shape withRank(const Tensor& tensor, const char* name, int rank) {
   if (!sizesAgree(tensor.shape.rank(), rank)) {
-    fail(ErrorCode::InvalidShape, "{} has shape {} but must have rank {}", {name, tensor.shape, rank});
+    fail(ErrorCode::InvalidShape, "{} has shape {} but must have rank {}", name, tensor.shape, rank);
   }
   return tensor.shape.hasRank() ? tensor.shape : Shape::unknown(rank);
 }
@@ -126,14 +126,14 @@ bool IndexList::isKnown() const {
 IndexList::IndexList(const Tensor& tensor, const char* name, int columns) {
   requireDType(tensor, name, kIntegers - DTypeSet{DType::UInt64});
   if (columns > 1 && !tensor.shape.isCompatibleWith({kUnknown, columns})) {
-    fail(ErrorCode::InvalidShape, "{} must have a pair of integers for each axis, not shape {}", {name, tensor.shape});
+    fail(ErrorCode::InvalidShape, "{} must have a pair of integers for each axis, not shape {}", name, tensor.shape);
   }
   if (columns == 1 && tensor.shape.rank() > 1) {
-    fail(ErrorCode::InvalidShape, "{} must be a flat list of integers, not one of shape {}", {name, tensor.shape});
+    fail(ErrorCode::InvalidShape, "{} must be a flat list of integers, not one of shape {}", name, tensor.shape);
   }
   const int64_t length = tensor.shape.elements();
   if (length > columns * kMaxRank) {
-    fail(ErrorCode::LimitExceeded, "{} has {} entries, but a tensor has at most {} axes", {name, length, kMaxRank});
+    fail(ErrorCode::LimitExceeded, "{} has {} entries, but a tensor has at most {} axes", name, length, kMaxRank);
   }
   count = static_cast<int>(length);
   if (tensor.hasValue() && tensor.dtype == DType::Int32) {
@@ -151,7 +151,7 @@ Shape shapeFromSizes(const Tensor& sizes, DType dtype) {
   for (int axis = 0; axis < list.count; ++axis) {
     if (!list.isKnown(axis)) continue;
     if (list.entries[axis] < 0) {
-      fail(ErrorCode::InvalidShape, "the shape {} has a negative size, {}", {list.span(), list.entries[axis]});
+      fail(ErrorCode::InvalidShape, "the shape {} has a negative size, {}", list.span(), list.entries[axis]);
     }
     elements = saturatingProduct(elements, list.entries[axis]);
   }

@@ -11,9 +11,9 @@ namespace tensorcast {
 namespace {
 
 void checkLength(int64_t length) {
-  if (length < 0) fail(ErrorCode::InvalidArgument, "fftLength must be 0 or more, not {}", {length});
+  if (length < 0) fail(ErrorCode::InvalidArgument, "fftLength must be 0 or more, not {}", length);
   if (length > int64_t{kLongestTransform}) {
-    fail(ErrorCode::LimitExceeded, "a transform of {} points is past the limit of {}", {length, kLongestTransform});
+    fail(ErrorCode::LimitExceeded, "a transform of {} points is past the limit of {}", length, kLongestTransform);
   }
 }
 
@@ -47,8 +47,8 @@ Shape realTransformShape(const Call& call) {
     const int64_t needed = kInverse ? *length / 2 + 1 : *length;
     const int32_t given = shape[shape.rank() - 1];
     if (!call.get(kPadded) && given > 0 && given < needed) {
-      fail(ErrorCode::InvalidShape, "a transform of {} points reads {} values, but there are {}",
-           {*length, needed, given});
+      fail(ErrorCode::InvalidShape, "a transform of {} points reads {} values, but there are {}", *length, needed,
+           given);
     }
   }
   if (shape.hasRank()) shape.set(shape.rank() - 1, size);
@@ -71,7 +71,7 @@ void wavTypes(const Call& call, Results& types) {
   int axis = 0;
   for (const auto* attribute : {&kDesiredSamples, &kDesiredChannels}) {
     const int64_t size = call.get(*attribute);
-    if (size < -1) fail(ErrorCode::InvalidArgument, "{} must be -1 or more, not {}", {attribute->name, size});
+    if (size < -1) fail(ErrorCode::InvalidArgument, "{} must be -1 or more, not {}", attribute->name, size);
     types[0].shape.set(axis++, size);
   }
   types.push_back({DType::Int32, {}, {}});

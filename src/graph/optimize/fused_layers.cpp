@@ -32,7 +32,7 @@ struct Placed {
     const ConvolutionShapes shapes(layer.attributes, input.shape, layer.weights.shape);
     window = shapes.window;
     if (shapes.sizes.groups != (layer.isDepthwise() ? shapes.sizes.outputChannels() : layer.packed->sizes().groups)) {
-      fail(ErrorCode::InvalidShape, "the input {} has other channels than the graph declares", {input.shape});
+      fail(ErrorCode::InvalidShape, "the input {} has other channels than the graph declares", input.shape);
     }
   }
 

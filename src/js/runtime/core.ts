@@ -1,21 +1,11 @@
-import wasmText from '#binary';
 import createCore, { type MainModule } from '#core';
 import { refuse } from '../errors.js';
+import { wasmBytes } from './wasm-bytes.js';
 
 type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
 
 /** A module whose only content is the type of a function that takes a v128. */
 const SIMD_PROBE = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 1, 123, 0];
-
-/** Undoes `asText` of scripts/lib/bundle.mjs. */
-function wasmBytes({ length, byRank, text }: typeof wasmText): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(length);
-  for (let i = 0, at = 0; i < length; i++) {
-    const digit = text.charCodeAt(at++) - 35;
-    bytes[i] = byRank[digit < 90 ? digit : 90 + (digit - 90) * 92 + text.charCodeAt(at++) - 35];
-  }
-  return bytes;
-}
 
 function load(): Core {
   const unsupported = (problem: string): never => refuse('UNSUPPORTED_ENGINE', 'tensorcast', problem);
@@ -25,7 +15,7 @@ function load(): Core {
         'with SSE4.1 or NEON',
     );
   }
-  const wasmBinary = wasmBytes(wasmText);
+  const wasmBinary = wasmBytes();
   // The factory has filled in its argument by the time that it returns, unless it failed.
   const module = { wasmBinary, locateFile: (name: string): string => name };
   try {

@@ -68,7 +68,7 @@ void integerPower(const Tile& tile) {
   forEachStep<1, uint64_t, uint64_t>(tile, [=](uint64_t* out, const uint64_t* base, const uint64_t* exponent) {
     if (isSigned && static_cast<int64_t>(*exponent) < 0) {
       fail(ErrorCode::InvalidValue, "an integer cannot be raised to the negative power {}; cast it to a float first",
-           {*exponent});
+           *exponent);
     }
     uint64_t result = 1;
     for (uint64_t factor = *base, bits = *exponent; bits != 0; bits >>= 1, factor *= factor) {

@@ -30,13 +30,12 @@ std::string_view chunk(std::string_view chunks, const char* name) {
     const size_t size = fieldAt<uint32_t>(chunks, 4);
     chunks.remove_prefix(kChunkHeader);
     if (size > chunks.size()) {
-      fail(ErrorCode::InvalidValue, "the WAV file is cut short: a chunk of {} bytes has only {}",
-           {size, chunks.size()});
+      fail(ErrorCode::InvalidValue, "the WAV file is cut short: a chunk of {} bytes has only {}", size, chunks.size());
     }
     if (wanted) return chunks.substr(0, size);
     chunks.remove_prefix(std::min(size + size % 2, chunks.size()));
   }
-  fail(ErrorCode::InvalidValue, "the WAV file has no '{}' chunk", {name});
+  fail(ErrorCode::InvalidValue, "the WAV file has no '{}' chunk", name);
 }
 
 }  // namespace
@@ -44,7 +43,7 @@ std::string_view chunk(std::string_view chunks, const char* name) {
 WavFile WavFile::parse(std::string_view bytes) {
   constexpr size_t kHeader = 12;
   if (bytes.size() < kHeader || !bytes.starts_with("RIFF") || std::memcmp(&bytes[8], "WAVE", 4) != 0) {
-    fail(ErrorCode::InvalidValue, "the {} bytes are not a WAV file, which begins with RIFF and WAVE", {bytes.size()});
+    fail(ErrorCode::InvalidValue, "the {} bytes are not a WAV file, which begins with RIFF and WAVE", bytes.size());
   }
   bytes.remove_prefix(kHeader);
   const std::string_view format = chunk(bytes, "fmt ");
@@ -56,11 +55,11 @@ WavFile WavFile::parse(std::string_view bytes) {
   const auto bits = fieldAt<uint16_t>(format, 14);
   if (encoding != kPcm || bits != 16) {
     fail(ErrorCode::InvalidValue, "the WAV file has {}-bit samples in format {}; convert it to 16-bit PCM, format 1",
-         {bits, encoding});
+         bits, encoding);
   }
   if (channels == 0 || sampleRate < 0 || fieldAt<uint16_t>(format, 12) != 2 * channels) {
     fail(ErrorCode::InvalidValue, "the WAV file is damaged: it claims {} channels at {} Hz, in frames of {} bytes",
-         {channels, sampleRate, fieldAt<uint16_t>(format, 12)});
+         channels, sampleRate, fieldAt<uint16_t>(format, 12));
   }
   std::string_view samples = chunk(bytes, "data");
   samples.remove_suffix(samples.size() % (2 * channels));

@@ -16,8 +16,8 @@ Shape bitcastShape(const Call& call) {
   } else if (shape.rank() > 0 && sizesAgree(shape[shape.rank() - 1], to / from)) {
     shape.erase(shape.rank() - 1);
   } else {
-    fail(ErrorCode::InvalidShape, "{} to {} needs a last axis of size {}, but the shape is {}",
-         {call.dtype(), call.target, to / from, shape});
+    fail(ErrorCode::InvalidShape, "{} to {} needs a last axis of size {}, but the shape is {}", call.dtype(),
+         call.target, to / from, shape);
   }
   return shape;
 }

@@ -22,7 +22,7 @@ int batchAxesOf(const Call& call) {
   const int64_t given = call.get(kBatchDims);
   const int rank = call[1].shape.hasRank() ? call[1].shape.rank() : kMaxRank;
   if (given < -rank || given > rank) {
-    fail(ErrorCode::InvalidArgument, "batchDims is {}, but the indices have shape {}", {given, call[1].shape});
+    fail(ErrorCode::InvalidArgument, "batchDims is {}, but the indices have shape {}", given, call[1].shape);
   }
   return given < 0 ? given + rank : given;
 }
@@ -39,8 +39,8 @@ Shape gatherShape(const Call& call) {
   bool fits = batchAxes <= axis;
   for (int shared = 0; fits && shared < batchAxes; ++shared) fits = sizesAgree(shape[shared], indices[shared]);
   if (!fits) {
-    fail(ErrorCode::InvalidShape, "shapes {} and {} must share their first {} axes, all before axis {}",
-         {shape, indices, batchAxes, axis});
+    fail(ErrorCode::InvalidShape, "shapes {} and {} must share their first {} axes, all before axis {}", shape, indices,
+         batchAxes, axis);
   }
   shape.erase(axis);
   for (int own = batchAxes; own < indices.rank(); ++own) shape.insert(axis++, indices[own]);
@@ -55,8 +55,8 @@ void gatherKernel(const Call& call, const Tensor& result) {
   const std::span indices(wide.data<const int64_t>(), wide.size());
   for (const int64_t& index : indices) {
     if (index < 0 || std::cmp_greater_equal(index, length)) {
-      fail(ErrorCode::InvalidValue, "index {}, at position {}, is outside [0, {}), the range of axis {}",
-           {index, indicesOf(&index - indices.data(), wide.shape), length, axis});
+      fail(ErrorCode::InvalidValue, "index {}, at position {}, is outside [0, {}), the range of axis {}", index,
+           indicesOf(&index - indices.data(), wide.shape), length, axis);
     }
   }
   const size_t slabs = shape.product(0, axis);
@@ -82,7 +82,7 @@ Shape oneHotShape(const Call& call) {
   requireScalar(call[1], "offValue");
   requireDType(call[2], "indices", kIntegers);
   const auto depth = integerOf(call[3], "depth");
-  if (depth < 0 && depth) fail(ErrorCode::InvalidArgument, "depth is {}, but must be 0 or more", {*depth});
+  if (depth < 0 && depth) fail(ErrorCode::InvalidArgument, "depth is {}, but must be 0 or more", *depth);
   Shape shape = call[2].shape;
   if (shape.hasRank()) shape.insert(normalizeAxis(call.get(kAxis), shape.rank() + 1), depth.value_or(kUnknown));
   return shape;
@@ -110,7 +110,7 @@ Shape reverseSequenceShape(const Call& call) {
   const int batchAxis = normalizeAxis(call.get(kBatchAxis), shape.rank());
   if (batchAxis == normalizeAxis(call.get(kSequenceAxis), shape.rank()) || !sizesAgree(lengths[0], shape[batchAxis])) {
     fail(ErrorCode::InvalidShape,
-         "seqAxis and batchAxis must differ, and there must be a length for each of {} entries", {shape[batchAxis]});
+         "seqAxis and batchAxis must differ, and there must be a length for each of {} entries", shape[batchAxis]);
   }
   return shape;
 }
@@ -122,7 +122,7 @@ void reverseSequenceKernel(const Call& call, Results& results) {
   const Integers lengths = integersOf(call[1]);
   for (const int64_t length : lengths) {
     if (length < 0 || length > shape[axis])
-      fail(ErrorCode::InvalidValue, "length {} is outside [0, {}]", {length, shape[axis]});
+      fail(ErrorCode::InvalidValue, "length {} is outside [0, {}]", length, shape[axis]);
   }
   if (call[0].size() == 0) return;
   const int rowAxis = std::max(axis, batchAxis) + 1;

@@ -66,7 +66,7 @@ void raggedKernel(const Call& call, Results& results) {
     int64_t longest = 0;
     for (size_t i = 0; i < items.size(); ++i) {
       if (std::cmp_greater_equal(items[i], places.size()))
-        fail(ErrorCode::InvalidValue, "there is no row {}", {items[i]});
+        fail(ErrorCode::InvalidValue, "there is no row {}", items[i]);
       columns[i] = i > 0 && items[i] == items[i - 1] ? columns[i - 1] + 1 : 0;
       longest = std::max(longest, columns[i] + 1);
     }

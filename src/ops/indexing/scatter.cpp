@@ -19,7 +19,7 @@ Shape scatterShape(const Call& call) {
   const Shape slices = slicesShape(call[0].shape, call[2]);
   if (!slices.isCompatibleWith(call[1].shape)) {
     fail(ErrorCode::InvalidShape, "the updates have shape {}, but indices of shape {} into shape {} need {}",
-         {call[1].shape, call[2].shape, call[0].shape, slices});
+         call[1].shape, call[2].shape, call[0].shape, slices);
   }
   return call[0].shape;
 }
@@ -42,7 +42,7 @@ Shape segmentsShape(const Call& call, int64_t segments) {
   if (!shape.hasRank() || !ids.hasRank()) return Shape::unknown();
   for (const int32_t size : ids) {
     if (shape.rank() == 0 || !sizesAgree(shape[0], size)) {
-      fail(ErrorCode::InvalidShape, "shape {} must start with that of the segment ids, {}", {call[0].shape, ids});
+      fail(ErrorCode::InvalidShape, "shape {} must start with that of the segment ids, {}", call[0].shape, ids);
     }
     shape.erase(0);
   }
@@ -53,7 +53,7 @@ Shape segmentsShape(const Call& call, int64_t segments) {
 int64_t countOf(const Tensor& count, const char* name) {
   requireScalar(count, name);
   const auto given = integerOf(count, name);
-  if (given && *given < 0) fail(ErrorCode::InvalidArgument, "{} is {}, but must be 0 or more", {name, *given});
+  if (given && *given < 0) fail(ErrorCode::InvalidArgument, "{} is {}, but must be 0 or more", name, *given);
   return given.value_or(kUnknown);
 }
 
@@ -70,7 +70,7 @@ Tensor combineSegments(Combination combination, const Tensor& data, const Intege
 void unsortedSegments(Combination combination, const Call& call, const Tensor& result) {
   const Integers ids = integersOf(call[1]);
   for (const int64_t id : ids) {
-    if (id >= result.shape[0]) fail(ErrorCode::InvalidValue, "segment id {} is outside [0, {})", {id, result.shape[0]});
+    if (id >= result.shape[0]) fail(ErrorCode::InvalidValue, "segment id {} is outside [0, {})", id, result.shape[0]);
   }
   const FloatFormat* format = info(result.dtype).format;
   // An empty float16 segment is infinite in TensorFlow, unlike the other floats.
@@ -152,7 +152,7 @@ void bincountKernel(const Call& call, Results& results) {
   const int64_t bins = result.shape[result.shape.rank() - 1];
   Integers ids = integersOf(call[1]);
   for (size_t i = 0; i < ids.size(); ++i) {
-    if (ids[i] < 0) fail(ErrorCode::InvalidValue, "only values of 0 or more can be counted, not {}", {ids[i]});
+    if (ids[i] < 0) fail(ErrorCode::InvalidValue, "only values of 0 or more can be counted, not {}", ids[i]);
     ids[i] = ids[i] >= bins ? -1 : ids[i] + (result.shape.rank() == 2 ? i / call[1].shape[1] * bins : 0);
   }
   Tensor weights = call[0];

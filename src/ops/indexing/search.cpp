@@ -26,10 +26,10 @@ void topKTypes(const Call& call, Results& types) {
   if (shape.hasRank()) {
     const int axis = normalizeAxis(-1, shape.rank());
     if (k && (*k < 0 || (shape[axis] != kUnknown && *k > shape[axis]))) {
-      fail(ErrorCode::InvalidArgument, "k is {}, but must be from 0 to the last size of shape {}", {*k, shape});
+      fail(ErrorCode::InvalidArgument, "k is {}, but must be from 0 to the last size of shape {}", *k, shape);
     }
     if (std::cmp_greater(shape[axis] - 1, integerMax(index))) {
-      fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32", {index, shape[axis]});
+      fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32", index, shape[axis]);
     }
     shape.set(axis, k.value_or(kUnknown));
   }
@@ -60,7 +60,7 @@ Shape searchShape(const Call& call) {
   if (!rows.hasRank() || rows.rank() == 1) return values;
   rows.set(normalizeAxis(-1, rows.rank()), kUnknown);
   if (!rows.isCompatibleWith(values)) {
-    fail(ErrorCode::InvalidShape, "shapes {} and {} must be alike but for the last axis", {call[0].shape, values});
+    fail(ErrorCode::InvalidShape, "shapes {} and {} must be alike but for the last axis", call[0].shape, values);
   }
   return mergeShapes(rows, values);
 }
@@ -127,8 +127,8 @@ void invertKernel(const Call& call, Results& results) {
   for (size_t i = 0; i < permutation.size(); ++i) {
     const int64_t entry = permutation[i];
     if (entry < 0 || std::cmp_greater_equal(entry, inverse.size()) || inverse[entry] >= 0) {
-      fail(ErrorCode::InvalidValue, "{} is repeated or outside [0, {}), so this is no permutation",
-           {entry, inverse.size()});
+      fail(ErrorCode::InvalidValue, "{} is repeated or outside [0, {}), so this is no permutation", entry,
+           inverse.size());
     }
     inverse[entry] = i;
   }

@@ -27,14 +27,14 @@ Shape sparseToDenseShape(const Call& call) {
     Shape declared;
     for (const int64_t size : call.get(kDeclared)) declared.append(size);
     if (!shape.isCompatibleWith(declared)) {
-      fail(ErrorCode::InvalidFeed, "denseShape is {}, but the input was declared {}", {shape, declared});
+      fail(ErrorCode::InvalidFeed, "denseShape is {}, but the input was declared {}", shape, declared);
     }
     if (!shape.isKnown()) shape = declared;
   }
   const bool bothEmpty = values == Shape{0} && indices == values;
   if (!bothEmpty && (!sizesAgree(values.rank(), 1) || !indices.isCompatibleWith({values[0], shape.rank()}))) {
-    fail(ErrorCode::InvalidShape, "values has shape {} and indices {}, but denseShape {} needs [n] and [n, {}]",
-         {values, indices, shape, shape.rank()});
+    fail(ErrorCode::InvalidShape, "values has shape {} and indices {}, but denseShape {} needs [n] and [n, {}]", values,
+         indices, shape, shape.rank());
   }
   return shape;
 }
@@ -51,12 +51,12 @@ void sparseToDenseKernel(const Call& call, const Tensor& result) {
     size_t position = 0;
     for (int axis = 0; axis < result.shape.rank(); ++axis) {
       if (index[axis] < 0 || index[axis] >= result.shape[axis]) {
-        fail(ErrorCode::InvalidValue, "index {} is outside denseShape {}", {index, result.shape});
+        fail(ErrorCode::InvalidValue, "index {} is outside denseShape {}", index, result.shape);
       }
       position = position * result.shape[axis] + static_cast<size_t>(index[axis]);
     }
     const std::byte bit = std::byte{1} << (position % 8);
-    if ((taken.data()[position / 8] & bit) == bit) fail(ErrorCode::InvalidValue, "index {} is given twice", {index});
+    if ((taken.data()[position / 8] & bit) == bit) fail(ErrorCode::InvalidValue, "index {} is given twice", index);
     taken.data()[position / 8] |= bit;
     std::memcpy(result.data() + position * width, call[0].data() + entry * width, width);
   }
@@ -74,14 +74,14 @@ void scatterSparseKernel(const Call& call, Results& results) {
   const Tensor indices = call[2].shape.rank() < 2 ? reshaped(call[2], {call[2].size(), 1}) : call[2];
   const Shape slices = slicesShape(shape, indices);
   if (slices.rank() != 1 || indices.shape.rank() != 2 || (call[0].shape.rank() != 0 && call[0].shape != slices)) {
-    fail(ErrorCode::InvalidShape, "values of shape {} and indices of shape {} do not fit shape {}",
-         {call[0].shape, call[2].shape, shape});
+    fail(ErrorCode::InvalidShape, "values of shape {} and indices of shape {} do not fit shape {}", call[0].shape,
+         call[2].shape, shape);
   }
   const Integers positions = slicePositions(shape, indices, false);
   Integers sources(results[0].size(), -1);
   for (size_t i = 0; i < positions.size(); ++i) {
     if (i > 0 && positions[i] <= positions[i - 1] && call.get(kOrdered)) {
-      fail(ErrorCode::InvalidValue, "index {} is repeated or out of order", {indicesOf(positions[i], shape)});
+      fail(ErrorCode::InvalidValue, "index {} is repeated or out of order", indicesOf(positions[i], shape));
     }
     sources[positions[i]] = call[0].shape.rank() == 0 ? 0 : i;
   }
@@ -109,8 +109,8 @@ void reshapeKernel(const Call& call, Results& results) {
   if (free != to.end() && sizes[1] > 0) sizes[1] *= * free = sizes[0] / sizes[1];
   if (sizes[0] != sizes[1] || sizes[0] < 0 || (sizes[0] == 0 && call[0].shape[0] > 0)) {
     const Integers asked = integersOf(call[2]);
-    fail(ErrorCode::InvalidShape, "a sparse tensor of shape {} cannot take shape {}",
-         {std::span(from), std::span(asked)});
+    fail(ErrorCode::InvalidShape, "a sparse tensor of shape {} cannot take shape {}", std::span(from),
+         std::span(asked));
   }
   const auto* in = call[0].data<uint64_t>();
   for (int row = 0; row < call[0].shape[0]; ++row) {
@@ -142,12 +142,12 @@ void fillRowsKernel(const Call& call, Results& results) {
   const size_t rank = call[3].size();
   const auto rowOf = [&](size_t entry) { return call[2].data<int64_t>()[entry * rank]; };
   const int64_t rows = *call[3].data<int64_t>();
-  if (rows < 0) fail(ErrorCode::InvalidShape, "the dense shape has a negative size, {}", {rows});
+  if (rows < 0) fail(ErrorCode::InvalidShape, "the dense shape has a negative size, {}", rows);
   results[2] = Tensor::allocate(DType::Bool, {rows});
   Integers next(rows);
   for (size_t entry = 0; entry < call[0].size(); ++entry) {
     if (rowOf(entry) < 0 || rowOf(entry) >= rows)
-      fail(ErrorCode::InvalidValue, "row {} is outside [0, {})", {rowOf(entry), rows});
+      fail(ErrorCode::InvalidValue, "row {} is outside [0, {})", rowOf(entry), rows);
     ++next[rowOf(entry)];
   }
   int64_t total = 0;

@@ -12,7 +12,7 @@ Shape slicesShape(const Shape& shape, const Tensor& indices, int batchAxes) {
   const int64_t depth = result.rank() > batchAxes ? result[result.rank() - 1] : kMaxElements;
   bool fits = batchAxes + depth <= shape.rank() && shape.rank() > batchAxes;
   for (int axis = 0; fits && axis < batchAxes; ++axis) fits = sizesAgree(shape[axis], result[axis]);
-  if (!fits) fail(ErrorCode::InvalidShape, "indices of shape {} do not fit shape {}", {result, shape});
+  if (!fits) fail(ErrorCode::InvalidShape, "indices of shape {} do not fit shape {}", result, shape);
   if (depth == kUnknown) return Shape::unknown();
   result.erase(result.rank() - 1);
   for (int axis = batchAxes + depth; axis < shape.rank(); ++axis) result.append(shape[axis]);
@@ -35,7 +35,7 @@ Integers slicePositions(const Shape& shape, const Tensor& indices, bool ignoresB
       inside &= tuple[axis] >= 0 && tuple[axis] < shape[batchAxes + axis];
       position = position * shape[batchAxes + axis] + tuple[axis];
     }
-    if (!inside && !ignoresBad) fail(ErrorCode::InvalidValue, "index {} is outside shape {}", {tuple, shape});
+    if (!inside && !ignoresBad) fail(ErrorCode::InvalidValue, "index {} is outside shape {}", tuple, shape);
     positions[i] = inside ? position : -1;
   }
   return positions;

@@ -11,7 +11,7 @@ namespace {
 int64_t stepAlong(Attributes attributes, const Attribute<Integers>& attribute, int axis) {
   const Integers steps = attributes.get(attribute);
   if (steps.empty()) return 1;
-  if (steps.size() != 2) fail(ErrorCode::InvalidArgument, "{} must have a height and a width", {attribute.name});
+  if (steps.size() != 2) fail(ErrorCode::InvalidArgument, "{} must have a height and a width", attribute.name);
   return checkPositive(attribute.name, steps[axis]);
 }
 
@@ -85,12 +85,12 @@ ConvolutionShapes::ConvolutionShapes(Attributes attributes, const Shape& input, 
   int64_t outputs = filter[3];
   int64_t groups = 1;
   if (filter[0] == 0 || filter[1] == 0 || depth == 0) {
-    fail(ErrorCode::InvalidShape, "the filter has shape {}, and so reads nothing", {filter});
+    fail(ErrorCode::InvalidShape, "the filter has shape {}, and so reads nothing", filter);
   }
   if (channels != kUnknown && depth != kUnknown) {
     if (depthwise ? channels != depth : channels % depth != 0 || channels == 0) {
-      fail(ErrorCode::InvalidShape, "the input {} has {} channels on its last axis, but the filter {} takes {}",
-           {input, channels, filter, depth});
+      fail(ErrorCode::InvalidShape, "the input {} has {} channels on its last axis, but the filter {} takes {}", input,
+           channels, filter, depth);
     }
     groups = depthwise ? channels : channels / depth;
   }
@@ -99,7 +99,7 @@ ConvolutionShapes::ConvolutionShapes(Attributes attributes, const Shape& input, 
     outputs = known == kUnknown || outputs == kUnknown ? kUnknown : known * outputs;
   } else if (outputs != kUnknown && outputs % groups != 0) {
     fail(ErrorCode::InvalidShape, "the input {} makes {} groups for the filter {}, whose outputs do not divide by that",
-         {input, groups, filter});
+         input, groups, filter);
   }
   window.batch = input[0];
   for (const int axis : {0, 1}) {

@@ -16,7 +16,7 @@ constexpr Attribute<int64_t> kRadius{"radius"};
 /// The four entries of a window or of strides.
 Shape stepsOf(const Tensor& tensor, const char* name) {
   const IndexList list(tensor, name);
-  if (!sizesAgree(list.count, 4)) fail(ErrorCode::InvalidShape, "{} must have 4 entries, not {}", {name, list.count});
+  if (!sizesAgree(list.count, 4)) fail(ErrorCode::InvalidShape, "{} must have 4 entries, not {}", name, list.count);
   Shape steps;
   for (int i = 0; i < 4; ++i) steps.append(list.isKnown(i) ? checkPositive(name, list.entries[i]) : kUnknown);
   return steps;
@@ -44,7 +44,7 @@ struct PoolingShapes {
     const Integers sides = call.get(kExplicitPadding);
     for (size_t i = 0; call.get(kPadding) == Padding::Explicit && i < sides.size(); ++i) {
       if (taps[1 + i / 2] == kUnknown || sides[i] < taps[1 + i / 2]) continue;
-      fail(ErrorCode::InvalidArgument, "padding of {} must be less than the window's {}", {sides[i], taps[1 + i / 2]});
+      fail(ErrorCode::InvalidArgument, "padding of {} must be less than the window's {}", sides[i], taps[1 + i / 2]);
     }
     output = {input[0], window.y.output, window.x.output, taps[3] == kUnknown ? kUnknown : input[3]};
   }
@@ -55,7 +55,7 @@ struct PoolingShapes {
     if (taps[1] > 1 || taps[2] > 1 || !sizesAgree(taps[3], strides[3]) || (known && input[3] % taps[3] != 0)) {
       fail(ErrorCode::InvalidArgument,
            "the window {} pools channels, so it must be one pixel, equal its stride, and divide the channels of {}",
-           {taps, input});
+           taps, input);
     }
     output = input;
     output.set(3, known ? input[3] / taps[3] : kUnknown);
@@ -114,7 +114,7 @@ constexpr OpDef poolingOp(const char* name, Shape (*shape)(const Call&), DTypeSe
 }
 
 Shape neighborsShape(const Call& call) {
-  if (call.get(kRadius) < 0) fail(ErrorCode::InvalidArgument, "the radius is negative, {}", {call.get(kRadius)});
+  if (call.get(kRadius) < 0) fail(ErrorCode::InvalidArgument, "the radius is negative, {}", call.get(kRadius));
   return inputOf(call);
 }
 

@@ -18,7 +18,7 @@ void checkImages(const Call& call, const Shape& images) {
     fail(ErrorCode::InvalidArgument, "alignCorners and halfPixelCenters cannot both be set");
   }
   if (images[1] == 0 || images[2] == 0 || images[3] == 0) {
-    fail(ErrorCode::InvalidShape, "images of shape {} have nothing to resize", {images});
+    fail(ErrorCode::InvalidShape, "images of shape {} have nothing to resize", images);
   }
 }
 

@@ -4,7 +4,7 @@ namespace tensorcast {
 
 int64_t checkPositive(const char* name, int64_t value) {
   if (value < 1 || value > INT32_MAX) {
-    fail(ErrorCode::InvalidArgument, "{} must be from 1 to {}, not {}", {name, INT32_MAX, value});
+    fail(ErrorCode::InvalidArgument, "{} must be from 1 to {}, not {}", name, INT32_MAX, value);
   }
   return value;
 }
@@ -18,7 +18,7 @@ WindowAxis placeWindows(Attributes attributes, int axis, const WindowRequest& re
     const Integers sides = attributes.get(kExplicitPadding);
     if (sides.size() != 4 || std::ranges::any_of(sides, [](int64_t side) { return side < 0 || side > INT32_MAX; })) {
       fail(ErrorCode::InvalidArgument, "the padding must be four sizes that are not negative, not {}",
-           {std::span<const int64_t>(sides)});
+           std::span<const int64_t>(sides));
     }
     before = sides[2 * axis];
     total = before + sides[2 * axis + 1];
@@ -36,11 +36,11 @@ WindowAxis placeWindows(Attributes attributes, int axis, const WindowRequest& re
   const char* const side = axis == 0 ? "height" : "width";
   if (output < 0) {
     fail(ErrorCode::InvalidShape, "a window of {} {} does not fit in an input of {} {}; pad it, or use SAME padding",
-         {side, span, side, input + total});
+         side, span, side, input + total);
   }
   if (input + total + span > INT32_MAX) {
-    fail(ErrorCode::LimitExceeded, "the padded {}, {}, and the window's, {}, add up to more than {}",
-         {side, input + total, span, INT32_MAX});
+    fail(ErrorCode::LimitExceeded, "the padded {}, {}, and the window's, {}, add up to more than {}", side,
+         input + total, span, INT32_MAX);
   }
   // A stride past the padded input is never taken. Capping it keeps the kernels' positions within an int32.
   const int64_t step = std::min(stride, input + total + 1);
@@ -51,7 +51,7 @@ WindowAxis placeWindows(Attributes attributes, int axis, const WindowRequest& re
 Shape checkGradientShape(const Tensor& gradient, const Shape& expected) {
   if (!gradient.shape.isCompatibleWith(expected)) {
     fail(ErrorCode::InvalidShape, "the forward op would give shape {}, but the values to send back have shape {}",
-         {expected, gradient.shape});
+         expected, gradient.shape);
   }
   return mergeShapes(gradient.shape, expected);
 }

@@ -17,7 +17,7 @@ Shape lengthsShape(const Call& call) {
 
 Shape knownShapeOf(const Tensor& sizes) {
   Shape shape = partialShapeOf(sizes);
-  if (!shape.isKnown()) fail(ErrorCode::InvalidShape, "the shape {} has a negative size", {shape});
+  if (!shape.isKnown()) fail(ErrorCode::InvalidShape, "the shape {} has a negative size", shape);
   return shape;
 }
 

@@ -15,7 +15,7 @@ constexpr Attribute<Align> kAlign{"align", Align::RightLeft, "RIGHT_LEFT LEFT_RI
 
 void requireAxes(const Shape& shape, int least) {
   if (shape.hasRank() && shape.rank() < least) {
-    fail(ErrorCode::InvalidShape, "shape {} has too few axes; it needs {} or more", {shape, least});
+    fail(ErrorCode::InvalidShape, "shape {} has too few axes; it needs {} or more", shape, least);
   }
 }
 
@@ -36,7 +36,7 @@ Shape bandShape(const Call& call) {
     const int64_t count = integerOf(call[side], "a number of diagonals").value_or(0);
     const int64_t most = call[0].shape[call[0].shape.rank() - 3 + side];
     if (most != kUnknown && count > most) {
-      fail(ErrorCode::InvalidArgument, "{} diagonals are too many for shape {}", {count, call[0].shape});
+      fail(ErrorCode::InvalidArgument, "{} diagonals are too many for shape {}", count, call[0].shape);
     }
   }
   return call[0].shape;
@@ -71,7 +71,7 @@ struct Band {
     if (!known) return;
     if (k.count == 0 || k.count > 2 || k.entries[0] > k.entries[k.count - 1] || k.entries[0] < -kMaxElements ||
         k.entries[k.count - 1] > kMaxElements) {
-      fail(ErrorCode::InvalidArgument, "k is {}, but must be one diagonal or a rising pair", {k.span()});
+      fail(ErrorCode::InvalidArgument, "k is {}, but must be one diagonal or a rising pair", k.span());
     }
     lower = k.entries[0];
     upper = k.entries[k.count - 1];
@@ -105,7 +105,7 @@ Band bandOfMatrix(const Call& call) {
   band.columns = shape[shape.rank() - 1];
   for (const int64_t k : {band.lower, band.upper}) {
     if (band.rows != kUnknown && band.columns != kUnknown && k != 0 && (k <= -band.rows || k >= band.columns)) {
-      fail(ErrorCode::InvalidArgument, "diagonal {} is outside shape {}", {k, shape});
+      fail(ErrorCode::InvalidArgument, "diagonal {} is outside shape {}", k, shape);
     }
   }
   return band;
@@ -138,7 +138,7 @@ Band bandOfDiagonals(const Call& call) {
   const auto columns = integerOf(call[4], "the number of columns");
   if (!band.known) return band;
   if (band.count() > 1 && !sizesAgree(shape[shape.rank() - 2], band.count())) {
-    fail(ErrorCode::InvalidShape, "k names {} diagonals, but their shape is {}", {band.count(), shape});
+    fail(ErrorCode::InvalidShape, "k names {} diagonals, but their shape is {}", band.count(), shape);
   }
   const int64_t length = shape[shape.rank() - 1];
   if (!rows || !columns || length == kUnknown) return band;
@@ -149,8 +149,8 @@ Band bandOfDiagonals(const Call& call) {
   band.columns = *columns == -1 ? std::max(leastColumns, square ? leastRows : 0) : *columns;
   if (band.rows < leastRows || band.columns < leastColumns ||
       (band.rows != leastRows && band.columns != leastColumns)) {
-    fail(ErrorCode::InvalidShape, "diagonals of shape {} do not fit {} rows and {} columns",
-         {shape, band.rows, band.columns});
+    fail(ErrorCode::InvalidShape, "diagonals of shape {} do not fit {} rows and {} columns", shape, band.rows,
+         band.columns);
   }
   return band;
 }

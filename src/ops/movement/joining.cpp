@@ -22,7 +22,7 @@ Shape concatShape(const Call& call) {
     if (axis != kUnknown) shape.set(axis, kUnknown);
     if (!shape.isCompatibleWith(merged)) {
       fail(ErrorCode::InvalidShape, "shapes {} and {} must be alike but for axis {}",
-           {shape.isCompatibleWith(call[0].shape) ? merged : call[0].shape, part->shape, given.value_or(0)});
+           shape.isCompatibleWith(call[0].shape) ? merged : call[0].shape, part->shape, given.value_or(0));
     }
     merged = mergeShapes(merged, shape);
   }

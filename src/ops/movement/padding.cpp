@@ -31,7 +31,7 @@ Shape padShape(const Call& call) {
     const bool mirrors = mode != PadMode::Constant && length != kUnknown;
     const int64_t most = mirrors ? length - (mode == PadMode::Reflect ? 1 : 0) : kMaxElements;
     if (amount < 0 || amount > most) {
-      fail(ErrorCode::InvalidArgument, "the padding {} of axis {} must be from 0 to {}", {amount, axis, most});
+      fail(ErrorCode::InvalidArgument, "the padding {} of axis {} must be from 0 to {}", amount, axis, most);
     }
     if (shape[axis] != kUnknown) shape.set(axis, shape[axis] + amount);
   }

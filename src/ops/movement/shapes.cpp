@@ -26,7 +26,7 @@ Shape reshapeShape(const Call& call) {
       free = axis;
     } else if (size < 0) {
       fail(ErrorCode::InvalidShape, "the shape {} has a negative size, {}; one size may be -1, to be worked out",
-           {sizes.span(), size});
+           sizes.span(), size);
     } else {
       shape.set(axis, size);
       product = saturatingProduct(product, size);
@@ -42,8 +42,8 @@ Shape reshapeShape(const Call& call) {
     };
     shape.set(free, nonEmptyProduct(call[0].shape) / nonEmptyProduct(shape));
   } else if (free == kUnknown ? product != elements : product == 0 || elements % product != 0) {
-    fail(ErrorCode::InvalidShape, "shape {} has {} elements, but shape {} needs {}{}",
-         {call[0].shape, elements, sizes.span(), free == kUnknown ? "" : "a multiple of ", product});
+    fail(ErrorCode::InvalidShape, "shape {} has {} elements, but shape {} needs {}{}", call[0].shape, elements,
+         sizes.span(), free == kUnknown ? "" : "a multiple of ", product);
   } else if (free != kUnknown) {
     shape.set(free, elements / product);
   }
@@ -72,7 +72,7 @@ Shape squeezeShape(const Call& call) {
   for (const int64_t given : axes) {
     const int axis = normalizeAxis(given, shape.rank());
     if (!sizesAgree(shape[axis], 1)) {
-      fail(ErrorCode::InvalidShape, "axis {} of shape {} has size {}, not 1", {given, shape, shape[axis]});
+      fail(ErrorCode::InvalidShape, "axis {} of shape {} has size {}, not 1", given, shape, shape[axis]);
     }
     chosen |= 1U << axis;
   }
@@ -101,7 +101,7 @@ Shape permutationOf(const Call& call) {
     valid = ((seen >> sources[axis]) & 1U) == 0;
     seen |= 1U << sources[axis];
   }
-  if (!valid) fail(ErrorCode::InvalidArgument, "perm {} must name each axis of shape {} once", {perm.span(), input});
+  if (!valid) fail(ErrorCode::InvalidArgument, "perm {} must name each axis of shape {} once", perm.span(), input);
   return sources;
 }
 
@@ -124,7 +124,7 @@ Shape broadcastToShape(const Call& call) {
   Shape shape = broadcastShapes(call[0].shape, target);
   if (!shape.isCompatibleWith(target)) {
     fail(ErrorCode::InvalidShape, "shape {} cannot grow to {}: only missing axes and those of size 1 can",
-         {call[0].shape, target});
+         call[0].shape, target);
   }
   for (int axis = 0; axis < target.rank(); ++axis) {
     if (target[axis] != kUnknown) shape.set(axis, target[axis]);

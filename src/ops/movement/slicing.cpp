@@ -18,7 +18,7 @@ Shape sliceShape(const Call& call) {
   const int rank = std::max({input.rank(), begin.count, size.count});
   if (!sizesAgree(rank, input.rank()) || !sizesAgree(rank, begin.count) || !sizesAgree(rank, size.count)) {
     fail(ErrorCode::InvalidShape, "begin has shape {} and size has shape {}, but each needs an entry per axis of {}",
-         {call[1].shape, call[2].shape, input});
+         call[1].shape, call[2].shape, input);
   }
   Shape shape = Shape::unknown(rank);
   for (int axis = 0; axis < rank; ++axis) {
@@ -26,8 +26,8 @@ Shape sliceShape(const Call& call) {
     const int64_t count = size.isKnown(axis) ? size.entries[axis] : 0;
     const int64_t length = input[axis] == kUnknown ? kMaxElements : input[axis];
     if (first < 0 || count < -1 || first > length || count > length - first) {
-      fail(ErrorCode::InvalidArgument, "begin {} and size {} reach outside axis {} of shape {}",
-           {first, count, axis, input});
+      fail(ErrorCode::InvalidArgument, "begin {} and size {} reach outside axis {} of shape {}", first, count, axis,
+           input);
     }
     if (count == -1) {
       if (begin.isKnown(axis) && input[axis] != kUnknown) shape.set(axis, length - first);
@@ -40,7 +40,7 @@ Shape sliceShape(const Call& call) {
 
 void sliceKernel(const Call& call, const Tensor& result) {
   const IndexList begin(call[1], "begin");
-  if (!begin.isKnown()) fail(ErrorCode::InvalidArgument, "begin {} is negative", {kUnknownEntry});
+  if (!begin.isKnown()) fail(ErrorCode::InvalidArgument, "begin {} is negative", kUnknownEntry);
   sliceInto(result.data(), call[0], result.shape, begin.entries);
 }
 
@@ -59,7 +59,7 @@ class StridedSlice {
     const int parts = std::max({begin_.count, end_.count, strides_.count});
     if (!sizesAgree(parts, begin_.count) || !sizesAgree(parts, end_.count) || !sizesAgree(parts, strides_.count)) {
       fail(ErrorCode::InvalidShape, "begin, end and strides have shapes {}, {} and {}, but must be alike",
-           {call[1].shape, call[2].shape, call[3].shape});
+           call[1].shape, call[2].shape, call[3].shape);
     }
     const int rank = call[0].shape.rank();
     if (rank == kUnknown || parts == kUnknown) {
@@ -71,7 +71,7 @@ class StridedSlice {
     if (std::popcount(ellipses) > 1) fail(ErrorCode::InvalidArgument, "an index may have only one ellipsis");
     const int named = parts - std::popcount(ellipses | (call.get(kNewAxisMask) & all));
     if (named > rank) {
-      fail(ErrorCode::InvalidArgument, "the index is for {} axes, but the shape is {}", {named, call[0].shape});
+      fail(ErrorCode::InvalidArgument, "the index is for {} axes, but the shape is {}", named, call[0].shape);
     }
     for (int part = 0; part < parts; ++part) {
       if (isSet(kEllipsisMask, part)) {
@@ -108,13 +108,12 @@ class StridedSlice {
     const int axis = sizes.rank();
     const int64_t length = call_[0].shape[axis];
     const int64_t step = isKnown(strides_, part) ? std::clamp(strides_.entries[part], -kMaxElements, kMaxElements) : 1;
-    if (step == 0) fail(ErrorCode::InvalidArgument, "the step along axis {} is 0", {axis});
+    if (step == 0) fail(ErrorCode::InvalidArgument, "the step along axis {} is 0", axis);
     if (isSet(kShrinkAxisMask, part)) {
       const int64_t index = isKnown(begin_, part) ? begin_.entries[part] : 0;
-      if (step < 0)
-        fail(ErrorCode::InvalidArgument, "a single index along axis {} cannot have a negative step", {axis});
+      if (step < 0) fail(ErrorCode::InvalidArgument, "a single index along axis {} cannot have a negative step", axis);
       if (length != kUnknown && (index < -length || index >= length)) {
-        fail(ErrorCode::InvalidArgument, "index {} is outside axis {} of shape {}", {index, axis, call_[0].shape});
+        fail(ErrorCode::InvalidArgument, "index {} is outside axis {} of shape {}", index, axis, call_[0].shape);
       }
       return add(index < 0 ? index + length : index, 1, 1);
     }
@@ -170,7 +169,7 @@ size_t partCount(const Call& call, int64_t least) {
   constexpr int64_t kMostParts = 1 << 20;
   const int64_t count = call.get(kCount);
   if (count >= least && count <= kMostParts) return count;
-  fail(ErrorCode::InvalidArgument, "the number of parts is {}, but must be from {} to {}", {count, least, kMostParts});
+  fail(ErrorCode::InvalidArgument, "the number of parts is {}, but must be from {} to {}", count, least, kMostParts);
 }
 
 /// The size of each part, where one that is given as -1 takes what is left.
@@ -178,7 +177,7 @@ Integers partSizes(const Call& call, size_t count, int64_t length) {
   Integers sizes(count, kUnknown);
   if (!call.hasInput(2)) {
     if (length != kUnknown && length % count != 0) {
-      fail(ErrorCode::InvalidShape, "an axis of size {} does not split into {} equal parts", {length, count});
+      fail(ErrorCode::InvalidShape, "an axis of size {} does not split into {} equal parts", length, count);
     }
     if (length != kUnknown) std::ranges::fill(sizes, length / count);
     return sizes;
@@ -196,7 +195,7 @@ Integers partSizes(const Call& call, size_t count, int64_t length) {
     if (valid && size != free) rest -= *size;
   }
   if (!valid || (length != kUnknown && (free == given.end() ? rest != 0 : rest < 0))) {
-    fail(ErrorCode::InvalidShape, "the sizes {} do not add up to {}; one may be -1", {std::span(given), length});
+    fail(ErrorCode::InvalidShape, "the sizes {} do not add up to {}; one may be -1", std::span(given), length);
   }
   sizes = given;
   if (length != kUnknown && free != given.end()) sizes[free - given.begin()] = rest;
@@ -218,7 +217,7 @@ void unstackTypes(const Call& call, Results& types) {
   if (shape.hasRank()) {
     const int axis = normalizeAxis(call.get(kAxis), shape.rank());
     if (!sizesAgree(shape[axis], count)) {
-      fail(ErrorCode::InvalidShape, "axis {} of shape {} does not have size {}", {axis, shape, count});
+      fail(ErrorCode::InvalidShape, "axis {} of shape {} does not have size {}", axis, shape, count);
     }
     shape.erase(axis);
   }

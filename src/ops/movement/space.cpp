@@ -16,13 +16,13 @@ int64_t timesIfKnown(int64_t size, int64_t factor) {
 int64_t exactQuotient(int64_t size, int64_t divisor) {
   if (size == kUnknown) return kUnknown;
   if (size % divisor != 0)
-    fail(ErrorCode::InvalidShape, "a size of {} does not divide into blocks of {}", {size, divisor});
+    fail(ErrorCode::InvalidShape, "a size of {} does not divide into blocks of {}", size, divisor);
   return size / divisor;
 }
 
 int64_t checkedBlock(int64_t size, int64_t least) {
   if (size >= least && size <= kMaxElements) return size;
-  fail(ErrorCode::InvalidArgument, "a block's size is {}, but must be {} or more", {size, least});
+  fail(ErrorCode::InvalidArgument, "a block's size is {}, but must be {} or more", size, least);
 }
 
 /// The input is [batch, height, width, channels].
@@ -52,14 +52,14 @@ class BatchBlocks {
     known = x.hasRank() && block.isKnown() && margins.count != kUnknown;
     if (!known) return;
     if (call[1].shape.rank() != 1 || block.count >= x.rank() || margins.count != 2 * block.count) {
-      fail(ErrorCode::InvalidShape, "a block of {} and paddings of shape {} do not fit shape {}",
-           {block.span(), call[2].shape, x});
+      fail(ErrorCode::InvalidShape, "a block of {} and paddings of shape {} do not fit shape {}", block.span(),
+           call[2].shape, x);
     }
     for (const int64_t size : block.span()) product = saturatingProduct(product, checkedBlock(size, 1));
     for (int i = 0; i < margins.count; ++i) {
       if ((call.building && !margins.isKnown(i)) || (margins.entries[i] >= 0 && margins.entries[i] <= kMaxElements))
         continue;
-      fail(ErrorCode::InvalidArgument, "the paddings or crops {} must not be negative", {margins.span()});
+      fail(ErrorCode::InvalidArgument, "the paddings or crops {} must not be negative", margins.span());
     }
   }
 
@@ -135,8 +135,7 @@ Shape batchToSpaceShape(const Call& call) {
   for (int axis = 0; axis < blocks.block.count; ++axis) {
     const int64_t size = shape[axis + 1];
     const int64_t crop = blocks.margin(axis);
-    if (size != kUnknown && crop > size)
-      fail(ErrorCode::InvalidShape, "cannot crop {} from a size of {}", {crop, size});
+    if (size != kUnknown && crop > size) fail(ErrorCode::InvalidShape, "cannot crop {} from a size of {}", crop, size);
     shape.set(axis + 1, size == kUnknown || crop == kUnknown ? kUnknown : size - crop);
   }
   return shape;

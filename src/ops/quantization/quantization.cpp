@@ -44,8 +44,8 @@ bool isFinite(float value) { return std::abs(value) < INFINITY; }
   fail(ErrorCode::InvalidValue,
        "the value at {} (flat index {}) is {}{}; only finite values can be quantized, so replace it first, as in "
        "where(isFinite(x), x, 0)",
-       {indicesOf(position, x.shape), position + call.get(kOffset), std::isnan(value) ? "NaN" : infinity,
-        x.dtype == Float64 ? " in float32" : ""});
+       indicesOf(position, x.shape), position + call.get(kOffset), std::isnan(value) ? "NaN" : infinity,
+       x.dtype == Float64 ? " in float32" : "");
 }
 
 /// The least value of each group, then the greatest.
@@ -90,7 +90,7 @@ class Calibration {
     if (low == high) return {1, symmetric_ ? 0 : least_};
     if (symmetric_ && low < 0 && info(target_).kind == Kind::UInt) {
       fail(ErrorCode::InvalidValue, "symmetric {} cannot hold negative values; use symmetric: false or a signed dtype",
-           {target_});
+           target_);
     }
     const float levels = most_ - least_;
     float scale = symmetric_ ? std::max(high, -low) / most_ : (high - low) / levels;
@@ -108,7 +108,7 @@ class Calibration {
 
 Shape parameterShape(const Call& call) {
   if (!call.get(kSymmetric) && !isInteger(call.target)) {
-    fail(ErrorCode::InvalidArgument, "{} has no zero point, so symmetric cannot be false", {call.target});
+    fail(ErrorCode::InvalidArgument, "{} has no zero point, so symmetric cannot be false", call.target);
   }
   Shape shape = call[0].shape;
   if (shape.hasRank()) shape.erase(0);
@@ -218,7 +218,7 @@ constexpr DTypeSet kComparable = kNumeric - kComplex;
 Shape compareShape(const Call& call) {
   requireDType(call[1], "the second tensor", kComparable);
   if (!call[0].shape.isCompatibleWith(call[1].shape)) {
-    fail(ErrorCode::InvalidShape, "shapes {} and {} differ", {call[0].shape, call[1].shape});
+    fail(ErrorCode::InvalidShape, "shapes {} and {} differ", call[0].shape, call[1].shape);
   }
   return {sizeof(ErrorSums) / sizeof(double)};
 }

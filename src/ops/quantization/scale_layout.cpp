@@ -22,8 +22,8 @@ Shape ScaleLayout::scaleShape() const {
 void ScaleLayout::check(const Tensor& parameter, const char* name) const {
   const Shape expected = scaleShape();
   if (parameter.shape.isCompatibleWith(expected) || (!hasAxis_ && parameter.shape == Shape{1})) return;
-  fail(ErrorCode::InvalidShape, "{} has shape {}, but values of shape {} with this axis and blockSize need {}",
-       {name, parameter.shape, shape_, expected});
+  fail(ErrorCode::InvalidShape, "{} has shape {}, but values of shape {} with this axis and blockSize need {}", name,
+       parameter.shape, shape_, expected);
 }
 
 void ScaleLayout::reduce(Reduction reduction, float* out, const Tensor& x) const {

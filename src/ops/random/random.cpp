@@ -29,7 +29,7 @@ void drawIntegers(const Call& call, const Tensor& result) {
   const auto low = firstElement<int64_t>(call[0], DType::Int64);
   const auto high = firstElement<int64_t>(call[1], DType::Int64);
   if (low >= high) {
-    fail(ErrorCode::InvalidValue, "minval {} must be less than maxval {}, which is never drawn", {low, high});
+    fail(ErrorCode::InvalidValue, "minval {} must be less than maxval {}, which is never drawn", low, high);
   }
   const RandomSource source = takeSource(call, result.shape);
   Pipeline pipeline;

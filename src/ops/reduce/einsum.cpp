@@ -25,7 +25,7 @@ Labels parseTerm(std::string_view term, int rank) {
   const int broadcast = rank < 0 ? -rank - 1 : rank - named;
   if (broadcast < 0 || (broadcast > 0 && ellipsis == std::string_view::npos)) {
     fail(ErrorCode::InvalidShape, "'{}' does not name every axis once; '...' stands for any number",
-         {std::string(term).c_str()});
+         std::string(term).c_str());
   }
   Labels labels;
   for (size_t at = 0; at < term.size(); ++at) {
@@ -47,8 +47,8 @@ struct Equation {
     const size_t arrow = text.find("->");
     if (arrow == std::string::npos ||
         std::cmp_not_equal(std::count(text.begin(), text.begin() + arrow, ',') + 1, call.inputs.size())) {
-      fail(ErrorCode::InvalidArgument, "'{}' must have a term for each of {} operands, and then '->'",
-           {text.c_str(), call.inputs.size()});
+      fail(ErrorCode::InvalidArgument, "'{}' must have a term for each of {} operands, and then '->'", text.c_str(),
+           call.inputs.size());
     }
     const std::string_view last = std::string_view(text).substr(arrow + 2);
     std::ranges::fill(sizes, kAbsent);
@@ -69,7 +69,7 @@ struct Equation {
     output = parseTerm(last, -broadcast - 1);
     for (const int32_t label : output) {
       if (sizes[label] == kAbsent) {
-        fail(ErrorCode::InvalidArgument, "in '{}', each label of the result must be in an operand", {text.c_str()});
+        fail(ErrorCode::InvalidArgument, "in '{}', each label of the result must be in an operand", text.c_str());
       }
     }
   }

@@ -118,8 +118,7 @@ Shape argExtremeShape(const Call& call) {
   if (!shape.hasRank()) return shape;
   const int axis = axisOf(call);
   if (axis == kUnknown) return Shape::unknown(shape.rank() - 1);
-  if (shape[axis] == 0)
-    fail(ErrorCode::InvalidShape, "axis {} of shape {} is empty, so it has no index", {axis, shape});
+  if (shape[axis] == 0) fail(ErrorCode::InvalidShape, "axis {} of shape {} is empty, so it has no index", axis, shape);
   shape.erase(axis);
   return shape;
 }
@@ -135,8 +134,7 @@ constexpr OpDef argExtremeOp(const char* name) {
           .kernel = [](const Call& call, const Tensor& result) {
             const AxisSpan span = AxisSpan::of(call[0].shape, axisOf(call));
             if (span.length - 1 > integerMax(result.dtype)) {
-              fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32",
-                   {result.dtype, span.length});
+              fail(ErrorCode::InvalidDType, "{} cannot index an axis of size {}; use int32", result.dtype, span.length);
             }
             const Tensor indices = workspaceFor(result, DType::Int32);
             argExtreme(indices.data<int32_t>(), call[0], span, kSmallest);

@@ -74,7 +74,7 @@ void joinKernel(const Call& call, Results& results) {
 
 void hashKernel(const Call& call, const Tensor& result) {
   const int64_t buckets = call.get(kBuckets);
-  if (buckets < 1) fail(ErrorCode::InvalidArgument, "the number of buckets is {}, but must be 1 or more", {buckets});
+  if (buckets < 1) fail(ErrorCode::InvalidArgument, "the number of buckets is {}, but must be 1 or more", buckets);
   for (size_t i = 0; i < result.size(); ++i) result.data<uint64_t>()[i] = fingerprint(stringAt(call[0], i)) % buckets;
 }
 
@@ -134,7 +134,7 @@ void nGramsTypes(const Call& call, Results& types) {
   requireDType(call[1], "the row splits", kIndexTypes);
   const auto isWrong = [](int64_t width) { return width < 1 || width > kWidest; };
   if (std::ranges::any_of(call.get(kWidths), isWrong) || call.get(kPadWidth) > kWidest) {
-    fail(ErrorCode::InvalidArgument, "the width of an n-gram must be from 1 to {}", {kWidest});
+    fail(ErrorCode::InvalidArgument, "the width of an n-gram must be from 1 to {}", kWidest);
   }
   types = {{DType::String, {kUnknown}, {}}, {call[1].dtype, withRank(call[1], "the row splits", 1), {}}};
 }
@@ -143,7 +143,7 @@ void nGramsKernel(const Call& call, Results& results) {
   const Integers splits = integersOf(call[1]);
   if (call[0].size() > 0 && !splits.empty() &&
       (splits[0] != 0 || !std::ranges::is_sorted(splits) || std::cmp_not_equal(splits.back(), call[0].size()))) {
-    fail(ErrorCode::InvalidValue, "the row splits must rise from 0 to {}, the number of tokens", {call[0].size()});
+    fail(ErrorCode::InvalidValue, "the row splits must rise from 0 to {}, the number of tokens", call[0].size());
   }
   const std::string separator = call.get(kSeparator);
   const std::string pads[] = {call.get(kLeftPad), call.get(kRightPad)};

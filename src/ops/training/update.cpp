@@ -37,7 +37,7 @@ Update settingsOf(const Call& call) {
 
 void updateTypes(const Call& call, Results& types) {
   const size_t inputs = FirstSlot + settingsOf(call).slotCount();
-  if (call.inputs.size() != inputs) fail(ErrorCode::InvalidArgument, "this update takes {} inputs", {inputs});
+  if (call.inputs.size() != inputs) fail(ErrorCode::InvalidArgument, "this update takes {} inputs", inputs);
   const Shape& shape = call[Weights].shape;
   types[0].shape = shape;
   for (size_t i = Gradient; i < inputs; ++i) {
@@ -47,7 +47,7 @@ void updateTypes(const Call& call, Results& types) {
       name = i == LearningRate ? "the learning rate" : "a setting";
       requireScalar(call[i], name);
     } else if (!call[i].shape.isCompatibleWith(shape)) {
-      fail(ErrorCode::InvalidShape, "{} has shape {}, but the variable has shape {}", {name, call[i].shape, shape});
+      fail(ErrorCode::InvalidShape, "{} has shape {}, but the variable has shape {}", name, call[i].shape, shape);
     }
     requireDType(call[i], name, isSlot ? DTypeSet{computeType(call.dtype())} : kReals);
     if (isSlot) types.push_back({call[i].dtype, shape, {}});

@@ -38,7 +38,7 @@ Shape finiteShape(const Call& call) {
   if (call.building) return call[0].shape;
   const Tensor finite = compose("isFinite", {&call[0]});
   if (*compose("reduceAll", {&finite}).data<bool>()) return call[0].shape;
-  fail(ErrorCode::InvalidValue, "{}: the tensor holds a NaN or an infinity", {call.get(kMessage).c_str()});
+  fail(ErrorCode::InvalidValue, "{}: the tensor holds a NaN or an infinity", call.get(kMessage).c_str());
 }
 
 Shape ensuredShape(const Call& call) {

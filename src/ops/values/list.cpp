@@ -50,7 +50,7 @@ const Tensor* List::at(size_t index) const {
 
 void List::resize(int64_t size) {
   if (size < 0 || size > capacity)
-    fail(ErrorCode::InvalidValue, "the list holds 0 to {} items, not {}", {capacity, size});
+    fail(ErrorCode::InvalidValue, "the list holds 0 to {} items, not {}", capacity, size);
   for (; (int64_t{1} << bits_) < size; bits_ += kBranchBits) {
     auto branch = std::make_unique<Branch>();
     branch->children[0] = root_;
@@ -62,10 +62,10 @@ void List::resize(int64_t size) {
 void List::set(size_t index, const Tensor& item) {
   if (item.hasValue() && (item.dtype != dtype || !item.shape.isCompatibleWith(elementShape))) {
     fail(item.dtype == dtype ? ErrorCode::InvalidShape : ErrorCode::InvalidDType, "a list of {} {} cannot hold {} {}",
-         {dtype, elementShape, item.dtype, item.shape});
+         dtype, elementShape, item.dtype, item.shape);
   }
   if (item.dtype == DType::Variant) nesting_ = std::max(nesting_, in(item).nesting_ + 1);
-  if (nesting_ > kMostNesting) fail(ErrorCode::LimitExceeded, "lists nest at most {} deep", {kMostNesting});
+  if (nesting_ > kMostNesting) fail(ErrorCode::LimitExceeded, "lists nest at most {} deep", kMostNesting);
   root_ = withItem(root_, bits_, index, item);
 }
 

@@ -19,13 +19,13 @@ constexpr DTypeSet kItems = kNumericOrString | DTypeSet{DType::Variant};
 
 const List& typedList(const Call& call) {
   const List& list = List::in(call[0]);
-  if (list.dtype != call.target) fail(ErrorCode::InvalidDType, "the list holds {}, not {}", {list.dtype, call.target});
+  if (list.dtype != call.target) fail(ErrorCode::InvalidDType, "the list holds {}, not {}", list.dtype, call.target);
   return list;
 }
 
 size_t checkedIndex(const List& list, int64_t index) {
   if (index >= 0 && std::cmp_less(index, list.size())) return index;
-  fail(ErrorCode::InvalidValue, "index {} is outside a list of {} items", {index, list.size()});
+  fail(ErrorCode::InvalidValue, "index {} is outside a list of {} items", index, list.size());
 }
 
 int64_t scalarOf(const Tensor& tensor, const char* name) { return integerOf(tensor, name).value_or(0); }
@@ -38,7 +38,7 @@ void put(List& list, int64_t index, const Tensor& item, bool resizes) {
 /// Zeros, for an item that was never set.
 Tensor blank(DType dtype, const Shape& shape) {
   if (!shape.isKnown() || dtype == DType::Variant) {
-    fail(ErrorCode::InvalidShape, "no item is set that would complete the list's element shape, {}", {shape});
+    fail(ErrorCode::InvalidShape, "no item is set that would complete the list's element shape, {}", shape);
   }
   Tensor zeros = Tensor::allocate(dtype, shape);
   std::memset(zeros.data(), 0, zeros.buffer.size());
@@ -153,7 +153,7 @@ void get(const Call& call, Results& results) {
 void stack(const Call& call, Results& results) {
   const List& list = typedList(call);
   if (!sizesAgree(call.get(kLength), list.size())) {
-    fail(ErrorCode::InvalidShape, "the list has {} items, not {}", {list.size(), call.get(kLength)});
+    fail(ErrorCode::InvalidShape, "the list has {} items, not {}", list.size(), call.get(kLength));
   }
   results[0] = stacked(list, nullptr, call[1]);
 }
@@ -176,7 +176,7 @@ void concat(const Call& call, Results& results) {
   Integers lengths(list.size());
   for (size_t i = 0; i < items.size(); ++i) {
     items[i] = list.at(i);
-    if (items[i] == nullptr) fail(ErrorCode::InvalidValue, "item {} of the list was never set", {i});
+    if (items[i] == nullptr) fail(ErrorCode::InvalidValue, "item {} of the list was never set", i);
     mergeShapes(rowShape(*items[i]), partialShapeOf(call[1]));
     lengths[i] = items[i]->shape[0];
   }

@@ -21,8 +21,8 @@ struct Table : Object {
       const size_t number = index.add(bytesAt(keys, row));
       if (number == rows.size()) rows.push_back(row);
       if (bytesAt(values, rows[number]) != bytesAt(values, row)) {
-        fail(ErrorCode::InvalidValue, "entries {} and {} of the table have one key and different values",
-             {rows[number], row});
+        fail(ErrorCode::InvalidValue, "entries {} and {} of the table have one key and different values", rows[number],
+             row);
       }
     }
   }

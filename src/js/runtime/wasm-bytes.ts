@@ -1,0 +1,22 @@
+import wasmText from '#binary';
+
+const encoder = new TextEncoder();
+
+/** Undoes `wasmAsText` of scripts/lib/wasm-text.mjs. */
+export function wasmBytes(): Uint8Array<ArrayBuffer> {
+  const [before, code, after] = wasmText.parts;
+  const bytes = new Uint8Array(before + code + after);
+  const [digits, next] = [encoder.encode(wasmText.text), encoder.encode(wasmText.next)];
+  const [streamOf, byRank] = [Uint8Array.from(wasmText.streamOf), Uint8Array.from(wasmText.byRank)];
+  const cursors = Int32Array.from(wasmText.starts);
+  for (let i = 0, state = 0; i < bytes.length; i++) {
+    if (i === before) state = 1;
+    if (i === before + code) state = 0;
+    const stream = streamOf[state];
+    let rank = digits[cursors[stream]++] - 35;
+    if (rank >= 90) rank = 90 + (rank - 90) * 92 + digits[cursors[stream]++] - 35;
+    bytes[i] = byRank[stream * 256 + rank];
+    state = next[state * 256 + bytes[i]] - 65;
+  }
+  return bytes;
+}
