@@ -16,6 +16,22 @@ const embedWasm = {
   },
 };
 
+/** fflate fills its tables as it loads, in a tenth of our import's time. This waits for a call. @type {import('esbuild').Plugin} */
+const deferFflate = {
+  name: 'defer-fflate',
+  setup(build) {
+    const wrappers = ['inflateSync', 'deflateSync'].map(
+      (name) => `export const ${name} = (...args) => require('fflate:${name}').${name}(...args);`,
+    );
+    build.onResolve({ filter: /^fflate(:|$)/ }, ({ path }) => ({ path, namespace: 'deferred' }));
+    build.onLoad({ filter: /./, namespace: 'deferred' }, ({ path }) => ({
+      // Its entry for Node loads worker_threads, which these functions do not need.
+      contents: path === 'fflate' ? wrappers.join('') : `export { ${path.split(':')[1]} } from 'fflate/browser';`,
+      resolveDir: root,
+    }));
+  },
+};
+
 /** Leaves the imports between our own files as they are. @type {import('esbuild').Plugin} */
 const keepModules = {
   name: 'keep-modules',
@@ -31,9 +47,8 @@ const optionsFor = (wasm) => ({
   absWorkingDir: root,
   bundle: true,
   target: 'es2022',
-  // fflate's entry for Node loads worker_threads, which its synchronous functions do not need.
-  alias: { '#core': `./build/wasm/${wasm}.js`, '#binary': `./build/wasm/${wasm}.wasm`, fflate: 'fflate/browser' },
-  plugins: [embedWasm],
+  alias: { '#core': `./build/wasm/${wasm}.js`, '#binary': `./build/wasm/${wasm}.wasm` },
+  plugins: [embedWasm, deferFflate],
   // Names are kept for stack traces, and lines because Node prints the whole of one that throws.
   minifySyntax: true,
 });
@@ -57,7 +72,7 @@ async function writeModules() {
     entryPoints: sources
       .filter((path) => /(?<![.]d)[.]ts$/.test(path) && !/^(cli|entries|threads)\b/.test(path))
       .map((path) => `src/js/${path}`),
-    plugins: [embedWasm, keepModules],
+    plugins: [embedWasm, deferFflate, keepModules],
     define,
     format: 'esm',
     outdir: 'dist/modules',

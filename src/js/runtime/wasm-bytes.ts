@@ -13,10 +13,13 @@ export function wasmBytes(): Uint8Array<ArrayBuffer> {
     if (i === before) state = 1;
     if (i === before + code) state = 0;
     const stream = streamOf[state];
-    let rank = digits[cursors[stream]++] - 35;
-    if (rank >= 90) rank = 90 + (rank - 90) * 92 + digits[cursors[stream]++] - 35;
-    bytes[i] = byRank[stream * 256 + rank];
-    state = next[state * 256 + bytes[i]] - 65;
+    let at = cursors[stream];
+    let rank = digits[at++] - 35;
+    if (rank >= 90) rank = 90 + (rank - 90) * 92 + digits[at++] - 35;
+    cursors[stream] = at;
+    const byte = byRank[(stream << 8) | rank];
+    bytes[i] = byte;
+    state = next[(state << 8) | byte] - 65;
   }
   return bytes;
 }

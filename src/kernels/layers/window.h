@@ -27,7 +27,7 @@ struct WindowAxis {
   bool isIdentity() const { return taps == 1 && stride == 1 && padding == 0 && input == output; }
 
   /// The taps that fall on the input, and not on its padding.
-  TapRange inside(int32_t position) const {
+  [[gnu::always_inline]] TapRange inside(int32_t position) const {
     const int32_t start = origin(position);
     const auto tapsBelow = [&](int32_t limit) {
       if (limit <= start) return 0;
