@@ -60,6 +60,8 @@ function(add_module name)
     ${name} PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker -sFILESYSTEM=0
     -sDYNAMIC_EXECUTION=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8
     -sINCOMING_MODULE_JS_API=wasmBinary,wasmMemory,locateFile)
+  # Engines compile and optimize a function at a time, so a kernel merged with its siblings is slow for longer.
+  target_link_options(${name} PRIVATE -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200)
 endfunction()
 
 add_module(core ${OBJECTS})

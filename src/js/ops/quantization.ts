@@ -90,12 +90,14 @@ export const quantize: <X extends Operand>(x: X, dtype: DTypeLike, options?: Qua
 function quantized(x: unknown, dtype: unknown, given: QuantizeOptions): Quantized<Value> {
   const type = resolveType('quantize', dtype);
   const layout = checkLayout('quantize', given);
-  const attributes = { ...layout, dtype: type, offset: checkOffset('quantize', given.offset) };
+  const { axis, blockSize } = layout;
+  const offset = checkOffset('quantize', given.offset);
   const seed = seedInputs(given);
   const input = x instanceof Typed ? x : constant(plainAs('quantize', x, typeNamed('float32')) as Tensor);
-  const parameters = parametersFor(input, type, given, attributes);
-  const flags = { hasZeroPoint: parameters.length > 1, scaleWasGiven: given.scale !== undefined };
-  const values = bind('quantize', [input, ...parameters, ...seed], { ...attributes, ...flags });
+  const parameters = parametersFor(input, type, given, { axis, blockSize, dtype: type, offset });
+  const [hasZeroPoint, scaleWasGiven] = [parameters.length > 1, given.scale !== undefined];
+  const attributes = { axis, blockSize, dtype: type, offset, hasZeroPoint, scaleWasGiven };
+  const values = bind('quantize', [input, ...parameters, ...seed], attributes);
   const rank = values.shape?.length;
   if (layout.axis !== undefined && layout.axis < 0 && rank !== undefined) layout.axis += rank;
   const [scale, zeroPoint] = parameters;

@@ -17,9 +17,10 @@ type Body = (...args: never[]) => unknown;
 function mapResults(results: unknown, map: (values: Value[]) => Value[]): unknown {
   if (results instanceof Tensor || results instanceof GraphNode) return map([results])[0];
   if (Array.isArray(results)) return map(results);
-  const entries = Object.entries(results as object).filter(([, item]) => typeof item === 'object');
-  const mapped = map(entries.map(([, value]) => value));
-  return { ...(results as object), ...Object.fromEntries(entries.map(([key], i) => [key, mapped[i]])) };
+  const copy = { ...(results as Record<string, Value>) };
+  const keys = Object.keys(copy).filter((key) => typeof copy[key] === 'object');
+  for (const [i, value] of map(keys.map((key) => copy[key])).entries()) copy[keys[i]] = value;
+  return copy;
 }
 
 function named(name: string, given: readonly unknown[], body: Body): unknown {
@@ -76,12 +77,16 @@ export function invoke<Results>(caller: string, parameters: string, args: readon
   }
 }
 
+/** Whether `given` is `value`, or has it within `depth` levels of arrays. */
+function holds(given: unknown, value: Value, depth: number): boolean {
+  if (given instanceof Typed) return given.operand() === value;
+  return depth > 0 && Array.isArray(given) && given.some((item) => holds(item, value, depth - 1));
+}
+
 /** As {@link invoke}, for a body of several ops, whose intermediate tensors are freed. */
 export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
   // Disposing of a result must never free an argument.
-  const isArgument = (value: Value): boolean =>
-    args.flat().some((arg) => arg instanceof Typed && arg.operand() === value);
   const owned = (values: Value[]): Value[] =>
-    values.map((value) => (isArgument(value) ? bind('identity', [value]) : value));
+    values.map((value) => (holds(args, value, 2) ? bind('identity', [value]) : value));
   return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));
 }
