@@ -58,12 +58,15 @@ export function text(): string {
   return decoder.decode(textBytes());
 }
 
+/** An encoder refuses a view of a shared heap. */
+const encoded = new Uint8Array(TEXT_BYTES - 1);
+
 /** Takes up to 600 characters. */
 export function setText(value: string): void {
   encoder ??= new TextEncoder();
-  const bytes = encoder.encode(value).subarray(0, TEXT_BYTES - 1);
-  core.HEAPU8.set(bytes, textAddress);
-  core.HEAPU8[textAddress + bytes.length] = 0;
+  const { written } = encoder.encodeInto(value, encoded);
+  core.HEAPU8.set(encoded.subarray(0, written), textAddress);
+  core.HEAPU8[textAddress + written] = 0;
 }
 
 /** The text, when it holds only the core's own names, which are ASCII. */

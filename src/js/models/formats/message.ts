@@ -1,4 +1,4 @@
-import { concatenate } from '../../io/bytes.js';
+import { concatenate, decodeText } from '../../io/bytes.js';
 import type { Fail } from '../../io/failure.js';
 import { checkLimit, MOST_FIELDS } from '../limits.js';
 import { BinaryReader } from './wire.js';
@@ -59,6 +59,13 @@ export class Message {
     return values;
   }
 
+  /** Where the start and end of a field's last value are in the list of fields, or else 0. */
+  #last(field: number, type = DELIMITED): number {
+    let i = this.#fields.length - 3;
+    while (i >= 0 && this.#fields[i] !== 8 * field + type) i -= 3;
+    return i < 0 ? 0 : i + 1;
+  }
+
   /** The number of the last field, which is the one that is set of a `oneof`. */
   get lastField(): number {
     return (this.#fields.at(-3) ?? 0) >>> 3;
@@ -74,7 +81,8 @@ export class Message {
 
   /** An absent message is an empty one. */
   message(field: number): Message {
-    return this.messages(field).pop() ?? this.#part(0, 0);
+    const at = this.#last(field);
+    return at ? this.#part(this.#fields[at], this.#fields[at + 1]) : this.#part(0, 0);
   }
 
   #part(start: number, end: number): Message {
@@ -91,15 +99,16 @@ export class Message {
   }
 
   bytes(field: number): Uint8Array {
-    return this.byteStrings(field).pop() ?? new Uint8Array();
+    const at = this.#last(field);
+    return at ? this.#bytes.subarray(this.#fields[at], this.#fields[at + 1]) : new Uint8Array();
   }
 
   texts(field: number): string[] {
-    return this.#each(field, (start, end) => utf8().decode(this.#bytes.subarray(start, end)));
+    return this.#each(field, (start, end) => decodeText(this.#bytes.subarray(start, end)));
   }
 
   text(field: number): string {
-    return this.texts(field).pop() ?? '';
+    return decodeText(this.bytes(field));
   }
 
   /** Visits the integers of a field, packed or not. */
@@ -126,12 +135,12 @@ export class Message {
   }
 
   int(field: number): number {
+    const at = this.#last(field, VARINT);
+    if (!at) return 0;
+    const start = this.#fields[at];
+    this.#reader.pos = start;
     // Nearly all take one byte, and are spared a BigInt.
-    const read = (start: number, end: number): number => {
-      this.#reader.pos = start;
-      return end === start + 1 ? this.#bytes[start] : Number(this.#reader.int64());
-    };
-    return this.#each(field, read, VARINT).pop() ?? 0;
+    return this.#fields[at + 1] === start + 1 ? this.#bytes[start] : Number(this.#reader.int64());
   }
 
   /** The integers of a field as little-endian storage, each cut to `width` bytes. */
@@ -158,12 +167,4 @@ export class Message {
     checkLimit(values.length, MOST_FIELDS, 'fields in a message', this.fail);
     return [...values];
   }
-}
-
-let decoder: TextDecoder | undefined;
-
-/** One decoder serves a model's many thousand names. */
-function utf8(): TextDecoder {
-  decoder ??= new TextDecoder('utf-8', { ignoreBOM: true });
-  return decoder;
 }
