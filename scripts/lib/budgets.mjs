@@ -3,12 +3,11 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { root } from './shell.mjs';
 
-/** In bytes. The tests hold an application that is over its `budget` to a `ceiling`, so that it grows no further. */
+/** Budgets are in bytes. */
 export const APPS = [
   {
     title: 'Loading and running a model',
     budget: 250_000,
-    ceiling: 290_000,
     code: `import { loadModel } from 'tensorcast';
       const model = await loadModel('model');
       console.log(model.run(new Float32Array(4)).scores.data());`,

@@ -1,10 +1,10 @@
 // Writes a wasm module as ASCII that compresses well. src/js/runtime/wasm-bytes.ts reads it.
 //
-// Opcodes, local indices, constants, callees and offsets each have their own statistics, so a state machine deals the
-// code's bytes into a stream for each. It need not parse exactly, since the reader follows the same table.
+// Opcodes, local indices, integers and offsets each have their own statistics, so a state machine deals the code's
+// bytes into a stream for each. It need not parse exactly, since the reader follows the same table.
 
-const [OTHER, OPCODES, LOCALS, INTEGERS, CALLEES, OFFSETS, FLOATS] = [0, 1, 2, 3, 4, 5, 6];
-const STREAMS = 7;
+const [OTHER, OPCODES, LOCALS, INTEGERS, OFFSETS] = [0, 1, 2, 3, 4];
+const STREAMS = 5;
 const CODE_SECTION = 10;
 const [ZERO, BASE, SINGLES] = [35, 92, 90];
 
@@ -25,7 +25,7 @@ function stateMachine() {
     return state;
   };
   const floatBytes = [opcode];
-  for (let i = 0; i < 16; i++) floatBytes.push(add(FLOATS, floatBytes[i]));
+  for (let i = 0; i < 16; i++) floatBytes.push(add(OTHER, floatBytes[i]));
   const immediate = add(OPCODES, opcode);
   const alignment = add(OPCODES, varint(OFFSETS));
   const simd = varint(OPCODES);
@@ -35,7 +35,7 @@ function stateMachine() {
   const { next } = states[opcode];
   next.fill(immediate, 0x02, 0x05).fill(immediate, 0x06, 0x0a).fill(immediate, 0x0c, 0x0e).fill(immediate, 0x23, 0x25);
   next.fill(varint(LOCALS), 0x20, 0x23).fill(alignment, 0x28, 0x3f).fill(varint(INTEGERS), 0x41, 0x43);
-  next[0x10] = varint(CALLEES);
+  next[0x10] = varint(OPCODES);
   next[0x43] = floatBytes[4];
   next[0x44] = floatBytes[8];
   next[0xfc] = immediate;

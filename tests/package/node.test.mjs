@@ -53,8 +53,8 @@ describe('the tarball', () => {
     expect(readFileSync(entry, 'utf8').match(/["'`]node:\w+|\brequire\(|\bimport\(/g)).toBeNull();
   });
 
-  test.each(APPS)('keeps this small: $title', async ({ code, budget, ceiling = budget }) => {
-    expect(await bundledSize(code, installed('../..'))).toBeLessThan(ceiling);
+  test.each(APPS)('keeps this small: $title', async ({ code, budget }) => {
+    expect(await bundledSize(code, installed('../..'))).toBeLessThan(budget);
   });
 
   test('satisfies publint', async () => {
