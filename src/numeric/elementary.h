@@ -226,19 +226,19 @@ struct Log1p {
   }
 };
 
-/// Writes Function(in - shift) for whole vectors, until `count` elements are covered. In one pass the chain of
+/// Writes Function(in) for whole vectors, until `count` elements are covered. In one pass the chain of
 /// dependent steps is too long for a processor to overlap, so each stage takes a short run of them in turn.
 template <class Function, class Float>
-[[gnu::noinline]] void mapInStages(Float* out, const Float* in, size_t count, Float shift = 0) {
+[[gnu::noinline]] void mapInStages(Float* out, const Float* in, size_t count) {
   constexpr size_t kStep = kLanes<Float>;
   constexpr size_t kRun = 64;
   decltype(Function::reduce(Vec<Float>{})) reduced[kRun];
   for (const Float* const end = in + count; in < end;) {
     auto* last = reduced;
     const Float* const stop = std::min(end, in + kRun * kStep);
-    for (const Float* x = in; x < stop; x += kStep) *last++ = Function::reduce(load(x) - shift);
+    for (const Float* x = in; x < stop; x += kStep) *last++ = Function::reduce(load(x));
     for (const auto* next = reduced; next < last; ++next, in += kStep, out += kStep) {
-      store(out, Function::finish(load(in) - shift, *next));
+      store(out, Function::finish(load(in), *next));
     }
   }
 }

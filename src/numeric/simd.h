@@ -62,6 +62,13 @@ TC_INLINE Vec<T> splat(T value) {
   return as<T>(Vec<Bits<T>>{} + std::bit_cast<Bits<T>>(value));
 }
 
+/// Keeps LLVM from deriving a pointer from a counter, or making one for each offset. x86 has too few registers for that.
+template <class T>
+TC_INLINE void advance(T*& pointer, size_t elements) {
+  pointer = reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer) + elements * sizeof(T));  // NOLINT
+  asm("" : "+r"(pointer));
+}
+
 /// Lanes of `a` where the mask is set, and of `b` elsewhere.
 template <class Mask, class V>
 TC_INLINE V select(Mask mask, V a, V b) {

@@ -26,13 +26,6 @@ struct Operands {
   }
 };
 
-/// Keeps LLVM from giving each tap a pointer of its own, for which x86 has too few registers.
-template <class T>
-TC_INLINE void advance(const T*& pointer, size_t elements) {
-  pointer = reinterpret_cast<const T*>(reinterpret_cast<uintptr_t>(pointer) + elements * sizeof(T));  // NOLINT
-  asm("" : "+r"(pointer));
-}
-
 /// The pixels [first, last), one at a time, for any window. Taps in the padding are skipped.
 template <class T>
 [[gnu::noinline]] void convolvePixels(const Operands<T>& row, int32_t first, int32_t last) {

@@ -9,13 +9,6 @@ constexpr size_t kPanelVectors = kPanelBytes / sizeof(v128_t);
 template <class T>
 constexpr size_t kPanelColumns = kPanelBytes / sizeof(T);
 
-/// Keeps LLVM from deriving a pointer from a counter, which costs more than stepping it.
-template <class T>
-TC_INLINE void advance(const T*& pointer, size_t elements) {
-  pointer += elements;
-  asm("" : "+r"(pointer));
-}
-
 /// Adds the products of one run. Vectors past the first panel's come from the panels after it.
 template <class T, size_t kRows, size_t kVectors>
 TC_INLINE void addRun(Sums<T, kRows, kVectors>& sums, const std::byte* const* starts, size_t length, const T* b,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "kernels/pipeline/lane_ops.h"
 #include "kernels/pipeline/loop.h"
 
@@ -72,25 +74,24 @@ void reduceRows(void* output, const void* input, size_t rows, size_t length) {
   }
 }
 
-/// A processor prefetches a few long rows far better than many at once.
-inline constexpr size_t kStreams = 4;
+/// Long rows are prefetched best this many at once: 4 or 16 take half as long again.
+inline constexpr size_t kStreams = 8;
 inline constexpr size_t kLeastStreamed = 64;
 
-/// Sums rows in order, kStreams at a time. `width` is a whole number of pairs of vectors.
+/// Sums rows in order, kStreams at a time. `width` is a whole number of groups.
 inline void sumStreams(float* out, const float* in, size_t rows, size_t stride, size_t width) {
-  constexpr size_t kStep = kLanes<float>;
+  std::memset(out, 0, width * sizeof(float));
   for (size_t row = 0; row < rows; row += kStreams, in += kStreams * stride) {
-    const auto sweep = [&]<bool kFirst>() __attribute__((always_inline)) {
-      for (size_t column = 0; column < width; column += 2 * kStep) {
-        TC_UNROLL for (size_t half = 0; half < 2; ++half) {
-          const size_t i = column + half * kStep;
-          F32 total = kFirst ? F32{} : load(out + i);
-          TC_UNROLL for (size_t stream = 0; stream < kStreams; ++stream) total += load(in + stream * stride + i);
-          store(out + i, total);
-        }
+    const float* streams[kStreams];
+    TC_UNROLL for (size_t i = 0; i < kStreams; ++i) streams[i] = in + i * stride;
+    for (float* to = out; to < out + width; advance(to, kGroup)) {
+      TC_UNROLL for (size_t column = 0; column < kGroup; column += kLanes<float>) {
+        F32 total = load(to + column);
+        TC_UNROLL for (const float* stream : streams) total += load(stream + column);
+        store(to + column, total);
       }
-    };
-    row == 0 ? sweep.template operator()<true>() : sweep.template operator()<false>();
+      TC_UNROLL for (const float*& stream : streams) advance(stream, kGroup);
+    }
   }
 }
 
@@ -103,7 +104,7 @@ void reduceColumns(void* output, const void* input, size_t matrices, size_t rows
   auto* out = static_cast<T*>(output);
   for (; matrices > 0; --matrices, in += rows * stride, out += width) {
     if constexpr (std::is_same_v<T, float> && std::is_same_v<Op, lane_ops::Sum>) {
-      if (rows % kStreams == 0 && width % (2 * kStep) == 0 && width >= kLeastStreamed) {
+      if (rows % kStreams == 0 && width % kGroup == 0 && width >= kLeastStreamed) {
         sumStreams(out, in, rows, stride, width);
         continue;
       }
