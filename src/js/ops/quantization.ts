@@ -75,8 +75,8 @@ function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, a
   }
   if (zeroPoint !== undefined) refuse('INVALID_ARGUMENT', 'quantize', 'a zeroPoint needs the scale that goes with it');
   const range = apply<Tensor>(opNamed('quantize.range'), [x], attributes);
-  const names = symmetric ? ['quantize.scale'] : ['quantize.scale', 'quantize.zeroPoint'];
-  return names.map((name) => apply<Tensor>(opNamed(name), [range], { dtype: type, symmetric }));
+  const measured = (name: string): Tensor => apply<Tensor>(name, [range], { dtype: type, symmetric });
+  return symmetric ? [measured('quantize.scale')] : [measured('quantize.scale'), measured('quantize.zeroPoint')];
 }
 
 /**
@@ -91,15 +91,16 @@ function quantized(x: unknown, dtype: unknown, given: QuantizeOptions): Quantize
   const type = resolveType('quantize', dtype);
   const layout = checkLayout('quantize', given);
   const { axis, blockSize } = layout;
-  const offset = checkOffset('quantize', given.offset);
+  const offset = checkOffset('quantize', given.offset) || undefined;
   const seed = seedInputs(given);
   const input = x instanceof Typed ? x : constant(plainAs('quantize', x, typeNamed('float32')) as Tensor);
   const parameters = parametersFor(input, type, given, { axis, blockSize, dtype: type, offset });
-  const [hasZeroPoint, scaleWasGiven] = [parameters.length > 1, given.scale !== undefined];
+  // A default that is left out costs nothing to send.
+  const hasZeroPoint = parameters.length > 1 || undefined;
+  const scaleWasGiven = given.scale !== undefined || undefined;
   const attributes = { axis, blockSize, dtype: type, offset, hasZeroPoint, scaleWasGiven };
   const values = bind('quantize', [input, ...parameters, ...seed], attributes);
-  const rank = values.shape?.length;
-  if (layout.axis !== undefined && layout.axis < 0 && rank !== undefined) layout.axis += rank;
+  if (layout.axis !== undefined && layout.axis < 0) layout.axis += values.shape?.length ?? 0;
   const [scale, zeroPoint] = parameters;
   return { values, scale, ...(zeroPoint && { zeroPoint }), ...layout };
 }

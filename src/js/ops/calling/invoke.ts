@@ -14,12 +14,11 @@ import { type Options, optionsIn, type Signature, signatureOf } from './signatur
 type Body = (...args: never[]) => unknown;
 
 /** A function's results are one value, an array of them, or an object of them. */
-function mapResults(results: unknown, map: (values: Value[]) => Value[]): unknown {
-  if (results instanceof Tensor || results instanceof GraphNode) return map([results])[0];
-  if (Array.isArray(results)) return map(results);
+function mapResults(results: unknown, map: (value: Value) => Value): unknown {
+  if (results instanceof Tensor || results instanceof GraphNode) return map(results);
+  if (Array.isArray(results)) return results.map(map);
   const copy = { ...(results as Record<string, Value>) };
-  const keys = Object.keys(copy).filter((key) => typeof copy[key] === 'object');
-  for (const [i, value] of map(keys.map((key) => copy[key])).entries()) copy[keys[i]] = value;
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = map(copy[key]);
   return copy;
 }
 
@@ -31,15 +30,16 @@ function named(name: string, given: readonly unknown[], body: Body): unknown {
   if (graph === undefined) return run();
   let results: unknown;
   const nodes = graph.builder.named(name, () => {
-    let values: Value[] = [];
+    const values: Value[] = [];
     results = withGraph(graph, run);
     mapResults(results, (found) => {
-      values = found;
+      values.push(found);
       return found;
     });
     return values as GraphNode[];
   });
-  return mapResults(results, () => nodes);
+  let next = 0;
+  return mapResults(results, () => nodes[next++]);
 }
 
 /** The required argument that is no tensor at all, if that is what a refusal is about. */
@@ -86,7 +86,6 @@ function holds(given: unknown, value: Value, depth: number): boolean {
 /** As {@link invoke}, for a body of several ops, whose intermediate tensors are freed. */
 export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
   // Disposing of a result must never free an argument.
-  const owned = (values: Value[]): Value[] =>
-    values.map((value) => (holds(args, value, 2) ? bind('identity', [value]) : value));
+  const owned = (value: Value): Value => (holds(args, value, 2) ? bind('identity', [value]) : value);
   return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));
 }
