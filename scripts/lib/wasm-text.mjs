@@ -6,7 +6,8 @@
 const [OTHER, OPCODES, LOCALS, INTEGERS, OFFSETS] = [0, 1, 2, 3, 4];
 const STREAMS = 5;
 const CODE_SECTION = 10;
-const [ZERO, BASE, SINGLES] = [35, 92, 90];
+const [ZERO, SINGLES] = [35, 88];
+const BACKSLASH = '\\'.charCodeAt(0) - ZERO;
 
 /** @typedef {{ stream: number, next: Uint8Array }} State */
 
@@ -58,10 +59,11 @@ function partsOf(bytes) {
 function spell(bytes) {
   const counts = new Array(256).fill(0);
   for (const byte of bytes) counts[byte]++;
-  const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
+  const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]).slice(0, SINGLES - 1);
+  // That digit would need an escape, so it only repeats another, and is never written.
+  byRank.splice(BACKSLASH, 0, byRank[0]);
   const codes = counts.map((_, byte) => {
-    const rank = byRank.indexOf(byte);
-    const digits = rank < SINGLES ? [rank] : [SINGLES + Math.floor((rank - SINGLES) / BASE), (rank - SINGLES) % BASE];
+    const digits = byRank.includes(byte) ? [byRank.indexOf(byte)] : [SINGLES + (byte >> 6), byte & 63];
     return String.fromCharCode(...digits.map((digit) => ZERO + digit));
   });
   return { byRank, text: bytes.map((byte) => codes[byte]).join('') };

@@ -1,5 +1,8 @@
 import wasmText from '#binary';
 
+const ZERO = 35;
+const SINGLES = 88;
+
 /** Undoes `wasmAsText` of scripts/lib/wasm-text.mjs. */
 export function wasmBytes(): Uint8Array<ArrayBuffer> {
   const { text, next, parts } = wasmText;
@@ -12,10 +15,9 @@ export function wasmBytes(): Uint8Array<ArrayBuffer> {
     if (i === before + code) state = 0;
     const stream = streamOf[state];
     let at = cursors[stream];
-    let rank = text.charCodeAt(at++) - 35;
-    if (rank >= 90) rank = 90 + (rank - 90) * 92 + text.charCodeAt(at++) - 35;
+    const digit = text.charCodeAt(at++) - ZERO;
+    const byte = digit < SINGLES ? byRank[stream * SINGLES + digit] : (digit - SINGLES) * 64 + text.charCodeAt(at++) - ZERO;
     cursors[stream] = at;
-    const byte = byRank[(stream << 8) | rank];
     bytes[i] = byte;
     state = next.charCodeAt((state << 8) | byte) - 65;
   }
