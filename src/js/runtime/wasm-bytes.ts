@@ -16,7 +16,8 @@ export function wasmBytes(): Uint8Array<ArrayBuffer> {
     const stream = streamOf[state];
     let at = cursors[stream];
     const digit = text.charCodeAt(at++) - ZERO;
-    const byte = digit < SINGLES ? byRank[stream * SINGLES + digit] : (digit - SINGLES) * 64 + text.charCodeAt(at++) - ZERO;
+    const byte =
+      digit < SINGLES ? byRank[stream * SINGLES + digit] : (digit - SINGLES) * 64 + text.charCodeAt(at++) - ZERO;
     cursors[stream] = at;
     bytes[i] = byte;
     state = next.charCodeAt((state << 8) | byte) - 65;

@@ -1,4 +1,6 @@
 // Ops that people put on the path of a gradient, or apply to one.
+
+import { less, over, square, times, where } from '../compositions/algebra.js';
 import { inDType, widened } from '../compositions/scalars.js';
 import { addAll } from '../compositions/sums.js';
 import { bind, type Value } from '../dispatch/bind.js';
@@ -6,7 +8,6 @@ import { settingInput } from '../dispatch/integers.js';
 import { compose, invoke } from '../ops/calling/invoke.js';
 import { floatOperand, operand, reject, requireKind } from '../ops/calling/operands.js';
 import type { Integers, NameOption, Naming, Operand, Result, UnaryFunction } from '../ops/types.js';
-import { less, over, square, times, where } from './rules/algebra.js';
 
 /** The same values, through which no gradient passes. */
 export const stopGradient: UnaryFunction = (...args) =>

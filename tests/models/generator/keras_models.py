@@ -65,3 +65,8 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
         "binned": layers.Discretization([2.5, 8.0])(keras.ops.cast(x, tf.float32.name)),
     }
     yield exported("categories", rng, x, outputs, [np.int64([[3, 99], [12, 7]])])
+
+    # Keras leaves these layers on in an export, with their seeds in variables.
+    x = keras.Input([6, 7, 2], name="x")
+    y = chain(x, layers.RandomFlip(seed=1), layers.RandomRotation(0.2, seed=2), layers.RandomZoom(0.3, seed=3), layers.Conv2D(2, 3))
+    yield exported("augmented", rng, x, y, [floats(2, 6, 7, 2), floats(1, 6, 7, 2)])

@@ -163,6 +163,11 @@ def layers(f: Floats) -> Iterator[Row]:
         yield from each("ExtractImagePatches", x, ksizes=[1, 2, 3, 1], strides=[1, 2, 1, 1], rates=[1, 1, 2, 1], padding=padding)
     yield from each("ResizeArea", x, [3, 8])
     yield from each("ScaleAndTranslate", x, [10, 3], [2.0, 0.5], [0.0, 0.0], kernel_type="keyscubic")
+    warps = np.float32([[1.7, 0.3, -8.2, -0.4, 2.1, -3.5, 0.02, 0.01], [1, 0, -0.5, 0, 1, 1.5, -0.25, 0]])
+    for mode in ("CONSTANT", "REFLECT", "WRAP", "NEAREST"):
+        for method in ("NEAREST", "BILINEAR"):
+            yield from each("ImageProjectiveTransformV3", x, warps, [7, 12], 9.0, interpolation=method, fill_mode=mode)
+    yield from each("ImageProjectiveTransformV3", np.uint8(abs(x) * 50), warps[:1], [3, 9], 0.0, interpolation="NEAREST")
     yield from each("LRN", f(1, 2, 2, 5), depth_radius=1)
     yield from each("ResizeBilinear ResizeNearestNeighbor ResizeBicubic", x, [3, 8], half_pixel_centers=True)
     boxes = np.float32([[0, 0, 1, 1], [0, 0.1, 0.9, 1], [0.5, 0.5, 1.2, 0.7], [0, 0, 0.2, 0.2]])

@@ -1,8 +1,9 @@
-// What `tf.image.resize` exports for its other methods, and with `antialias`.
+// What `tf.image.resize` exports for its other methods and with `antialias`, and warping.
 import { inDType } from '../../compositions/scalars.js';
 import { bind } from '../../dispatch/bind.js';
 import { resampled } from '../../ops/image/filters.js';
 import type { Converter, Converters } from './converter.js';
+import { warp } from './warp.js';
 
 const RENAMED: Record<string, string> = { triangle: 'bilinear', keyscubic: 'bicubic' };
 
@@ -18,6 +19,7 @@ const scaleAndTranslate: Converter = ([images, size, scale, translation], attrs)
 };
 
 export const resamplingConverters = (): Converters => ({
+  ImageProjectiveTransformV3: warp,
   ScaleAndTranslate: scaleAndTranslate,
   ResizeArea: ([images, size], attrs) =>
     attrs.bool('align_corners')

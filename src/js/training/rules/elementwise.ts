@@ -1,7 +1,5 @@
 // The rules of elementwise ops, with TensorFlow's choices at ties and kinks.
-import { inDType } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
-import { gradientDType } from '../gradient-types.js';
+
 import {
   atMost,
   both,
@@ -19,7 +17,10 @@ import {
   times,
   where,
   zerosLike,
-} from './algebra.js';
+} from '../../compositions/algebra.js';
+import { inDType } from '../../compositions/scalars.js';
+import { bind, type Value } from '../../dispatch/bind.js';
+import { gradientDType } from '../gradient-types.js';
 import type { Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';
 

@@ -1,9 +1,10 @@
 // The rules of ops that work along axes.
+
+import { both, conjugate, equal, minus, over, overOrZero, times, where } from '../../compositions/algebra.js';
 import { countUpTo, inDType, widened } from '../../compositions/scalars.js';
 import { bind, type Value } from '../../dispatch/bind.js';
 import { knownNumbers } from '../../dispatch/known.js';
 import { sizeOf } from '../../runtime/stored.js';
-import { both, conjugate, equal, minus, over, overOrZero, times, where } from './algebra.js';
 import type { Call, Rule, Rules } from './rule.js';
 import { asIndices, flattened, integers, knownShape, placesOf, shapedLike, shapeOf } from './shapes.js';
 

@@ -1,7 +1,7 @@
-// Short names for the arithmetic that rules are written in.
-import { bind, type Value } from '../../dispatch/bind.js';
+// Short names for the arithmetic that compositions and gradient rules are written in.
+import { bind, type Value } from '../dispatch/bind.js';
 
-export type Term = Value | number;
+export type Term = Value | number | readonly number[];
 
 export const plus = (a: Term, b: Term): Value => bind('add', [a, b]);
 export const minus = (a: Term, b: Term): Value => bind('subtract', [a, b]);
