@@ -159,7 +159,7 @@ const table = {
     title: '`reduceSum` float32',
     inputs: positive,
     check: (got, [x], size) => mismatch(got, 1, () => sum(size, (i) => x[i]), { relative: 1e-5 }),
-    targets: { [MEDIUM]: 1 },
+    targets: { [SMALL]: 1, [MEDIUM]: 1 },
   },
   matmul: { ...matmul(Float32Array, 'float32', 1e-3), targets: { [MATMUL]: 1.2 } },
   matmulFloat64: matmul(Float64Array, 'float64', 1e-11),
@@ -169,6 +169,7 @@ const table = {
   softmax: {
     title: '`softmax` float32',
     inputs: logits,
+    targets: { [MEDIUM]: 1, [LARGE]: 1 },
     check(got, [x], size) {
       const side = Math.sqrt(size);
       const totals = Array.from({ length: side }, (_, row) => sum(side, (k) => Math.exp(x[row * side + k])));
@@ -183,7 +184,7 @@ const table = {
       return mismatch(got, size, (i) => x[(i % side) * side + Math.floor(i / side)]);
     },
   },
-  sumAxis0: { title: '`reduceSum` float32, axis 0', inputs: positive, check: sumsAlong(0) },
+  sumAxis0: { title: '`reduceSum` float32, axis 0', inputs: positive, check: sumsAlong(0), targets: { [LARGE]: 1 } },
   sumAxis1: { title: '`reduceSum` float32, axis 1', inputs: positive, check: sumsAlong(1) },
   quantize: {
     title: '`quantize` float32 to int8',

@@ -10,7 +10,7 @@ namespace {
 /// Shapes whose middle axis is the one worked along. They straddle the widths of vectors, bands and pairwise pieces.
 std::vector<Shape> slabs() {
   std::vector<Shape> shapes{{1, 20011, 1}, {700, 3, 1},  {300, 17, 1}, {90, 5, 3},  {1, 4099, 3},
-                            {1, 1030, 7},  {2, 18, 515}, {1, 3, 2051}, {1, 300, 70}};
+                            {1, 1030, 7},  {2, 18, 515}, {1, 3, 2051}, {1, 300, 70}, {2, 40, 80}};
   for (const int64_t length : {1, 2, 3, 4, 5, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129, 257, 513, 1031}) {
     shapes.push_back({length < 40 ? 5 : 2, length, 1});
   }
@@ -192,6 +192,21 @@ TEST_CASE("softmax is accurate along any axis, also for large arguments", "[redu
       });
       requireEqual(run("softmax", {x, integer(1)}), expected, kHalves.has(dtype) ? 1 : 8);
     }
+  }
+}
+
+TEST_CASE("softmax finds each row's largest value wherever it is", "[reduce]") {
+  for (const int64_t length : {64, 67, 71, 133}) {
+    const Tensor x = Tensor::allocate(DType::Float32, {length, length});
+    const Tensor expected = Tensor::allocate(DType::Float32, x.shape);
+    for (int64_t i = 0; i < length * length; ++i) {
+      const int64_t row = i / length;
+      const bool isPeak = i % length == row;
+      // Any other value, as the shift, would overflow or underflow.
+      x.data<float>()[i] = static_cast<float>(row * 1000 + (isPeak ? 500 : 0));
+      expected.data<float>()[i] = isPeak ? 1 : 0;
+    }
+    requireEqual(run("softmax", {x, integer(1)}), expected);
   }
 }
 
