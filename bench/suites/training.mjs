@@ -96,7 +96,13 @@ export async function run({ wants, peers, engines, rounds = 11 }) {
       await engine.close();
     }
   }
-  const header = ['Engine', 'Network', 'Optimizer', ...entries.map(({ title }) => title), 'Lead', 'Target'];
+  const header = ['Engine', 'Network', 'Optimizer', ...entries.map(({ title }) => title), 'Lead'];
   const setUp = describeSetUp([...new Map(entries.map((entry) => [entry.library, entry])).values()]);
-  return { sections: { training: rows.length ? paragraphs(table(header, rows), setUp) : '' } };
+  if (rows.length === 0) return { sections: { training: '' } };
+  const figures = rows.map((row) => row.slice(0, -1));
+  const verdicts = rows.map((row) => [...row.slice(0, 3), ...row.slice(-1)]);
+  return {
+    sections: { training: paragraphs(table(header, figures), setUp) },
+    details: table([...header.slice(0, 3), 'Target'], verdicts),
+  };
 }

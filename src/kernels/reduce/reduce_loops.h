@@ -78,12 +78,13 @@ void reduceRows(void* output, const void* input, size_t rows, size_t length) {
 inline constexpr size_t kStreams = 8;
 inline constexpr size_t kLeastStreamed = 64;
 
-/// Sums rows in order, kStreams at a time. `width` is a whole number of groups.
+/// Sums rows in kStreams runs, each of which goes on where it left off. `width` is a whole number of groups.
 inline void sumStreams(float* out, const float* in, size_t rows, size_t stride, size_t width) {
   std::memset(out, 0, width * sizeof(float));
-  for (size_t row = 0; row < rows; row += kStreams, in += kStreams * stride) {
+  const size_t run = rows / kStreams;
+  for (size_t row = 0; row < run; ++row, in += stride) {
     const float* streams[kStreams];
-    TC_UNROLL for (size_t i = 0; i < kStreams; ++i) streams[i] = in + i * stride;
+    TC_UNROLL for (size_t i = 0; i < kStreams; ++i) streams[i] = in + i * run * stride;
     for (float* to = out; to < out + width; advance(to, kGroup)) {
       TC_UNROLL for (size_t column = 0; column < kGroup; column += kLanes<float>) {
         F32 total = load(to + column);
