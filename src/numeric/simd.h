@@ -62,7 +62,7 @@ TC_INLINE Vec<T> splat(T value) {
   return as<T>(Vec<Bits<T>>{} + std::bit_cast<Bits<T>>(value));
 }
 
-/// Keeps LLVM from deriving a pointer from a counter, or making one for each offset. x86 has too few registers for that.
+/// Keeps LLVM from deriving a pointer from a counter, or making one for each offset, which costs registers.
 template <class T>
 TC_INLINE void advance(T*& pointer, size_t elements) {
   pointer = reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer) + elements * sizeof(T));  // NOLINT

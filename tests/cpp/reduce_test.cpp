@@ -9,7 +9,7 @@ namespace {
 
 /// Shapes whose middle axis is the one worked along. They straddle the widths of vectors, bands and pairwise pieces.
 std::vector<Shape> slabs() {
-  std::vector<Shape> shapes{{1, 20011, 1}, {700, 3, 1},  {300, 17, 1}, {90, 5, 3},  {1, 4099, 3},
+  std::vector<Shape> shapes{{1, 20011, 1}, {700, 3, 1},  {300, 17, 1}, {90, 5, 3},   {1, 4099, 3},
                             {1, 1030, 7},  {2, 18, 515}, {1, 3, 2051}, {1, 300, 70}, {2, 40, 80}};
   for (const int64_t length : {1, 2, 3, 4, 5, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65, 129, 257, 513, 1031}) {
     shapes.push_back({length < 40 ? 5 : 2, length, 1});

@@ -38,8 +38,8 @@ TC_INLINE ReducedExponent<F32> reduceScaled(F32 x) {
   return {(x - n * kLn2.high) - n * kLn2.low, as<float>(bitsOf(biased) << Traits::kMantissaBits)};
 }
 
-/// Writes the powers of `in - shift`, a whole number of pairs of vectors, and gives their sum. It takes the same stretch
-/// of the next row into `largest`, so that the arithmetic hides the wait for memory.
+/// Writes the powers of `in - shift`, for whole pairs of vectors, and gives their sum. It takes the same stretch of the
+/// next row into `largest`, so that the arithmetic hides the wait for memory.
 [[gnu::noinline]] double writePowers(float* out, const float* in, size_t count, float shift, const float* next,
                                      F32& largest) {
   ReducedExponent<F32> reduced[2 * reduce_loops::kMostInSequence];
