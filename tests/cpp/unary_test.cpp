@@ -75,7 +75,7 @@ TEST_CASE("the transcendental functions are accurate over their whole range", "[
       {"erfc", std::erfc, 2, 5},
       {"sigmoid", [](double x) { return std::exp(std::min(x, 0.0)) / (1 + std::exp(-std::abs(x))); }, 2, 4},
       {"elu", [](double x) { return x < 0 ? std::expm1(x) : x; }},
-      {"selu", [](double x) { return x < 0 ? 1.7580993408473768 * std::expm1(x) : 1.0507009873554805 * x; }, 4, 4},
+      {"selu", [](double x) { return x < 0 ? 1.7580993408473768 * std::expm1(x) : 1.0507009873554805 * x; }, 1, 4},
       {"softplus", [](double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }, 2, 3},
       {"softsign", [](double x) { return x / (1 + std::abs(x)); }},
   };

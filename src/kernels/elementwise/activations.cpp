@@ -41,9 +41,11 @@ Value selu(Pipeline& pipeline, Value x) {
   // From Klambauer and others, "Self-Normalizing Neural Networks" (2017).
   constexpr double kAlpha = 1.6732632423543772;
   constexpr double kScale = 1.0507009873554805;
-  const Value unit = elu(pipeline, widened(pipeline, x));
-  const Value bent = leakyRelu(pipeline, unit, number(pipeline, kAlpha, unit.dtype));
-  return cast(pipeline, multiply(pipeline, bent, number(pipeline, kScale, unit.dtype)), x.dtype);
+  // In float32, the errors of the curve and the two products would add up to more than 2 units in the last place.
+  const DType precise = x.dtype == DType::Float32 ? DType::Float64 : computeType(x.dtype);
+  const Value unit = elu(pipeline, cast(pipeline, x, precise));
+  const Value bent = leakyRelu(pipeline, unit, number(pipeline, kAlpha, precise));
+  return cast(pipeline, multiply(pipeline, bent, number(pipeline, kScale, precise)), x.dtype);
 }
 
 Value softplus(Pipeline& pipeline, Value x) {
