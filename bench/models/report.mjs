@@ -82,7 +82,7 @@ export function targetTable(runs, entries) {
   };
   const rows = runs.flatMap((run) =>
     [
-      verdict('A mean lead of 1.25×', meanLead(run, entries) >= 1.25),
+      ...(meanLead(run, entries) ? [verdict('A mean lead of 1.25×', meanLead(run, entries) >= 1.25)] : []),
       forEach('None slower', run, (result) => (lead(result, entries)?.ratio ?? 1) < 1),
       forEach('First to a result', run, ({ starts }) => (lead({ times: starts }, entries)?.ratio ?? 1) < 1),
       forEach(
