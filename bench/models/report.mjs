@@ -17,9 +17,12 @@ const times = (ratio) => (ratio ? `${figure(ratio)}×` : '');
 /** @param {Record<string, number>} nanoseconds @param {string} id */
 const cell = (nanoseconds, id) => (id in nanoseconds ? duration(nanoseconds[id]) : '');
 
+/** @param {ModelResult} result */
+const isGraphModel = ({ model }) => GRAPH_MODELS.includes(model);
+
 /** @param {Run} run @param {Entry[]} entries @returns {number} over the graph models */
 function meanLead({ results }, entries) {
-  const leads = results.filter(({ model }) => GRAPH_MODELS.includes(model)).map((result) => lead(result, entries));
+  const leads = results.filter(isGraphModel).map((result) => lead(result, entries));
   return leads.reduce((product, ahead) => product * (ahead?.ratio ?? Number.NaN), 1) ** (1 / leads.length);
 }
 
@@ -82,7 +85,7 @@ export function targetTable(runs, entries) {
   };
   const rows = runs.flatMap((run) =>
     [
-      ...(meanLead(run, entries) ? [verdict('A mean lead of 1.25×', meanLead(run, entries) >= 1.25)] : []),
+      ...(run.results.some(isGraphModel) ? [verdict('A mean lead of 1.25×', meanLead(run, entries) >= 1.25)] : []),
       forEach('None slower', run, (result) => (lead(result, entries)?.ratio ?? 1) < 1),
       forEach('First to a result', run, ({ starts }) => (lead({ times: starts }, entries)?.ratio ?? 1) < 1),
       forEach(
