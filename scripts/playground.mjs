@@ -35,7 +35,7 @@ if (options.port !== undefined && !(/^\d+$/.test(options.port) && Number(options
   stop(`--port takes a number from 0 to 65535, not '${options.port}'.`);
 }
 
-if (!options['skip-package']) await buildPackage({ variants: false });
+if (!options['skip-package']) await buildPackage({ types: false, variants: true });
 
 // In a fresh clone, Vite exists only once buildPackage has installed it.
 const vite = await import('vite');
