@@ -10,5 +10,5 @@ else if (task === 'networks') runWithTensorFlow('tests/models/generator/networks
 else if (task === 'docs') await writeOpList();
 else if (task === 'registry') {
   runWithTensorFlow('scripts/models/registry.py', args);
-  runTool('biome', ['format', '--write', 'src/js/models/converters/registry.ts']);
+  runTool('biome', ['format', '--write', 'src/js/models/frontends/tensorflow/converters/registry.ts']);
 } else stop('Usage: node scripts/models.mjs cases | networks | registry | docs');

@@ -70,7 +70,7 @@ async function writeModules() {
   await build({
     ...optionsFor('core'),
     entryPoints: sources
-      .filter((path) => /(?<![.]d)[.]ts$/.test(path) && !/^(cli|entries|threads)\b/.test(path))
+      .filter((path) => /(?<![.]d)[.]ts$/.test(path) && !/^(cli|entries|runtime\/threads)\b/.test(path))
       .map((path) => `src/js/${path}`),
     plugins: [embedWasm, deferFflate, keepModules],
     define,
@@ -97,7 +97,7 @@ export async function bundleMain() {
 export async function bundleVariants() {
   await bundleEntry('core', 'src/js/entries/core.ts', optionsFor('eager'));
   const options = optionsFor('threaded');
-  const alias = { '#core': './src/js/threads/shared-core.ts', '#threaded-core': './build/wasm/threaded.js' };
+  const alias = { '#core': './src/js/runtime/threads/shared-core.ts', '#threaded-core': './build/wasm/threaded.js' };
   await bundleEntry('threads', 'src/js/entries/threads.ts', { ...options, alias: { ...options.alias, ...alias } });
 }
 

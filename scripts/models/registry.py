@@ -1,4 +1,4 @@
-"""Writes src/js/models/converters/registry.ts: what TensorFlow's op registry says of the ops in ops.txt."""
+"""Writes src/js/models/frontends/tensorflow/converters/registry.ts: what TensorFlow's op registry says of the ops in ops.txt."""
 
 import json
 import math
@@ -11,7 +11,7 @@ from tensorflow.core.framework import attr_value_pb2, op_def_pb2
 from tensorflow.python.framework import op_def_registry
 
 HERE = Path(__file__).parent
-TARGET = HERE.parent.parent / "src/js/models/converters/registry.ts"
+TARGET = HERE.parent.parent / "src/js/models/frontends/tensorflow/converters/registry.ts"
 # Attributes that say where or how fast an op runs, or that repeat the dtype of an input.
 UNREAD = {
     *("T", "Tidx", "Tshape", "Tperm", "Tpaddings", "Tmultiples", "Tlen", "Tdim", "Tindices", "Tblock_shape", "Tcrops", "TI"),

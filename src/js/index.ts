@@ -3,11 +3,10 @@
  * @packageDocumentation
  */
 
-export * from './data-type.js';
-export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from './dtypes.js';
-export { type ErrorCode, TensorcastError } from './errors.js';
-export { type Explanation, explain } from './explain.js';
-export { fromJSON } from './from-json.js';
+export { type Explanation, explain } from './api/explain.js';
+export { fromJSON } from './api/from-json.js';
+export * from './api/index.js';
+export * from './formats/index.js';
 export * from './graph/control-flow.js';
 export type { FeedKey, Feeds, FeedValue } from './graph/feeds.js';
 export type { Fetched, Fetches } from './graph/fetches.js';
@@ -22,15 +21,16 @@ export {
 export type { ProfileEntry } from './graph/profile.js';
 export { type RunOptions, Session } from './graph/session.js';
 export * from './graph/variable.js';
-export * from './io/index.js';
-export * from './memory.js';
 export * from './models/index.js';
-export * from './ops/index.js';
-export { dispose, keep, tidy } from './scope.js';
+export * from './runtime/data-type.js';
+export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from './runtime/dtypes.js';
+export { type ErrorCode, TensorcastError } from './runtime/errors.js';
+export * from './runtime/memory.js';
+export { dispose, keep, tidy } from './runtime/scope.js';
+export { Tensor } from './runtime/tensor.js';
+export type { Complex, Scalar, TypedArray } from './runtime/values/arrays.js';
+export type { NestedArray } from './runtime/values/decode.js';
+export type { JsonScalar, JsonValues, TensorJson } from './runtime/values/json.js';
+export type { SparseValue } from './runtime/values/sparse.js';
 export * from './shrink/index.js';
-export { Tensor } from './tensor.js';
 export * from './training/index.js';
-export type { Complex, Scalar, TypedArray } from './values/arrays.js';
-export type { NestedArray } from './values/decode.js';
-export type { JsonScalar, JsonValues, TensorJson } from './values/json.js';
-export type { SparseValue } from './values/sparse.js';

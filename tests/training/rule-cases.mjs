@@ -1,5 +1,5 @@
 // For each op with a gradient rule, calls that are smooth near their inputs. `size` draws the length of an axis.
-import { bind, bindAll } from '../../dist/modules/dispatch/bind.js';
+import { bind, bindAll } from '../../dist/modules/graph/dispatch/bind.js';
 
 const POSITIVE = [0.3, 2];
 const UNIT = [-0.8, 0.8];

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as tf from '../../dist/modules/index.js';
-import { opNames } from '../../dist/modules/runtime/op-table.js';
+import { opNames } from '../../dist/modules/runtime/core/op-table.js';
 import { isConstantOp, ruleFor } from '../../dist/modules/training/rules/index.js';
 import { CASES } from './rule-cases.mjs';
 

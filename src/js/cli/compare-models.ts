@@ -1,11 +1,11 @@
-import { formatShape } from '../errors.js';
 import type { ModelPort } from '../models/index.js';
+import { formatShape } from '../runtime/errors.js';
 import { type ComparedOutput, compareModels, type ModelComparison } from '../shrink/index.js';
-import { ERROR_HEADINGS, errorCells, errorNote } from './error-report.js';
-import { withProgress } from './progress.js';
+import { readInputs } from './files/run-inputs.js';
+import { ERROR_HEADINGS, errorCells, errorNote } from './reports/error-report.js';
+import { withProgress } from './reports/progress.js';
+import { formatTable, print, printJson } from './reports/terminal.js';
 import type { RunFlags } from './run.js';
-import { readInputs } from './run-inputs.js';
-import { formatTable, print, printJson } from './terminal.js';
 
 const MOST_LAYERS_SHOWN = 10;
 

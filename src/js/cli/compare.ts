@@ -1,12 +1,12 @@
-import { formatShape } from '../errors.js';
-import { quote } from '../io/failure.js';
-import { compareWeights, type WeightsComparison, type WeightsOptions } from '../weights/index.js';
-import { plural } from '../weights/wording.js';
-import { ERROR_HEADINGS, errorCells, errorNote } from './error-report.js';
+import { quote } from '../formats/failure.js';
+import { formatShape } from '../runtime/errors.js';
+import { compareWeights, type WeightsComparison, type WeightsOptions } from '../shrink/weights/index.js';
+import { plural } from '../shrink/weights/wording.js';
+import { withInputs } from './files/input-file.js';
 import { spellFlag } from './flags.js';
-import { withInputs } from './input-file.js';
-import { withProgress } from './progress.js';
-import { formatBytes, formatTable, print, printJson, printWarnings, warn } from './terminal.js';
+import { ERROR_HEADINGS, errorCells, errorNote } from './reports/error-report.js';
+import { withProgress } from './reports/progress.js';
+import { formatBytes, formatTable, print, printJson, printWarnings, warn } from './reports/terminal.js';
 
 function printComparison({ tensors, error }: WeightsComparison): void {
   const rows = tensors.map((row) => [

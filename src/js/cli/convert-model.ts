@@ -1,12 +1,12 @@
 // The commands convert, cast, quantize and dequantize, for models.
 import { statSync } from 'node:fs';
 import { type ConvertModelOptions, convertModel } from '../shrink/index.js';
-import { reportConversion } from './conversion-report.js';
+import { writeOutputFolder } from './files/output.js';
 import { spellFlag } from './flags.js';
-import { writeOutputFolder } from './output.js';
-import { withProgress } from './progress.js';
 import { reject } from './refusal.js';
-import { formatBytes, print, printWarnings } from './terminal.js';
+import { reportConversion } from './reports/conversion-report.js';
+import { withProgress } from './reports/progress.js';
+import { formatBytes, print, printWarnings } from './reports/terminal.js';
 
 export type ConvertModelFlags = Omit<ConvertModelOptions, 'action'> & { force?: boolean; json?: boolean };
 

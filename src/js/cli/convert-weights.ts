@@ -1,13 +1,13 @@
 // The commands cast, quantize and dequantize, for weights files.
 import { dirname } from 'node:path';
-import { type ConvertOptions, convertWeights } from '../weights/index.js';
-import { formatOfName } from '../weights/output/layout.js';
-import { isIndexName } from '../weights/shard-index.js';
-import { reportConversion } from './conversion-report.js';
+import { type ConvertOptions, convertWeights } from '../shrink/weights/index.js';
+import { formatOfName } from '../shrink/weights/output/layout.js';
+import { isIndexName } from '../shrink/weights/shard-index.js';
+import { withInputs } from './files/input-file.js';
+import { writeOutputFile, writeOutputFolder } from './files/output.js';
 import { spellFlag } from './flags.js';
-import { withInputs } from './input-file.js';
-import { writeOutputFile, writeOutputFolder } from './output.js';
-import { withProgress } from './progress.js';
+import { reportConversion } from './reports/conversion-report.js';
+import { withProgress } from './reports/progress.js';
 
 export type ConvertFlags = Omit<ConvertOptions, 'action'> & { force?: boolean; json?: boolean };
 

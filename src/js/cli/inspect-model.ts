@@ -1,7 +1,7 @@
-import { formatShape } from '../errors.js';
+import { importModel, type ModelSignature } from '../models/frontends/tensorflow/signatures.js';
 import { readModel } from '../models/read-model.js';
-import { importModel, type ModelSignature } from '../models/signatures.js';
-import { formatBytes, formatTable, print, printJson } from './terminal.js';
+import { formatShape } from '../runtime/errors.js';
+import { formatBytes, formatTable, print, printJson } from './reports/terminal.js';
 
 function signatureLines(title: string, { inputs, outputs, unsupportedOps }: ModelSignature): string[] {
   const rows = Object.entries({ input: inputs, output: outputs }).flatMap(([side, ports]) =>

@@ -1,10 +1,15 @@
-import { formatShape } from '../errors.js';
-import { sizeOf } from '../runtime/stored.js';
-import { type InspectedTensor, inspectWeights, type WeightsContents, type WeightsOptions } from '../weights/index.js';
-import { plural } from '../weights/wording.js';
+import { sizeOf } from '../runtime/core/stored.js';
+import { formatShape } from '../runtime/errors.js';
+import {
+  type InspectedTensor,
+  inspectWeights,
+  type WeightsContents,
+  type WeightsOptions,
+} from '../shrink/weights/index.js';
+import { plural } from '../shrink/weights/wording.js';
+import { withInputs } from './files/input-file.js';
 import { spellFlag } from './flags.js';
-import { withInputs } from './input-file.js';
-import { formatBytes, formatTable, print, printJson, printWarnings, warn } from './terminal.js';
+import { formatBytes, formatTable, print, printJson, printWarnings, warn } from './reports/terminal.js';
 
 /** Some tools keep whole configurations and thumbnails in the metadata. */
 const LONGEST_METADATA = 200;

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { TensorcastError } from '../errors.js';
+import { TensorcastError } from '../runtime/errors.js';
 import { buildProgram } from './program.js';
-import { printable } from './terminal.js';
+import { printable } from './reports/terminal.js';
 
 // The bundle has no import.meta.url, and npm starts it through a link.
 const { version } = createRequire(realpathSync(process.argv[1]))('../package.json');

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { asDType, type DType, type DTypeLike } from '../dtypes.js';
-import { TensorcastError } from '../errors.js';
+import { asDType, type DType, type DTypeLike } from '../runtime/dtypes.js';
+import { TensorcastError } from '../runtime/errors.js';
 
 /** The short names that model cards use. */
 const SHORT_NAMES = new Map([

@@ -1,17 +1,17 @@
 import { Command, Option } from 'commander';
+import { isLostByNumPy } from '../formats/npy/descr.js';
 import { numericDTypes } from '../index.js';
-import { isLostByNumPy } from '../io/npy-descr.js';
-import { MAX_RANK } from '../runtime/channel.js';
-import { DEFAULT_PIECE_SIZE, MAX_PIECE_SIZE } from '../weights/context.js';
-import type { ConvertOptions } from '../weights/index.js';
-import { targetsOf } from '../weights/options.js';
+import { MAX_RANK } from '../runtime/core/channel.js';
+import { DEFAULT_PIECE_SIZE, MAX_PIECE_SIZE } from '../shrink/weights/context.js';
+import type { ConvertOptions } from '../shrink/weights/index.js';
+import { targetsOf } from '../shrink/weights/options.js';
 import { compareCommand } from './compare.js';
 import { compareModelsCommand } from './compare-models.js';
 import { type ConvertModelFlags, convertModelCommand } from './convert-model.js';
 import { type ConvertFlags, convertWeightsCommand } from './convert-weights.js';
+import { isModelPath } from './files/model-path.js';
 import { inspectCommand } from './inspect.js';
 import { inspectModelCommand } from './inspect-model.js';
-import { isModelPath } from './model-path.js';
 import { collect, dtypeAmong, integerIn } from './option-values.js';
 import { runCommand } from './run.js';
 

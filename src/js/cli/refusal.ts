@@ -1,5 +1,5 @@
 import { getSystemErrorMap } from 'node:util';
-import { TensorcastError } from '../errors.js';
+import { TensorcastError } from '../runtime/errors.js';
 
 /** Refuses what the command line asks for. */
 export function reject(message: string): never {

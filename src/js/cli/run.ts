@@ -1,15 +1,15 @@
 import { statSync } from 'node:fs';
-import { formatShape } from '../errors.js';
-import { quote } from '../io/failure.js';
-import { writeNpy } from '../io/npy.js';
-import { writeNpz } from '../io/npz.js';
+import { quote } from '../formats/failure.js';
+import { writeNpy } from '../formats/npy/npy.js';
+import { writeNpz } from '../formats/npy/npz.js';
 import { loadModel } from '../models/index.js';
-import type { Tensor } from '../tensor.js';
-import { writeOutputFile } from './output.js';
-import { profileLines } from './profile-report.js';
+import { formatShape } from '../runtime/errors.js';
+import type { Tensor } from '../runtime/tensor.js';
+import { writeOutputFile } from './files/output.js';
+import { readInputs } from './files/run-inputs.js';
 import { reject } from './refusal.js';
-import { readInputs } from './run-inputs.js';
-import { print, printJson } from './terminal.js';
+import { profileLines } from './reports/profile-report.js';
+import { print, printJson } from './reports/terminal.js';
 
 export interface RunFlags {
   input?: string[];

@@ -3,20 +3,20 @@
  * @packageDocumentation
  */
 
-import '../ops/elementwise-methods.js';
+import '../api/elementwise-methods.js';
 
-export * from '../data-type.js';
-export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from '../dtypes.js';
-export { type ErrorCode, TensorcastError } from '../errors.js';
-export { type Explanation, explain } from '../explain.js';
-export * from '../memory.js';
-export * from '../ops/casts.js';
-export * from '../ops/creation.js';
-export * from '../ops/elementwise.js';
-export { rank, reshape, shape, size } from '../ops/shapes.js';
-export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticCastToInt } from '../ops/stochastic.js';
-export type * from '../ops/types.js';
-export { keep, tidy } from '../scope.js';
-export { Tensor } from '../tensor.js';
-export type { Complex, Scalar, TypedArray } from '../values/arrays.js';
-export type { NestedArray } from '../values/decode.js';
+export * from '../api/casts.js';
+export * from '../api/creation.js';
+export * from '../api/elementwise.js';
+export { type Explanation, explain } from '../api/explain.js';
+export { rank, reshape, shape, size } from '../api/shapes.js';
+export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticCastToInt } from '../api/stochastic.js';
+export type * from '../graph/operand-types.js';
+export * from '../runtime/data-type.js';
+export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from '../runtime/dtypes.js';
+export { type ErrorCode, TensorcastError } from '../runtime/errors.js';
+export * from '../runtime/memory.js';
+export { keep, tidy } from '../runtime/scope.js';
+export { Tensor } from '../runtime/tensor.js';
+export type { Complex, Scalar, TypedArray } from '../runtime/values/arrays.js';
+export type { NestedArray } from '../runtime/values/decode.js';

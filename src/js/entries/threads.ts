@@ -4,4 +4,4 @@
  */
 
 export * from '../index.js';
-export { startThreads } from '../threads/start-threads.js';
+export { startThreads } from '../runtime/threads/start-threads.js';

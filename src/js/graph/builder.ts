@@ -1,8 +1,4 @@
-import { type Attributes, packAttributes, targetOf } from '../dispatch/attributes.js';
-import type { Application } from '../dispatch/bind.js';
-import { type TypeRecord, typeByNumber } from '../dtypes.js';
-import { refuse } from '../errors.js';
-import { request } from '../runtime/cells.js';
+import { request } from '../runtime/core/cells.js';
 import {
   identifiers,
   OUT_OF_MEMORY,
@@ -12,10 +8,14 @@ import {
   TENSOR_WORDS,
   words,
   writeList,
-} from '../runtime/channel.js';
-import { core } from '../runtime/core.js';
-import { type Op, opNamed } from '../runtime/op-table.js';
-import { beginCallWith, readStored, type Stored, writeStored } from '../runtime/stored.js';
+} from '../runtime/core/channel.js';
+import { core } from '../runtime/core/core.js';
+import { type Op, opNamed } from '../runtime/core/op-table.js';
+import { beginCallWith, readStored, type Stored, writeStored } from '../runtime/core/stored.js';
+import { type TypeRecord, typeByNumber } from '../runtime/dtypes.js';
+import { refuse } from '../runtime/errors.js';
+import { type Attributes, packAttributes, targetOf } from './dispatch/attributes.js';
+import type { Application } from './dispatch/bind.js';
 import type { Graph } from './graph.js';
 import { Handle } from './handle.js';
 import { Names } from './names.js';

@@ -1,18 +1,18 @@
 // Branches and loops as people write them: taken at once on tensors, and built into a graph on nodes.
-import { checkFunction, checkInteger, checkOptions } from '../arguments.js';
-import { bind, type Value, withInputs } from '../dispatch/bind.js';
-import { withGraph } from '../dispatch/context.js';
-import { builderFor, plainAs, toNodes } from '../dispatch/inputs.js';
-import { typeNamed } from '../dtypes.js';
-import { describe, formatShape, refuse, tagOf } from '../errors.js';
-import type { Operand } from '../ops/types.js';
-import { tidy } from '../scope.js';
-import { Tensor } from '../tensor.js';
+import { checkFunction, checkInteger, checkOptions } from '../runtime/arguments.js';
+import { typeNamed } from '../runtime/dtypes.js';
+import { describe, formatShape, refuse, tagOf } from '../runtime/errors.js';
+import { tidy } from '../runtime/scope.js';
+import { Tensor } from '../runtime/tensor.js';
 import type { Builder } from './builder.js';
 import { addBranches, addLoop } from './control.js';
+import { bind, type Value, withInputs } from './dispatch/bind.js';
+import { withGraph } from './dispatch/context.js';
+import { builderFor, plainAs, toNodes } from './dispatch/inputs.js';
 import { MAX_NESTING } from './lookup.js';
 import { checkName } from './names.js';
 import type { GraphNode, PartialShape } from './node.js';
+import type { Operand } from './operand-types.js';
 import { declaredShape } from './placeholders.js';
 
 /** Options of {@link cond}. */

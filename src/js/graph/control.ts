@@ -1,8 +1,9 @@
 // Branches and loops, out of the core's switches, merges and carried values.
-import { bind } from '../dispatch/bind.js';
-import { refuse } from '../errors.js';
-import { core } from '../runtime/core.js';
+
+import { core } from '../runtime/core/core.js';
+import { refuse } from '../runtime/errors.js';
 import type { Builder } from './builder.js';
+import { bind } from './dispatch/bind.js';
 import type { AnyNode, GraphNode, PartialShape } from './node.js';
 
 /** `value` in the branch that `index` picks, and dead in the others. A bool picks 0 for false and 1 for true. */

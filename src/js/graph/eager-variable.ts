@@ -1,21 +1,21 @@
 // A variable outside a graph, which holds its own value.
-import { couldMatch } from '../compositions/sums.js';
-import { toTensor } from '../convert.js';
-import { bind, type Value } from '../dispatch/bind.js';
-import { defaultGraph, withObserver } from '../dispatch/context.js';
-import { plainAs } from '../dispatch/inputs.js';
-import type { DType, TypeRecord } from '../dtypes.js';
-import { formatShape, refuse } from '../errors.js';
-import type { TensorLike } from '../ops/types.js';
-import { opNamed } from '../runtime/op-table.js';
-import { viewOf } from '../runtime/stored.js';
-import { tidy } from '../scope.js';
-import { Tensor } from '../tensor.js';
-import type { Scalar, TypedArray } from '../values/arrays.js';
-import type { NestedArray } from '../values/decode.js';
-import { Typed } from '../values/literal.js';
+import { couldMatch } from '../lib/sums.js';
+import { opNamed } from '../runtime/core/op-table.js';
+import { viewOf } from '../runtime/core/stored.js';
+import type { DType, TypeRecord } from '../runtime/dtypes.js';
+import { formatShape, refuse } from '../runtime/errors.js';
+import { tidy } from '../runtime/scope.js';
+import { Tensor } from '../runtime/tensor.js';
+import type { Scalar, TypedArray } from '../runtime/values/arrays.js';
+import type { NestedArray } from '../runtime/values/decode.js';
+import { Typed } from '../runtime/values/literal.js';
+import { bind, type Value } from './dispatch/bind.js';
+import { defaultGraph, withObserver } from './dispatch/context.js';
+import { plainAs } from './dispatch/inputs.js';
+import { toTensor } from './dispatch/to-tensor.js';
 import type { Graph } from './graph.js';
 import { GraphNode } from './node.js';
+import type { TensorLike } from './operand-types.js';
 
 export interface VariableSettings {
   readonly name: string;

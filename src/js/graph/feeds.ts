@@ -1,15 +1,15 @@
-import { toTensor } from '../convert.js';
-import { describe, formatShape, refuse, TensorcastError, tagOf } from '../errors.js';
-import type { TensorLike } from '../ops/types.js';
-import { viewOf } from '../runtime/stored.js';
-import { publish } from '../scope.js';
-import { Tensor } from '../tensor.js';
-import { isList } from '../values/arrays.js';
-import { Typed } from '../values/literal.js';
-import { checkSparseValue, SPARSE_PARTS, type SparseValue } from '../values/sparse.js';
+import { viewOf } from '../runtime/core/stored.js';
+import { describe, formatShape, refuse, TensorcastError, tagOf } from '../runtime/errors.js';
+import { publish } from '../runtime/scope.js';
+import { Tensor } from '../runtime/tensor.js';
+import { isList } from '../runtime/values/arrays.js';
+import { Typed } from '../runtime/values/literal.js';
+import { checkSparseValue, SPARSE_PARTS, type SparseValue } from '../runtime/values/sparse.js';
 import type { Builder } from './builder.js';
+import { toTensor } from './dispatch/to-tensor.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';
 import { type AnyNode, type GraphNode, SparseNode } from './node.js';
+import type { TensorLike } from './operand-types.js';
 
 /** A node, its name, or nested arrays of them. Inside `asDefault`, what is typed as a tensor is a node. */
 export type FeedKey = GraphNode | SparseNode | Tensor | string | readonly FeedKey[];

@@ -1,8 +1,8 @@
-import { checkFunction, checkSynchronous } from '../arguments.js';
-import { withGraph } from '../dispatch/context.js';
-import { describe, refuse } from '../errors.js';
-import { Owned } from '../owned.js';
+import { checkFunction, checkSynchronous } from '../runtime/arguments.js';
+import { describe, refuse } from '../runtime/errors.js';
+import { Owned } from '../runtime/owned.js';
 import { Builder } from './builder.js';
+import { withGraph } from './dispatch/context.js';
 import { lookUp } from './lookup.js';
 import type { AnyNode, GraphNode, SparseNode } from './node.js';
 

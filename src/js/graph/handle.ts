@@ -1,6 +1,6 @@
 // A graph or a session in the core. Like a tensor, one that goes unused leaves the heap for arrays that the collector
 // frees, and only an empty shell waits there for a finalizer.
-import { refuse } from '../errors.js';
+
 import {
   allocate,
   beginCall,
@@ -11,9 +11,10 @@ import {
   request,
   resize,
   summon,
-} from '../runtime/cells.js';
-import { OUT_OF_MEMORY, replyWords, reserveWords, words, writeList } from '../runtime/channel.js';
-import { core } from '../runtime/core.js';
+} from '../runtime/core/cells.js';
+import { OUT_OF_MEMORY, replyWords, reserveWords, words, writeList } from '../runtime/core/channel.js';
+import { core } from '../runtime/core/core.js';
+import { refuse } from '../runtime/errors.js';
 
 type Noun = 'Graph' | 'Session';
 

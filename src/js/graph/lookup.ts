@@ -1,5 +1,5 @@
-import { describe, type ErrorCode, refuse } from '../errors.js';
-import { Tensor } from '../tensor.js';
+import { describe, type ErrorCode, refuse } from '../runtime/errors.js';
+import { Tensor } from '../runtime/tensor.js';
 import type { Builder } from './builder.js';
 import { type AnyNode, GraphNode, SparseNode } from './node.js';
 

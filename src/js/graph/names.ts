@@ -1,4 +1,4 @@
-import { describe, refuse } from '../errors.js';
+import { describe, refuse } from '../runtime/errors.js';
 
 const LONGEST_NAME = 500;
 

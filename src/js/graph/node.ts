@@ -1,9 +1,9 @@
-import type { Application } from '../dispatch/bind.js';
-import type { DType, TypeRecord } from '../dtypes.js';
-import { formatShape, refuse } from '../errors.js';
-import { Owned } from '../owned.js';
-import { Typed } from '../values/literal.js';
+import type { DType, TypeRecord } from '../runtime/dtypes.js';
+import { formatShape, refuse } from '../runtime/errors.js';
+import { Owned } from '../runtime/owned.js';
+import { Typed } from '../runtime/values/literal.js';
 import type { NodeKind } from './builder.js';
+import type { Application } from './dispatch/bind.js';
 import type { Graph } from './graph.js';
 
 /** A shape with `null` for each unknown size, or `null` itself for an unknown rank. */

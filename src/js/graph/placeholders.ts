@@ -1,14 +1,14 @@
-import { checkInteger } from '../arguments.js';
-import { withInputs } from '../dispatch/bind.js';
-import { builderFor, type Input, toNodes } from '../dispatch/inputs.js';
-import { checkSize, itemsOf } from '../dispatch/integers.js';
-import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../dtypes.js';
-import { refuse } from '../errors.js';
-import { optionsIn, signatureOf } from '../ops/calling/signature.js';
-import type { NameOption, Operand } from '../ops/types.js';
+import { checkInteger } from '../runtime/arguments.js';
+import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../runtime/dtypes.js';
+import { refuse } from '../runtime/errors.js';
+import { optionsIn, signatureOf } from '../runtime/signature.js';
 import type { Builder } from './builder.js';
+import { withInputs } from './dispatch/bind.js';
+import { builderFor, type Input, toNodes } from './dispatch/inputs.js';
+import { checkSize, itemsOf } from './dispatch/integers.js';
 import { checkName } from './names.js';
 import { type GraphNode, type PartialShape, SparseNode } from './node.js';
+import type { NameOption, Operand } from './operand-types.js';
 
 /** The graph for a function that has no eager form. */
 export function requireBuilder(caller: string, inputs: readonly Input[] = []): Builder {

@@ -1,7 +1,7 @@
-import type { DType } from '../data-type.js';
-import { request } from '../runtime/cells.js';
-import { replyWords } from '../runtime/channel.js';
-import { core } from '../runtime/core.js';
+import { request } from '../runtime/core/cells.js';
+import { replyWords } from '../runtime/core/channel.js';
+import { core } from '../runtime/core/core.js';
+import type { DType } from '../runtime/data-type.js';
 import type { NodeRecord, PartialShape } from './node.js';
 
 /** The time of one step of a run. A step may do the work of several nodes. */

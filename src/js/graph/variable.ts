@@ -1,13 +1,13 @@
-import { checkFlag, checkOptions } from '../arguments.js';
-import { bind, withInputs } from '../dispatch/bind.js';
-import { builderFor, plainAs, readInput, toNodes } from '../dispatch/inputs.js';
-import { type DTypeLike, optionalType, typeByNumber } from '../dtypes.js';
-import type { Operand } from '../ops/types.js';
-import { opNamed } from '../runtime/op-table.js';
-import type { Tensor } from '../tensor.js';
+import { checkFlag, checkOptions } from '../runtime/arguments.js';
+import { opNamed } from '../runtime/core/op-table.js';
+import { type DTypeLike, optionalType, typeByNumber } from '../runtime/dtypes.js';
+import type { Tensor } from '../runtime/tensor.js';
+import { bind, withInputs } from './dispatch/bind.js';
+import { builderFor, plainAs, readInput, toNodes } from './dispatch/inputs.js';
 import { activeTracer, EagerVariable, type VariableSettings } from './eager-variable.js';
 import { checkName } from './names.js';
 import { GraphNode, type NodeRecord } from './node.js';
+import type { Operand } from './operand-types.js';
 import { requireBuilder } from './placeholders.js';
 
 /** Options of a {@link Variable}. */

@@ -1,7 +1,7 @@
-export { importGraphDef, supportedOps } from './import-graph.js';
+export type { ProgressListener } from '../formats/sources/loader.js';
+export type { ModelSource } from '../formats/sources/source.js';
+export { importGraphDef, supportedOps } from './frontends/tensorflow/import-graph.js';
+export type { ModelPort, ModelSignature } from './frontends/tensorflow/signatures.js';
 export { loadModel } from './load-model.js';
 export { Model, type ModelInputs, type ModelRunOptions } from './model.js';
 export type { LoadOptions } from './read-model.js';
-export type { ModelPort, ModelSignature } from './signatures.js';
-export type { ProgressListener } from './sources/loader.js';
-export type { ModelSource } from './sources/source.js';

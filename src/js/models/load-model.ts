@@ -1,9 +1,9 @@
-import { refuse } from '../errors.js';
-import type { ModelDef } from './definition.js';
+import type { ModelSource } from '../formats/sources/source.js';
+import { refuse } from '../runtime/errors.js';
+import type { ModelDef } from './frontends/tensorflow/definition.js';
+import { importModel } from './frontends/tensorflow/signatures.js';
 import { describeUnsupported, Model } from './model.js';
 import { type LoadOptions, readModel } from './read-model.js';
-import { importModel } from './signatures.js';
-import type { ModelSource } from './sources/source.js';
 
 export function modelOf(caller: string, definition: ModelDef): Model {
   const imported = importModel(caller, definition);

@@ -1,17 +1,17 @@
-import { checkOptions } from '../arguments.js';
-import { describe, type ErrorCode, refuse, TensorcastError, tagOf } from '../errors.js';
 import type { Feeds } from '../graph/feeds.js';
 import type { AnyNode, GraphNode } from '../graph/node.js';
+import type { TensorLike } from '../graph/operand-types.js';
 import type { ProfileEntry } from '../graph/profile.js';
 import { Session } from '../graph/session.js';
-import type { TensorLike } from '../ops/types.js';
-import { Owned } from '../owned.js';
-import type { Tensor } from '../tensor.js';
-import { Typed } from '../values/literal.js';
-import { parseReference } from './formats/references.js';
-import { unsupportedBehind } from './import/edge.js';
-import type { Endpoint } from './import/importer.js';
-import type { BoundSignature, ImportedModel, ModelPort, ModelSignature } from './signatures.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { describe, type ErrorCode, refuse, TensorcastError, tagOf } from '../runtime/errors.js';
+import { Owned } from '../runtime/owned.js';
+import type { Tensor } from '../runtime/tensor.js';
+import { Typed } from '../runtime/values/literal.js';
+import { parseReference } from './frontends/tensorflow/files/references.js';
+import { unsupportedBehind } from './frontends/tensorflow/import/edge.js';
+import type { Endpoint } from './frontends/tensorflow/import/importer.js';
+import type { BoundSignature, ImportedModel, ModelPort, ModelSignature } from './frontends/tensorflow/signatures.js';
 
 /** Values by input name, or the bare value for a model with one input. */
 export type ModelInputs = Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike> | TensorLike;

@@ -1,20 +1,21 @@
 // Finds a model's main file, tells its format, and reads its definition and weights. Nothing is imported or run.
-import { checkOptions } from '../arguments.js';
-import { describe, refuse, TensorcastError } from '../errors.js';
-import { memorySource } from '../io/bytes.js';
-import { identify } from '../io/identify.js';
-import type { GraphDef, ModelDef } from './definition.js';
-import { frozenModel, readGraphFile, refuseFormat } from './formats/frozen-graph.js';
-import { Json } from './formats/json.js';
-import { Message } from './formats/message.js';
-import { LAYERS_MODEL, recognizeForeignModel } from './formats/recognize.js';
-import { readSavedModel } from './formats/saved-model.js';
-import { readShrunkModel, SHRUNK_FORMAT } from './formats/shrunk-model.js';
-import { readTfjsModel } from './formats/tfjs-model.js';
-import type { Entry } from './sources/folder.js';
-import { type LoadedFile, Loader, type ProgressListener } from './sources/loader.js';
-import { zipEntry } from './sources/memory.js';
-import { entriesOf, type ModelSource } from './sources/source.js';
+
+import { memorySource } from '../formats/bytes.js';
+import { identify } from '../formats/identify.js';
+import { Json } from '../formats/json.js';
+import { Message } from '../formats/protobuf/message.js';
+import { LAYERS_MODEL, recognizeForeignModel } from '../formats/recognize.js';
+import type { Entry } from '../formats/sources/folder.js';
+import { type LoadedFile, Loader, type ProgressListener } from '../formats/sources/loader.js';
+import { zipEntry } from '../formats/sources/memory.js';
+import { entriesOf, type ModelSource } from '../formats/sources/source.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { describe, refuse, TensorcastError } from '../runtime/errors.js';
+import type { GraphDef, ModelDef } from './frontends/tensorflow/definition.js';
+import { frozenModel, readGraphFile, refuseFormat } from './frontends/tensorflow/files/frozen-graph.js';
+import { readSavedModel } from './frontends/tensorflow/files/saved-model.js';
+import { readTfjsModel } from './frontends/tfjs/model.js';
+import { readShrunkModel, SHRUNK_FORMAT } from './frontends/tfjs/shrunk-model.js';
 
 /** Options of {@link loadModel}. */
 export interface LoadOptions {

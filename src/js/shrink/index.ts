@@ -5,5 +5,6 @@ export {
   type ComparisonInputs,
   compareModels,
   type ModelComparison,
-} from './compare-models.js';
-export { type ConvertModelOptions, convertModel } from './convert-model.js';
+} from './models/compare-models.js';
+export { type ConvertModelOptions, convertModel } from './models/convert-model.js';
+export * from './weights/index.js';

@@ -1,16 +1,17 @@
 // Reverse-mode differentiation, for tapes and graphs alike.
-import { inDType } from '../compositions/scalars.js';
-import { couldMatch } from '../compositions/sums.js';
-import { bind, type Value } from '../dispatch/bind.js';
-import { withGraph } from '../dispatch/context.js';
-import { builderFor, plainAs } from '../dispatch/inputs.js';
-import { describe, formatShape, refuse } from '../errors.js';
+
 import { merge } from '../graph/control.js';
+import { bind, type Value } from '../graph/dispatch/bind.js';
+import { withGraph } from '../graph/dispatch/context.js';
+import { builderFor, plainAs } from '../graph/dispatch/inputs.js';
 import { EagerVariable } from '../graph/eager-variable.js';
 import { GraphNode } from '../graph/node.js';
-import { opNamed } from '../runtime/op-table.js';
-import { tidy } from '../scope.js';
-import { Tensor } from '../tensor.js';
+import { inDType } from '../lib/scalars.js';
+import { couldMatch } from '../lib/sums.js';
+import { opNamed } from '../runtime/core/op-table.js';
+import { describe, formatShape, refuse } from '../runtime/errors.js';
+import { tidy } from '../runtime/scope.js';
+import { Tensor } from '../runtime/tensor.js';
 import { gradientDType, isInexact } from './gradient-types.js';
 import { shapeOf } from './rules/shapes.js';
 import { type Key, keyOf, type Step } from './steps.js';

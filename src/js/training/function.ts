@@ -1,13 +1,13 @@
-import { checkFunction } from '../arguments.js';
-import { toTensor } from '../convert.js';
-import { bind } from '../dispatch/bind.js';
-import { isPlain } from '../dispatch/context.js';
-import { refuse } from '../errors.js';
+import { bind } from '../graph/dispatch/bind.js';
+import { isPlain } from '../graph/dispatch/context.js';
+import { toTensor } from '../graph/dispatch/to-tensor.js';
 import { GraphNode } from '../graph/node.js';
-import type { TensorLike } from '../ops/types.js';
-import { tidy } from '../scope.js';
-import { Tensor } from '../tensor.js';
-import { typeOfArray } from '../values/arrays.js';
+import type { TensorLike } from '../graph/operand-types.js';
+import { checkFunction } from '../runtime/arguments.js';
+import { refuse } from '../runtime/errors.js';
+import { tidy } from '../runtime/scope.js';
+import { Tensor } from '../runtime/tensor.js';
+import { typeOfArray } from '../runtime/values/arrays.js';
 import { entriesOf, leavesOf, mapLeaves } from './nesting.js';
 import { Trace } from './trace.js';
 

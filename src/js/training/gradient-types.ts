@@ -1,6 +1,6 @@
-import type { Value } from '../dispatch/bind.js';
-import type { DType } from '../dtypes.js';
-import type { Typed } from '../values/literal.js';
+import type { Value } from '../graph/dispatch/bind.js';
+import type { DType } from '../runtime/dtypes.js';
+import type { Typed } from '../runtime/values/literal.js';
 
 export function isInexact({ type: { info } }: Typed): boolean {
   return info.kind === 'float' || info.kind === 'complex';

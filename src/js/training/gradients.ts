@@ -1,9 +1,9 @@
-import { checkOptions } from '../arguments.js';
-import { describe, refuse, tagOf } from '../errors.js';
 import { GraphNode } from '../graph/node.js';
-import type { Operand } from '../ops/types.js';
-import type { Tensor } from '../tensor.js';
-import { isComplex, Typed } from '../values/literal.js';
+import type { Operand } from '../graph/operand-types.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { describe, refuse, tagOf } from '../runtime/errors.js';
+import type { Tensor } from '../runtime/tensor.js';
+import { isComplex, Typed } from '../runtime/values/literal.js';
 import { asksForZeros, backpropagate, checkEndpoint } from './backpropagate.js';
 import { keyOf, stepOfNode } from './steps.js';
 

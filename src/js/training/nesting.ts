@@ -1,5 +1,5 @@
 // Values nested in arrays, plain objects and maps.
-import { refuse } from '../errors.js';
+import { refuse } from '../runtime/errors.js';
 
 const MAX_DEPTH = 64;
 

@@ -1,13 +1,13 @@
 // Ops that people put on the path of a gradient, or apply to one.
 
-import { less, over, square, times, where } from '../compositions/algebra.js';
-import { inDType, widened } from '../compositions/scalars.js';
-import { addAll } from '../compositions/sums.js';
-import { bind, type Value } from '../dispatch/bind.js';
-import { settingInput } from '../dispatch/integers.js';
-import { compose, invoke } from '../ops/calling/invoke.js';
-import { floatOperand, operand, reject, requireKind } from '../ops/calling/operands.js';
-import type { Integers, NameOption, Naming, Operand, Result, UnaryFunction } from '../ops/types.js';
+import { compose, invoke } from '../api/calling/invoke.js';
+import { floatOperand, operand, reject, requireKind } from '../api/calling/operands.js';
+import { bind, type Value } from '../graph/dispatch/bind.js';
+import { settingInput } from '../graph/dispatch/integers.js';
+import type { Integers, NameOption, Naming, Operand, Result, UnaryFunction } from '../graph/operand-types.js';
+import { less, over, square, times, where } from '../lib/algebra.js';
+import { inDType, widened } from '../lib/scalars.js';
+import { addAll } from '../lib/sums.js';
 
 /** The same values, through which no gradient passes. */
 export const stopGradient: UnaryFunction = (...args) =>

@@ -1,9 +1,10 @@
 // What backpropagation walks over: the ops on a tape, or the nodes of a graph.
-import type { Application, Value } from '../dispatch/bind.js';
+
 import { switchOn } from '../graph/control.js';
+import type { Application, Value } from '../graph/dispatch/bind.js';
 import { EagerVariable, owners } from '../graph/eager-variable.js';
 import { GraphNode } from '../graph/node.js';
-import type { Scoped } from '../scope.js';
+import type { Scoped } from '../runtime/scope.js';
 import { isConstantOp, ruleFor } from './rules/index.js';
 import type { Partial, Rule } from './rules/rule.js';
 

@@ -1,21 +1,22 @@
 // One trace of a function: a graph whose feeds are its arguments and the eager variables that it reads.
-import { checkSynchronous } from '../arguments.js';
-import { toTensor } from '../convert.js';
-import { bind } from '../dispatch/bind.js';
-import { eagerly } from '../dispatch/context.js';
-import type { DType } from '../dtypes.js';
-import { refuse } from '../errors.js';
+
+import { restartCount } from '../api/random/seeds.js';
 import { merge } from '../graph/control.js';
+import { bind } from '../graph/dispatch/bind.js';
+import { eagerly } from '../graph/dispatch/context.js';
+import { toTensor } from '../graph/dispatch/to-tensor.js';
 import { type EagerVariable, owners, type Tracer, tracers } from '../graph/eager-variable.js';
 import { Graph } from '../graph/graph.js';
 import { GraphNode } from '../graph/node.js';
+import type { TensorLike } from '../graph/operand-types.js';
 import { placeholder } from '../graph/placeholders.js';
 import { Session } from '../graph/session.js';
-import type { TensorLike } from '../ops/types.js';
-import { restartCount } from '../random/seeds.js';
-import { tidy } from '../scope.js';
-import type { Tensor } from '../tensor.js';
-import { Typed } from '../values/literal.js';
+import { checkSynchronous } from '../runtime/arguments.js';
+import type { DType } from '../runtime/dtypes.js';
+import { refuse } from '../runtime/errors.js';
+import { tidy } from '../runtime/scope.js';
+import type { Tensor } from '../runtime/tensor.js';
+import { Typed } from '../runtime/values/literal.js';
 import { mapLeaves } from './nesting.js';
 
 const caller = 'function';

@@ -1,19 +1,26 @@
 // From any model to one signature of it that TensorFlow.js can run, and to that format's files.
-import { dtypeInfo } from '../../dtypes.js';
-import { type Fail, failIn, quote } from '../../io/failure.js';
-import type { GraphDef, ModelDef, NodeDef, PortDef, SignatureDef, TensorDef } from '../../models/definition.js';
-import { parseReference } from '../../models/formats/references.js';
-import { elementCount } from '../../models/formats/tensor-proto.js';
-import { storedCount, tensorOf } from '../../models/import/constants.js';
+
+import { cast, equal, reduceAll } from '../../api/index.js';
+import { type Fail, failIn, quote } from '../../formats/failure.js';
+import type { TensorDef } from '../../formats/tensor-def.js';
+import { elementCount, storedCount, tensorOf } from '../../formats/tensor-def.js';
+import type {
+  GraphDef,
+  ModelDef,
+  NodeDef,
+  PortDef,
+  SignatureDef,
+} from '../../models/frontends/tensorflow/definition.js';
+import { parseReference } from '../../models/frontends/tensorflow/files/references.js';
+import { importModel, type ModelPort } from '../../models/frontends/tensorflow/signatures.js';
 import { describeUnsupported } from '../../models/model.js';
-import { importModel, type ModelPort } from '../../models/signatures.js';
-import { cast, equal, reduceAll } from '../../ops/index.js';
-import { tidy } from '../../scope.js';
-import type { Context } from '../../weights/context.js';
-import { enumOf, graphJson, shapeJson, signatureJson, typeJson } from '../graph-json.js';
-import { mapTensors, reachable } from '../graphs.js';
-import type { Manifest } from '../manifest.js';
-import { plainDef } from '../narrow.js';
+import { dtypeInfo } from '../../runtime/dtypes.js';
+import { tidy } from '../../runtime/scope.js';
+import { enumOf, graphJson, shapeJson, signatureJson, typeJson } from '../models/graph-json.js';
+import { mapTensors, reachable } from '../models/graphs.js';
+import type { Manifest } from '../models/manifest.js';
+import { plainDef } from '../models/narrow.js';
+import type { Context } from '../weights/context.js';
 import { Flattener } from './flatten.js';
 import { fold } from './fold.js';
 import { withItemsReturned } from './loops.js';

@@ -1,9 +1,16 @@
 // Turns a model's graph into the kind that TensorFlow.js runs: calls inlined, variables frozen, and nothing else left.
-import { type Fail, quote } from '../../io/failure.js';
-import type { AttrValue, FunctionDef, GraphDef, ModelDef, NodeDef, TensorDef } from '../../models/definition.js';
-import { dataInputs, outputIndex, parseReference } from '../../models/formats/references.js';
-import { enumOf } from '../graph-json.js';
-import { reachable } from '../graphs.js';
+import { type Fail, quote } from '../../formats/failure.js';
+import type { TensorDef } from '../../formats/tensor-def.js';
+import type {
+  AttrValue,
+  FunctionDef,
+  GraphDef,
+  ModelDef,
+  NodeDef,
+} from '../../models/frontends/tensorflow/definition.js';
+import { dataInputs, outputIndex, parseReference } from '../../models/frontends/tensorflow/files/references.js';
+import { enumOf } from '../models/graph-json.js';
+import { reachable } from '../models/graphs.js';
 
 const CALL = /^(Stateful)?PartitionedCall$/;
 const VARIABLE = /^(VarHandleOp|VariableV2|Variable)$/;

@@ -1,12 +1,13 @@
 // Works out the parts of a flat graph that depend on constants alone, and the shapes of the rest.
+
+import { elementCount } from '../../formats/tensor-def.js';
 import type { GraphNode } from '../../graph/node.js';
 import { Session } from '../../graph/session.js';
-import type { ModelDef, NodeDef } from '../../models/definition.js';
-import { parseReference } from '../../models/formats/references.js';
-import { elementCount } from '../../models/formats/tensor-proto.js';
-import { importModel } from '../../models/signatures.js';
-import { tidy } from '../../scope.js';
-import { plainDef } from '../narrow.js';
+import type { ModelDef, NodeDef } from '../../models/frontends/tensorflow/definition.js';
+import { parseReference } from '../../models/frontends/tensorflow/files/references.js';
+import { importModel } from '../../models/frontends/tensorflow/signatures.js';
+import { tidy } from '../../runtime/scope.js';
+import { plainDef } from '../models/narrow.js';
 import { constantNode } from './flatten.js';
 import type { ShapeOf } from './support.js';
 

@@ -1,9 +1,9 @@
 // TensorFlow.js frees every tensor that a function made and does not return, even one that it has put in a list. So a
 // loop's body returns each such item too, as one more variable that nothing reads.
 
-import type { Fail } from '../../io/failure.js';
-import type { AttrValue, FunctionDef, GraphDef, NodeDef } from '../../models/definition.js';
-import { dtypeOfEnum } from '../../models/formats/enum.js';
+import type { Fail } from '../../formats/failure.js';
+import { dtypeOfEnum } from '../../formats/protobuf/enum.js';
+import type { AttrValue, FunctionDef, GraphDef, NodeDef } from '../../models/frontends/tensorflow/definition.js';
 import { constantNode } from './flatten.js';
 
 interface Item {

@@ -1,9 +1,10 @@
 // What TensorFlow.js 4.22 can run, and the other ways to say what it cannot.
-import type { DType } from '../../dtypes.js';
-import { Attrs } from '../../models/converters/converter.js';
-import { ATTRIBUTE_DEFAULTS } from '../../models/converters/registry.js';
-import type { AttrValue, NodeDef } from '../../models/definition.js';
-import { dtypeOfEnum } from '../../models/formats/enum.js';
+
+import { dtypeOfEnum } from '../../formats/protobuf/enum.js';
+import { Attrs } from '../../models/frontends/tensorflow/converters/converter.js';
+import { ATTRIBUTE_DEFAULTS } from '../../models/frontends/tensorflow/converters/registry.js';
+import type { AttrValue, NodeDef } from '../../models/frontends/tensorflow/definition.js';
+import type { DType } from '../../runtime/dtypes.js';
 import { scalarNode } from './flatten.js';
 
 /** The ops that both it and this package run, with the same meaning. */

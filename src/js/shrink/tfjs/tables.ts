@@ -1,10 +1,10 @@
 // TensorFlow.js fills tables with a graph of its own, which cannot read files.
-import { type Fail, quote } from '../../io/failure.js';
-import { Attrs } from '../../models/converters/converter.js';
-import type { AttrValue, InitializerDef, ModelDef, NodeDef } from '../../models/definition.js';
-import { parseReference } from '../../models/formats/references.js';
-import { readColumn, readLines } from '../../models/formats/vocabulary.js';
-import { reachable } from '../graphs.js';
+import { type Fail, quote } from '../../formats/failure.js';
+import { Attrs } from '../../models/frontends/tensorflow/converters/converter.js';
+import type { AttrValue, InitializerDef, ModelDef, NodeDef } from '../../models/frontends/tensorflow/definition.js';
+import { parseReference } from '../../models/frontends/tensorflow/files/references.js';
+import { readColumn, readLines } from '../../models/frontends/tensorflow/files/vocabulary.js';
+import { reachable } from '../models/graphs.js';
 import { constantNode, Flattener } from './flatten.js';
 
 /** Gives the nodes that fill a table from constants, in place of one that reads an asset. */

@@ -1,19 +1,20 @@
 // Checkpoints, which are safetensors files. docs/training.md describes the format.
-import { checkFlag, checkOptions } from '../../arguments.js';
-import { numbersAs } from '../../compositions/scalars.js';
-import { couldMatch } from '../../compositions/sums.js';
-import { bind } from '../../dispatch/bind.js';
-import { eagerly } from '../../dispatch/context.js';
-import { describe, formatShape, refuse } from '../../errors.js';
+
+import { failFor, quote } from '../../formats/failure.js';
+import { readSafetensors, writeSafetensors } from '../../formats/safetensors/safetensors.js';
+import { namedEntries } from '../../formats/tensors.js';
+import { bind } from '../../graph/dispatch/bind.js';
+import { eagerly } from '../../graph/dispatch/context.js';
 import { EagerVariable } from '../../graph/eager-variable.js';
 import type { PartialShape } from '../../graph/node.js';
 import type { Session } from '../../graph/session.js';
 import type { Variable } from '../../graph/variable.js';
-import { failFor, quote } from '../../io/failure.js';
-import { readSafetensors, writeSafetensors } from '../../io/safetensors.js';
-import { namedEntries } from '../../io/tensors.js';
-import { tidy } from '../../scope.js';
-import type { Tensor } from '../../tensor.js';
+import { numbersAs } from '../../lib/scalars.js';
+import { couldMatch } from '../../lib/sums.js';
+import { checkFlag, checkOptions } from '../../runtime/arguments.js';
+import { describe, formatShape, refuse } from '../../runtime/errors.js';
+import { tidy } from '../../runtime/scope.js';
+import type { Tensor } from '../../runtime/tensor.js';
 import type { Optimizer } from '../optimizers/optimizer.js';
 import { checkAmount } from '../optimizers/options.js';
 import { graphOf, stateDType } from '../optimizers/state.js';

@@ -1,7 +1,8 @@
 // What a checkpoint is made of: variables and optimizers, each under the path that leads to it.
-import { describe, refuse } from '../../errors.js';
+
+import { quote } from '../../formats/failure.js';
 import { Variable } from '../../graph/variable.js';
-import { quote } from '../../io/failure.js';
+import { describe, refuse } from '../../runtime/errors.js';
 import { mapLeaves } from '../nesting.js';
 import { Optimizer } from '../optimizers/optimizer.js';
 

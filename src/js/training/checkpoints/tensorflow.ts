@@ -1,16 +1,17 @@
 // TensorFlow's own checkpoints, read by key.
-import { checkOptions } from '../../arguments.js';
-import { describe, refuse, TensorcastError } from '../../errors.js';
-import { type Fail, failIn } from '../../io/failure.js';
-import { loadAll } from '../../io/tensors.js';
-import { type Checkpoint, loadCheckpoint } from '../../models/checkpoint/load.js';
-import { tensorOf } from '../../models/import/constants.js';
+
+import { type Checkpoint, loadCheckpoint } from '../../formats/checkpoint/load.js';
+import { type Fail, failIn } from '../../formats/failure.js';
+import { baseName, type Entry } from '../../formats/sources/folder.js';
+import { Loader } from '../../formats/sources/loader.js';
+import { filesEntry } from '../../formats/sources/memory.js';
+import { entriesOf, type ModelSource, namedFiles } from '../../formats/sources/source.js';
+import { tensorOf } from '../../formats/tensor-def.js';
+import { loadAll } from '../../formats/tensors.js';
 import { checkLoadOptions, type LoadOptions } from '../../models/read-model.js';
-import { baseName, type Entry } from '../../models/sources/folder.js';
-import { Loader } from '../../models/sources/loader.js';
-import { filesEntry } from '../../models/sources/memory.js';
-import { entriesOf, type ModelSource, namedFiles } from '../../models/sources/source.js';
-import type { Tensor } from '../../tensor.js';
+import { checkOptions } from '../../runtime/arguments.js';
+import { describe, refuse, TensorcastError } from '../../runtime/errors.js';
+import type { Tensor } from '../../runtime/tensor.js';
 
 /** Options of {@link readTensorFlowCheckpoint}. */
 export interface ReadCheckpointOptions extends Omit<LoadOptions, 'tags'> {

@@ -1,10 +1,11 @@
 // Reads and writes variables of either kind: eager ones, and those whose values a session holds.
-import { describe, refuse } from '../../errors.js';
+
 import { EagerVariable } from '../../graph/eager-variable.js';
 import type { GraphNode } from '../../graph/node.js';
 import { Session } from '../../graph/session.js';
 import type { Variable } from '../../graph/variable.js';
-import type { Tensor } from '../../tensor.js';
+import { describe, refuse } from '../../runtime/errors.js';
+import type { Tensor } from '../../runtime/tensor.js';
 
 /** The nodes that set a graph's variable are added only once. */
 const setters = new WeakMap<Variable, { input: GraphNode; assignment: GraphNode }>();

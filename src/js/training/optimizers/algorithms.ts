@@ -1,5 +1,5 @@
-import { checkFlag, checkOptions } from '../../arguments.js';
-import { refuse } from '../../errors.js';
+import { checkFlag, checkOptions } from '../../runtime/arguments.js';
+import { refuse } from '../../runtime/errors.js';
 import { Optimizer } from './optimizer.js';
 import { COMMON_OPTIONS, checkAmount, type OptimizerOptions } from './options.js';
 import type { Algorithm } from './update.js';

@@ -1,9 +1,9 @@
-import { numbersAs } from '../../compositions/scalars.js';
-import { defaultGraph } from '../../dispatch/context.js';
-import { describe, formatShape, refuse } from '../../errors.js';
+import { defaultGraph } from '../../graph/dispatch/context.js';
 import { activeTracer, EagerVariable } from '../../graph/eager-variable.js';
 import { GraphNode } from '../../graph/node.js';
-import { Tensor } from '../../tensor.js';
+import { numbersAs } from '../../lib/scalars.js';
+import { describe, formatShape, refuse } from '../../runtime/errors.js';
+import { Tensor } from '../../runtime/tensor.js';
 import { checkAmount } from './options.js';
 
 /** A number or a scalar, a function from the count of steps so far to a number, a variable, or a node. */

@@ -1,6 +1,6 @@
-import { checkFlag, checkInteger } from '../../arguments.js';
-import { describe, refuse } from '../../errors.js';
-import { checkSeed } from '../../random/seeds.js';
+import { checkSeed } from '../../api/random/seeds.js';
+import { checkFlag, checkInteger } from '../../runtime/arguments.js';
+import { describe, refuse } from '../../runtime/errors.js';
 import type { LearningRate } from './learning-rate.js';
 
 /** The options that every optimizer has: those of Keras 3, with `rounding` and `seed`. */

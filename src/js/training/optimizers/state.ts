@@ -1,16 +1,17 @@
 // The variables that an optimizer keeps. They are where the weights are: eager, or in one graph.
-import { numbersAs } from '../../compositions/scalars.js';
-import { bind } from '../../dispatch/bind.js';
-import { eagerly, withGraph, withObserver } from '../../dispatch/context.js';
-import { readInput } from '../../dispatch/inputs.js';
-import { type DType, typeNamed } from '../../dtypes.js';
-import { refuse } from '../../errors.js';
+
+import { uniform } from '../../api/random/distributions.js';
+import { bind } from '../../graph/dispatch/bind.js';
+import { eagerly, withGraph, withObserver } from '../../graph/dispatch/context.js';
+import { readInput } from '../../graph/dispatch/inputs.js';
 import { EagerVariable } from '../../graph/eager-variable.js';
 import type { Graph } from '../../graph/graph.js';
+import type { Operand } from '../../graph/operand-types.js';
 import { Variable } from '../../graph/variable.js';
-import type { Operand } from '../../ops/types.js';
-import { uniform } from '../../random/distributions.js';
-import { tidy } from '../../scope.js';
+import { numbersAs } from '../../lib/scalars.js';
+import { type DType, typeNamed } from '../../runtime/dtypes.js';
+import { refuse } from '../../runtime/errors.js';
+import { tidy } from '../../runtime/scope.js';
 import { knownShape, shapeOf } from '../rules/shapes.js';
 import type { Settings } from './options.js';
 

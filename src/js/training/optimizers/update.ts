@@ -1,11 +1,11 @@
 // The ops of one call to an optimizer, which give the next value of each variable and change none.
 
-import { equal, minus, over, plus, square, times, where } from '../../compositions/algebra.js';
-import { inDType, numbersAs } from '../../compositions/scalars.js';
-import { addAll } from '../../compositions/sums.js';
-import { type Attributes, bind, bindAll, type Value } from '../../dispatch/bind.js';
+import { type Attributes, bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
 import type { Variable } from '../../graph/variable.js';
-import { opNamed } from '../../runtime/op-table.js';
+import { equal, minus, over, plus, square, times, where } from '../../lib/algebra.js';
+import { inDType, numbersAs } from '../../lib/scalars.js';
+import { addAll } from '../../lib/sums.js';
+import { opNamed } from '../../runtime/core/op-table.js';
 import type { Settings } from './options.js';
 import { type State, stateDType } from './state.js';
 

@@ -1,8 +1,8 @@
 // The rules of ops that make a tensor from a few numbers. A draw is a fixed unit draw, scaled and shifted.
 
-import { minus, overOrZero, times } from '../../compositions/algebra.js';
-import { countUpTo, inDType, numbersAs } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { minus, overOrZero, times } from '../../lib/algebra.js';
+import { countUpTo, inDType, numbersAs } from '../../lib/scalars.js';
 import type { Call, Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';
 

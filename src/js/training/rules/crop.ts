@@ -1,20 +1,9 @@
 // The rule of cropAndResize, each of whose samples blends the pixels around a place that its box decides.
 
-import {
-  atMost,
-  both,
-  less,
-  minus,
-  negative,
-  over,
-  plus,
-  times,
-  where,
-  zerosLike,
-} from '../../compositions/algebra.js';
-import { countUpTo, inDType, sizeAlong } from '../../compositions/scalars.js';
-import { addAll } from '../../compositions/sums.js';
-import { bind, type Value } from '../../dispatch/bind.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { atMost, both, less, minus, negative, over, plus, times, where, zerosLike } from '../../lib/algebra.js';
+import { countUpTo, inDType, sizeAlong } from '../../lib/scalars.js';
+import { addAll } from '../../lib/sums.js';
 import type { Rule } from './rule.js';
 import { asIndices, integers, shapedLike } from './shapes.js';
 

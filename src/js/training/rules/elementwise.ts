@@ -1,5 +1,6 @@
 // The rules of elementwise ops, with TensorFlow's choices at ties and kinks.
 
+import { bind, type Value } from '../../graph/dispatch/bind.js';
 import {
   atMost,
   both,
@@ -17,9 +18,8 @@ import {
   times,
   where,
   zerosLike,
-} from '../../compositions/algebra.js';
-import { inDType } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
+} from '../../lib/algebra.js';
+import { inDType } from '../../lib/scalars.js';
 import { gradientDType } from '../gradient-types.js';
 import type { Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';

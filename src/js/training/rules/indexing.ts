@@ -1,9 +1,9 @@
 // The rules of ops that pick or combine elements by index.
 
-import { conjugate, equal, over, times, where, zerosLike } from '../../compositions/algebra.js';
-import { inDType, sizeAlong } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
-import { knownNumbers } from '../../dispatch/known.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { knownNumbers } from '../../graph/dispatch/known.js';
+import { conjugate, equal, over, times, where, zerosLike } from '../../lib/algebra.js';
+import { inDType, sizeAlong } from '../../lib/scalars.js';
 import { byPositions, positionsOf, sumInto } from './movement.js';
 import type { Rule, Rules } from './rule.js';
 import { integers, shapedLike } from './shapes.js';

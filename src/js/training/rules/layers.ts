@@ -1,8 +1,8 @@
 // The rules of convolution, pooling and resizing. Their backward ops are linear, so each family is closed under them.
 
-import { zerosLike } from '../../compositions/algebra.js';
-import { inDType } from '../../compositions/scalars.js';
-import { type Attributes, bind, type Value } from '../../dispatch/bind.js';
+import { type Attributes, bind, type Value } from '../../graph/dispatch/bind.js';
+import { zerosLike } from '../../lib/algebra.js';
+import { inDType } from '../../lib/scalars.js';
 import { cropAndResize } from './crop.js';
 import { undoneBy } from './movement.js';
 import type { Rules } from './rule.js';

@@ -1,9 +1,9 @@
 // The rules of ops that move elements.
 
-import { minus, negative, plus, times, zerosLike } from '../../compositions/algebra.js';
-import { countUpTo, sizeAlong } from '../../compositions/scalars.js';
-import { bind, bindAll, type Value } from '../../dispatch/bind.js';
-import { knownNumbers } from '../../dispatch/known.js';
+import { bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
+import { knownNumbers } from '../../graph/dispatch/known.js';
+import { minus, negative, plus, times, zerosLike } from '../../lib/algebra.js';
+import { countUpTo, sizeAlong } from '../../lib/scalars.js';
 import type { Call, Partial, Rule, Rules } from './rule.js';
 import { asIndices, flattened, integers, shapedLike, shapeOf, unbroadcast } from './shapes.js';
 

@@ -1,7 +1,7 @@
 // The rules of matmul and einsum.
 
-import { conjugate } from '../../compositions/algebra.js';
-import { bind, type Value } from '../../dispatch/bind.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { conjugate } from '../../lib/algebra.js';
 import { positionsOf, sumInto } from './movement.js';
 import type { Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';

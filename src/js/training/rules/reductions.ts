@@ -1,10 +1,10 @@
 // The rules of ops that work along axes.
 
-import { both, conjugate, equal, minus, over, overOrZero, times, where } from '../../compositions/algebra.js';
-import { countUpTo, inDType, widened } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
-import { knownNumbers } from '../../dispatch/known.js';
-import { sizeOf } from '../../runtime/stored.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { knownNumbers } from '../../graph/dispatch/known.js';
+import { both, conjugate, equal, minus, over, overOrZero, times, where } from '../../lib/algebra.js';
+import { countUpTo, inDType, widened } from '../../lib/scalars.js';
+import { sizeOf } from '../../runtime/core/stored.js';
 import type { Call, Rule, Rules } from './rule.js';
 import { asIndices, flattened, integers, knownShape, placesOf, shapedLike, shapeOf } from './shapes.js';
 

@@ -1,4 +1,4 @@
-import type { Application, Value } from '../../dispatch/bind.js';
+import type { Application, Value } from '../../graph/dispatch/bind.js';
 
 /** A use of an op, with the gradient of each result that has one. */
 export interface Call extends Application {

@@ -1,10 +1,10 @@
 // Shapes and axes for rules: plain numbers where they are known, and computed where they are not.
 
-import { minus } from '../../compositions/algebra.js';
-import { inDType } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
-import { settingInput } from '../../dispatch/integers.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { settingInput } from '../../graph/dispatch/integers.js';
 import type { PartialShape } from '../../graph/node.js';
+import { minus } from '../../lib/algebra.js';
+import { inDType } from '../../lib/scalars.js';
 
 /** Plain integers as an op's input. */
 export const integers = (values: number | readonly number[]): unknown => settingInput('gradient', 'a size', values);

@@ -1,8 +1,8 @@
 // The rules of the Fourier transforms.
 
-import { equal, less, minus, over, times, where } from '../../compositions/algebra.js';
-import { countUpTo, inDType, sizeAlong } from '../../compositions/scalars.js';
-import { bind, type Value } from '../../dispatch/bind.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { equal, less, minus, over, times, where } from '../../lib/algebra.js';
+import { countUpTo, inDType, sizeAlong } from '../../lib/scalars.js';
 import type { Rules } from './rule.js';
 import { integers, shapedLike } from './shapes.js';
 

@@ -1,0 +1,9 @@
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { settingInput } from '../../graph/dispatch/integers.js';
+import { flag } from './operands.js';
+
+/** Applies a reduction along the axes that a user gave, or along all. */
+export function reduceWith(op: string, x: unknown, axis: unknown, keepdims?: unknown): Value {
+  const inputs = axis === undefined ? [x] : [x, settingInput(op, 'axis', axis)];
+  return bind(op, inputs, keepdims === undefined ? undefined : { keepDims: flag('keepdims', keepdims) });
+}

@@ -1,0 +1,91 @@
+// What every public function does around its body: sorts out the arguments, names the nodes, and owns the refusals.
+import { bind, type Value } from '../../graph/dispatch/bind.js';
+import { defaultGraph, withGraph } from '../../graph/dispatch/context.js';
+import { readInput } from '../../graph/dispatch/inputs.js';
+import { checkName } from '../../graph/names.js';
+import { GraphNode } from '../../graph/node.js';
+import { TensorcastError } from '../../runtime/errors.js';
+import { tidy } from '../../runtime/scope.js';
+import { type Options, optionsIn, type Signature, signatureOf } from '../../runtime/signature.js';
+import { Tensor } from '../../runtime/tensor.js';
+import { Typed } from '../../runtime/values/literal.js';
+
+/** Takes the required arguments, and then an object of the optional ones. */
+type Body = (...args: never[]) => unknown;
+
+/** A function's results are one value, an array of them, or an object of them. */
+function mapResults(results: unknown, map: (value: Value) => Value): unknown {
+  if (results instanceof Tensor || results instanceof GraphNode) return map(results);
+  if (Array.isArray(results)) return results.map(map);
+  const copy = { ...(results as Record<string, Value>) };
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = map(copy[key]);
+  return copy;
+}
+
+function named(name: string, given: readonly unknown[], body: Body): unknown {
+  const run = (): unknown => body(...(given as never[]));
+  const graph =
+    defaultGraph() ??
+    [...given, Object.values(given.at(-1) as Options)].flat(2).find((arg) => arg instanceof GraphNode)?.graph;
+  if (graph === undefined) return run();
+  let results: unknown;
+  const nodes = graph.builder.named(name, () => {
+    const values: Value[] = [];
+    results = withGraph(graph, run);
+    mapResults(results, (found) => {
+      values.push(found);
+      return found;
+    });
+    return values as GraphNode[];
+  });
+  let next = 0;
+  return mapResults(results, () => nodes[next++]);
+}
+
+/** The required argument that is no tensor at all, if that is what a refusal is about. */
+function culprit({ required }: Signature, args: readonly unknown[], { detail }: TensorcastError): string | undefined {
+  return required.find((_, i) => {
+    try {
+      readInput('', args[i]);
+      return false;
+    } catch (error) {
+      return (error as TensorcastError).detail === detail;
+    }
+  });
+}
+
+/** A refusal from an op inside the function is the function's own, as far as its user can tell. */
+function ownRefusal(caller: string, signature: Signature, args: readonly unknown[], error: unknown): unknown {
+  if (!(error instanceof TensorcastError)) return error;
+  const argument = signature.required.length > 1 && error.code !== 'OUT_OF_MEMORY' && culprit(signature, args, error);
+  if (!argument && error.caller === caller) return error;
+  return new TensorcastError(error.code, argument ? `in ${argument}, ${error.detail}` : error.detail, caller);
+}
+
+/** Calls a function whose body is one op. See {@link Signature} for the form of `parameters`. */
+export function invoke<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
+  const signature = signatureOf(parameters);
+  const call = body as (...args: unknown[]) => Results;
+  try {
+    const options: Options = optionsIn(caller, signature, args);
+    const given = args.slice(0, signature.required.length);
+    given.push(options);
+    if (options.name === undefined) return call(...given);
+    return named(checkName(caller, options.name, caller), given, body) as Results;
+  } catch (error) {
+    throw ownRefusal(caller, signature, args, error);
+  }
+}
+
+/** Whether `given` is `value`, or has it within `depth` levels of arrays. */
+function holds(given: unknown, value: Value, depth: number): boolean {
+  if (given instanceof Typed) return given.operand() === value;
+  return depth > 0 && Array.isArray(given) && given.some((item) => holds(item, value, depth - 1));
+}
+
+/** As {@link invoke}, for a body of several ops, whose intermediate tensors are freed. */
+export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
+  // Disposing of a result must never free an argument.
+  const owned = (value: Value): Value => (holds(args, value, 2) ? bind('identity', [value]) : value);
+  return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));
+}

@@ -1,0 +1,82 @@
+import { bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
+import { settingInput } from '../../graph/dispatch/integers.js';
+import type { Alike, Integer, Integers, NameOption, Operand, Result } from '../../graph/operand-types.js';
+import { compose } from '../calling/invoke.js';
+import { operand, operandsAlike } from '../calling/operands.js';
+
+/** Options of `image.cropAndResize`. */
+export interface CropOptions extends NameOption {
+  /** `'bilinear'` by default. */
+  method?: 'bilinear' | 'nearest';
+  /** What a sample outside the image gives, 0 by default. */
+  extrapolationValue?: number;
+}
+
+/**
+ * Cuts boxes out of a batch of images and resizes each to `cropSize`, as float32. A box is `[top, left, bottom, right]`
+ * as shares of the image that its entry of `boxIndices` names.
+ */
+export const cropAndResize: <X extends Operand, B extends Operand>(
+  image: X,
+  boxes: B,
+  boxIndices: Operand,
+  cropSize: Integers,
+  options?: CropOptions,
+) => Result<X | B, 'float32'> = (...args) =>
+  compose(
+    'image.cropAndResize',
+    'image boxes boxIndices cropSize; method extrapolationValue',
+    args,
+    (image: unknown, boxes: unknown, owners: unknown, size: unknown, { method, extrapolationValue }: CropOptions) => {
+      const inputs = [image, operand(boxes, 'float32'), operand(owners, 'int32'), settingInput('', 'cropSize', size)];
+      return bind('cropAndResize', inputs, { method, extrapolationValue });
+    },
+  );
+
+/** Options of `image.nonMaxSuppression`. */
+export interface SuppressionOptions extends NameOption {
+  /** A box that overlaps a better one by more than this share of their union is dropped. It is 0.5 by default. */
+  iouThreshold?: Operand;
+  /** A box is kept only if its score is above this. */
+  scoreThreshold?: Operand;
+}
+
+/** Options of `image.nonMaxSuppressionWithScores`. */
+export interface SoftSuppressionOptions extends SuppressionOptions {
+  /** Above 0, an overlap lowers a box's score instead of dropping it (Soft-NMS). */
+  softNmsSigma?: Operand;
+}
+
+function suppress(boxes: unknown, scores: unknown, most: unknown, options: SoftSuppressionOptions): Value[] {
+  const { iouThreshold = 0.5, scoreThreshold = -Infinity, softNmsSigma = 0 } = options;
+  const settings = [settingInput('', 'maxOutputSize', most), iouThreshold, scoreThreshold, softNmsSigma];
+  return bindAll('nonMaxSuppression', [...operandsAlike([boxes, scores], 'float32'), ...settings]).slice(0, 2);
+}
+
+/** The indices of the best boxes that do not overlap a better one, best first. A box is `[top, left, bottom, right]`. */
+export const nonMaxSuppression: <B extends Operand, S extends Operand>(
+  boxes: B,
+  scores: S,
+  maxOutputSize: Integer,
+  options?: SuppressionOptions,
+) => Result<B | S, 'int32'> = (...args) =>
+  compose(
+    'image.nonMaxSuppression',
+    'boxes scores maxOutputSize; iouThreshold scoreThreshold',
+    args,
+    (...given: Parameters<typeof suppress>) => suppress(...given)[0],
+  );
+
+/** As `nonMaxSuppression`, with the scores of the chosen boxes too. */
+export const nonMaxSuppressionWithScores: <B extends Operand, S extends Operand>(
+  boxes: B,
+  scores: S,
+  maxOutputSize: Integer,
+  options?: SoftSuppressionOptions,
+) => [indices: Result<B | S, 'int32'>, scores: Alike<S, B>] = (...args) =>
+  compose(
+    'image.nonMaxSuppressionWithScores',
+    'boxes scores maxOutputSize; iouThreshold scoreThreshold softNmsSigma',
+    args,
+    suppress,
+  );

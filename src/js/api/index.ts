@@ -1,0 +1,62 @@
+import './methods.js';
+
+export type * from '../graph/operand-types.js';
+export type * from '../runtime/values/static-types.js';
+export * from './arrays/grids.js';
+export * from './arrays/indexing.js';
+export * from './arrays/movement.js';
+export * from './arrays/slicing.js';
+export * from './arrays/sorting.js';
+export * from './casts.js';
+export { type Comparison, compare } from './compare.js';
+export * from './creation.js';
+export * from './elementwise.js';
+export { divide as realdiv, divide as truediv } from './elementwise.js';
+export type { CropOptions, SoftSuppressionOptions, SuppressionOptions } from './image/boxes.js';
+export type { ConvertImageOptions } from './image/color.js';
+export type { BoundingBoxOp, ResampleOptions, Resized, ResizeMethod, ResizeOptions } from './image/geometry.js';
+export type { FromPixelsOptions, Pixels } from './image/pixels.js';
+export * from './math/contractions.js';
+export { type DiagOptions, type DiagonalOptions, type EyeOptions, eye } from './math/diagonals.js';
+export { type BincountOptions, bincount, type SegmentOp, type UnsortedSegmentOp } from './math/segments.js';
+export * from './math/statistics.js';
+export * from './math/transcendental.js';
+export { type MatmulOptions, type MatvecOptions, matmul } from './matmul.js';
+export type * from './method-types.js';
+export * as audio from './namespaces/audio.js';
+export * as bitwise from './namespaces/bitwise.js';
+export * as dtypes from './namespaces/dtypes.js';
+export * as image from './namespaces/image.js';
+export * as linalg from './namespaces/linalg.js';
+export * as math from './namespaces/math.js';
+export * as nn from './namespaces/nn.js';
+export * as quantization from './namespaces/quantization.js';
+export * as signal from './namespaces/signal.js';
+export * as sparse from './namespaces/sparse.js';
+export * as strings from './namespaces/strings.js';
+export type { GeluOptions, LeakyReluOptions, SiluOptions } from './nn/activations.js';
+export type { Conv1dOptions, ConvolutionOp, ConvolutionOptions } from './nn/convolution.js';
+export type { DropoutOptions, StatelessDropoutOptions } from './nn/dropout.js';
+export type { BiasOptions, EmbeddingOptions } from './nn/layers.js';
+export type { BlockOp, PoolOp, ResponseOptions } from './nn/pooling.js';
+export type { LayoutOptions, Padding, WindowSizes } from './nn/windows.js';
+export * from './quantization.js';
+export type {
+  DistributionOptions,
+  RandomOp,
+  RandomOptions,
+  SeedOptions,
+  StatelessAlgorithm,
+  StatelessOptions,
+  StatelessRandomOp,
+} from './random/distributions.js';
+export * as random from './random/index.js';
+export * from './reductions.js';
+export { argMax as argmax, argMin as argmin } from './reductions.js';
+export * from './shapes.js';
+export type { FourierOp, RealFourierOptions } from './signal/fourier.js';
+export type { FrameOptions, SpectrumOptions, StftOptions } from './signal/frames.js';
+export type { MelOptions } from './signal/mel.js';
+export type { WindowOp, WindowOptions } from './signal/windows.js';
+export * from './sparse.js';
+export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticCastToInt } from './stochastic.js';

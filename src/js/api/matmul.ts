@@ -1,0 +1,76 @@
+import { bind, type Value } from '../graph/dispatch/bind.js';
+import type { Alike, Asked, DTypeOf, NameOption, Operand, Result } from '../graph/operand-types.js';
+import { inDType } from '../lib/scalars.js';
+import type { DTypeLike } from '../runtime/dtypes.js';
+import { tidy } from '../runtime/scope.js';
+import { compose, invoke } from './calling/invoke.js';
+import { dtypeOr, flag, operand, operandsAlike, reject } from './calling/operands.js';
+
+/** Options of `linalg.matvec`. */
+export interface MatvecOptions extends NameOption {
+  /** Swaps the last two axes of `a` first, with no copy. */
+  transposeA?: boolean;
+  /** Transposes and conjugates `a` first. */
+  adjointA?: boolean;
+  /** A hint that changes no result. */
+  aIsSparse?: boolean;
+  /** A hint that changes no result. */
+  bIsSparse?: boolean;
+}
+
+/** Options of {@link matmul}. */
+export interface MatmulOptions<D extends DTypeLike = DTypeLike> extends MatvecOptions {
+  /** Swaps the last two axes of `b` first, with no copy. */
+  transposeB?: boolean;
+  /** Transposes and conjugates `b` first. */
+  adjointB?: boolean;
+  /** The dtype that the operands are cast to first, such as int32 for 8-bit integers. */
+  outputType?: D | null;
+  /** A hint that changes no result. */
+  gradA?: boolean;
+  /** A hint that changes no result. */
+  gradB?: boolean;
+}
+
+function product(a: unknown, b: unknown, options: MatmulOptions): Value {
+  const { transposeA, transposeB, adjointA, adjointB, outputType } = options;
+  if (adjointA === undefined && adjointB === undefined && outputType === undefined) {
+    return bind('matmul', [a, b], { transposeA, transposeB });
+  }
+  if (transposeA && adjointA) reject('adjointA', 'false when transposeA is true', adjointA);
+  if (transposeB && adjointB) reject('adjointB', 'false when transposeB is true', adjointB);
+  const adjoint = [flag('adjointA', adjointA), flag('adjointB', adjointB)];
+  return tidy(() => {
+    const given = outputType === undefined ? operandsAlike([a, b]) : [operand(a), operand(b)];
+    const inputs = given.map((x, i) => inDType(adjoint[i] ? bind('conj', [x]) : x, dtypeOr(outputType, x.dtype)));
+    return bind('matmul', inputs, { transposeA: adjoint[0] || transposeA, transposeB: adjoint[1] || transposeB });
+  });
+}
+
+/** The matrix product over the last two axes. The axes before them are a batch, and broadcast. */
+export const matmul: <A extends Operand, B extends Operand, D extends DTypeLike = never>(
+  a: A,
+  b: B,
+  transposeA?: boolean | MatmulOptions<D>,
+  transposeB?: boolean | MatmulOptions<D>,
+) => Result<A | B, Asked<D, DTypeOf<A | B>>> = (...args) =>
+  invoke(
+    'matmul',
+    'a b; transposeA transposeB adjointA adjointB; aIsSparse bIsSparse outputType gradA gradB',
+    args,
+    product,
+  );
+
+/** The product of a matrix and a vector, or of batches of them. */
+export const matvec: <A extends Operand, B extends Operand>(a: A, b: B, options?: MatvecOptions) => Alike<A | B> = (
+  ...args
+) =>
+  compose(
+    'linalg.matvec',
+    'a b; transposeA adjointA aIsSparse bIsSparse',
+    args,
+    (a: unknown, b: unknown, options: MatvecOptions) => {
+      const [matrix, vector] = operandsAlike([a, b]);
+      return bind('squeeze', [product(matrix, bind('expandDims', [vector, -1]), options)], { axes: [-1] });
+    },
+  );

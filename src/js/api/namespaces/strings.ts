@@ -1,0 +1,56 @@
+import { bind } from '../../graph/dispatch/bind.js';
+import type { NameOption, Naming, Operand, Result } from '../../graph/operand-types.js';
+import { lowerCase, replaceMatches } from '../../lib/strings.js';
+import { compose, invoke } from '../calling/invoke.js';
+import { flag, integer, listOf, operand, reject } from '../calling/operands.js';
+
+const text = (name: string, value: unknown): string =>
+  typeof value === 'string' ? value : reject(name, 'a string', value);
+
+/** Lower case. Only ASCII letters change, unless the encoding is `'utf-8'`. */
+export const lower: <X extends Operand>(
+  input: X,
+  options?: NameOption & { encoding?: '' | 'utf-8' },
+) => Result<X, 'string'> = (...args) =>
+  compose('strings.lower', 'input; encoding', args, (input: unknown, { encoding = '' }: { encoding?: string }) =>
+    lowerCase(operand(input, 'string'), encoding),
+  );
+
+/** Joins the strings at each position of tensors that have one shape, or are scalars. */
+export const join: <const Xs extends readonly Operand[]>(
+  tensors: Xs,
+  separator?: string | (NameOption & { separator?: string }),
+) => Result<Xs[number], 'string'> = (...args) =>
+  invoke('strings.join', 'tensors; separator', args, (tensors: unknown, { separator }: { separator?: string }) =>
+    bind('strings.join', listOf('tensors', tensors), { separator }),
+  );
+
+/** Replaces each match of a pattern in RE2's syntax, or only the first. `\1` in the rewrite stands for the first group. */
+export const regexReplace: <X extends Operand>(
+  input: X,
+  pattern: string,
+  rewrite: string,
+  options?: NameOption & { replaceGlobal?: boolean },
+) => Result<X, 'string'> = (...args) =>
+  compose(
+    'strings.regexReplace',
+    'input pattern rewrite; replaceGlobal',
+    args,
+    (input: unknown, pattern: unknown, rewrite: unknown, { replaceGlobal = true }: { replaceGlobal?: boolean }) =>
+      replaceMatches(
+        operand(input, 'string'),
+        text('pattern', pattern),
+        text('rewrite', rewrite),
+        flag('replaceGlobal', replaceGlobal),
+      ),
+  );
+
+/** TensorFlow's hash of each string, modulo `numBuckets`, as int64. */
+export const toHashBucketFast: <X extends Operand>(
+  input: X,
+  numBuckets: number | bigint,
+  options?: Naming,
+) => Result<X, 'int64'> = (...args) =>
+  compose('strings.toHashBucketFast', 'input numBuckets', args, (input: unknown, buckets: unknown) =>
+    bind('strings.toHashBucketFast', [operand(input, 'string')], { buckets: integer('numBuckets', buckets, 1) }),
+  );

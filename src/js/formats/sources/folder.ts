@@ -1,0 +1,25 @@
+import type { Fail } from '../failure.js';
+
+/** What a folder needs while it reads one file. */
+export interface Transfer {
+  readonly signal: AbortSignal;
+  /** Refusals that name the file. */
+  readonly fail: Fail;
+  /** Reports more bytes, and the size of the whole file if that is known. */
+  advance(bytes: number, size?: number): void;
+}
+
+/** Where a model's files are: on a server, on disk or in memory. Paths are relative, with forward slashes. */
+export interface Folder {
+  /** The path or URL of a file, for a message. */
+  locate(path: string): string;
+  read(path: string, transfer: Transfer): Promise<Uint8Array>;
+}
+
+/** A file that may be a model's main one, and the folder that holds its other files. */
+export interface Entry {
+  readonly folder: Folder;
+  readonly path: string;
+}
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

@@ -1,0 +1,104 @@
+// The one entry point of every op: converts its inputs, and then runs it, records it or adds it to a graph.
+
+import { runDirect } from '../../runtime/core/direct.js';
+import { runOp, runOpForAll, runRandomOp } from '../../runtime/core/eager.js';
+import { type Op, opNamed } from '../../runtime/core/op-table.js';
+import type { Stored } from '../../runtime/core/stored.js';
+import type { TypeRecord } from '../../runtime/dtypes.js';
+import { publish, tidy } from '../../runtime/scope.js';
+import { Tensor } from '../../runtime/tensor.js';
+import { store } from '../../runtime/values/encode.js';
+import type { Literal } from '../../runtime/values/literal.js';
+import type { GraphNode } from '../node.js';
+import type { Result } from '../operand-types.js';
+import { type Attributes, packAttributes, targetOf } from './attributes.js';
+import { currentObserver, isPlain } from './context.js';
+import { builderFor, type Input, readInput, Stack, settleOperandTypes, toNodes, withStored } from './inputs.js';
+import { quickInputs } from './quick-inputs.js';
+
+export type { Attributes };
+
+/** What ops take and give: tensors now, or nodes in a graph. */
+export type Value = Tensor | GraphNode;
+
+/** One use of an op. */
+export interface Application {
+  readonly op: Op;
+  readonly inputs: readonly Value[];
+  readonly attributes: Attributes;
+  readonly outputs: readonly Value[];
+}
+
+/** Calls `use` with arguments that are each a tensor, a node or a literal. */
+export function withInputs<T>(caller: string, values: readonly unknown[], use: (inputs: Input[]) => T): T {
+  const inputs = values.map((value) => readInput(caller, value));
+  if (!inputs.some((input) => input instanceof Stack)) return use(inputs as Input[]);
+  const stack = opNamed('stack', caller);
+  const stacked = (input: Input | Stack): Input => (input instanceof Stack ? bind(stack, input.items) : input);
+  return tidy(() => use(inputs.map(stacked)));
+}
+
+function runForOne(op: Op, inputs: readonly Stored[], attributes: Attributes | undefined): Stored {
+  const target = targetOf(op, attributes)?.number ?? 0;
+  if (attributes?.state !== undefined) return runRandomOp(op, inputs, target, attributes.state);
+  return runOp(op, inputs, target, packAttributes(op, attributes));
+}
+
+function run(op: Op, inputs: readonly Stored[], attributes: Attributes | undefined): Tensor[] {
+  if (op.stateful) return [publish(runForOne(op, inputs, attributes))];
+  return runOpForAll(op, inputs, targetOf(op, attributes)?.number ?? 0, packAttributes(op, attributes)).map(publish);
+}
+
+function bindAny(op: Op, values: readonly unknown[], attributes: Attributes = {}): Value[] {
+  const { caller } = op;
+  return withInputs(caller, values, (inputs): Value[] => {
+    settleOperandTypes(op, inputs);
+    const builder = builderFor(inputs);
+    const observer = currentObserver();
+    if (builder) {
+      const application = builder.addOp(op, toNodes(caller, builder, inputs), attributes);
+      observer?.(application);
+      return [...application.outputs];
+    }
+    if (observer === undefined) return withStored(caller, inputs, (stored) => run(op, stored, attributes));
+    return tidy(() => {
+      const tensors = inputs.map((input) =>
+        input instanceof Tensor ? input : publish(store(caller, input as Literal)),
+      );
+      const outputs = withStored(caller, tensors, (stored) => run(op, stored, attributes));
+      observer({ op, inputs: tensors, attributes, outputs });
+      return outputs;
+    });
+  });
+}
+
+/** Applies an op with one result. Its inputs may be tensors, nodes, plain values, or arrays that mix them. */
+export function bind(op: Op | string, values: readonly unknown[], attributes?: Attributes): Value {
+  const row = typeof op === 'string' ? opNamed(op) : op;
+  const inputs = quickInputs(row, values);
+  return inputs === undefined ? bindAny(row, values, attributes)[0] : publish(runForOne(row, inputs, attributes));
+}
+
+/** Applies an op, and gives all its results. */
+export function bindAll(op: Op | string, values: readonly unknown[], attributes?: Attributes): Value[] {
+  const row = typeof op === 'string' ? opNamed(op) : op;
+  const inputs = quickInputs(row, values);
+  return inputs === undefined ? bindAny(row, values, attributes) : run(row, inputs, attributes);
+}
+
+/** {@link bind}, typed for a public function whose inputs' types are `T`. */
+export const apply = bind as <T>(op: Op | string, values: readonly unknown[], attributes?: Attributes) => Result<T>;
+
+/** As {@link apply}, for an elementwise op. One with a single input is given it twice. */
+export function applyElementwise<T>(op: Op, x: unknown, y: unknown, dtype?: TypeRecord): Result<T> {
+  if (x instanceof Tensor && y instanceof Tensor && isPlain()) {
+    const result = runDirect(
+      op,
+      x.storedFor(op.caller),
+      y.storedFor(op.caller),
+      dtype === undefined ? 0 : dtype.number,
+    );
+    if (result !== undefined) return publish(result) as Result<T>;
+  }
+  return apply(op, op.operands === 1 ? [x] : [x, y], dtype && { dtype });
+}

@@ -1,0 +1,51 @@
+// What a call does besides computing: add to a graph instead, or be seen by a tape.
+import type { Graph } from '../graph.js';
+import type { Application } from './bind.js';
+
+export type Observer = (application: Application) => void;
+
+let graph: Graph | undefined;
+let observer: Observer | undefined;
+
+/** The graph whose `asDefault` is running. */
+export function defaultGraph(): Graph | undefined {
+  return graph;
+}
+
+export function currentObserver(): Observer | undefined {
+  return observer;
+}
+
+/** Whether a call only computes, so that it may take short cuts. */
+export function isPlain(): boolean {
+  return graph === undefined && observer === undefined;
+}
+
+export function withGraph<T>(inner: Graph | undefined, fn: () => T): T {
+  const outer = graph;
+  graph = inner;
+  try {
+    return fn();
+  } finally {
+    graph = outer;
+  }
+}
+
+/** Runs `fn` outside any graph. */
+export function eagerly<T>(fn: () => T): T {
+  return withGraph(undefined, fn);
+}
+
+/**
+ * Shows `inner` each op that `fn` runs or adds, in place of any outer observer. The inputs that were plain values are
+ * freed when it returns, so it must take its own reference to what it keeps.
+ */
+export function withObserver<T>(inner: Observer | undefined, fn: () => T): T {
+  const outer = observer;
+  observer = inner;
+  try {
+    return fn();
+  } finally {
+    observer = outer;
+  }
+}

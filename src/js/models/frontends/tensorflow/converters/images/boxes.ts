@@ -1,0 +1,22 @@
+import { bind, bindAll, type Value } from '../../../../../graph/dispatch/bind.js';
+import type { Converters } from '../converter.js';
+
+/** Gives the indices, the scores and the number of the chosen boxes. */
+function suppress([boxes, scores, most, overlap, score, sigma]: Value[], padded = false): Value[] {
+  return bindAll('nonMaxSuppression', [boxes, scores, most, overlap, score ?? -Infinity, sigma ?? 0], { padded });
+}
+
+export const boxesConverters = (): Converters => ({
+  CropAndResize: (inputs, attrs) =>
+    bind('cropAndResize', inputs, {
+      method: attrs.text('method'),
+      extrapolationValue: attrs.float('extrapolation_value'),
+    }),
+  NonMaxSuppressionV2: (inputs) => suppress(inputs)[0],
+  NonMaxSuppressionV3: (inputs) => suppress(inputs)[0],
+  NonMaxSuppressionV4: (inputs, attrs) => {
+    const [indices, , count] = suppress(inputs, attrs.bool('pad_to_max_output_size'));
+    return [indices, count];
+  },
+  NonMaxSuppressionV5: (inputs, attrs) => suppress(inputs, attrs.bool('pad_to_max_output_size')),
+});

@@ -1,0 +1,28 @@
+import { failFor } from '../../../formats/failure.js';
+import type { Graph } from '../../../graph/graph.js';
+import { checkBytes } from '../../../runtime/arguments.js';
+import { frozenModel, readGraphFile } from './files/frozen-graph.js';
+import { Importer } from './import/importer.js';
+import { rules } from './rules/index.js';
+
+/**
+ * The graph in a serialized `GraphDef`, with TensorFlow's names for its nodes. An op that is not supported is refused
+ * only by a run that needs it, so a node after it can be fed instead.
+ */
+export function importGraphDef(bytes: ArrayBufferLike | ArrayBufferView): Graph {
+  const caller = 'importGraphDef';
+  const model = frozenModel(readGraphFile({ bytes: checkBytes(caller, bytes), fail: failFor(caller) }));
+  const importer = new Importer(caller, model, { specializes: false, assigned: new Set() });
+  try {
+    for (const { name } of importer.outerNodes()) importer.importNode(name);
+    return importer.graph;
+  } catch (error) {
+    importer.graph.dispose();
+    throw error;
+  }
+}
+
+/** The names of the TensorFlow ops that a model may hold, in alphabetical order. */
+export function supportedOps(): string[] {
+  return [...rules().keys()].sort();
+}

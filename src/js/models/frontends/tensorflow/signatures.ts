@@ -1,0 +1,161 @@
+// Imports what a model's signatures reach.
+
+import type { PartialShape } from '../../../graph/node.js';
+import type { DType } from '../../../runtime/data-type.js';
+import type { ModelDef, NodeDef, PortDef } from './definition.js';
+import { parseReference, unreadNodes } from './files/references.js';
+import { unsupportedBehind } from './import/edge.js';
+import { type Endpoint, Importer } from './import/importer.js';
+
+/** An input or an output of a model. */
+export interface ModelPort {
+  /** Its key in the signature, or else its node's name. */
+  readonly name: string;
+  /** The dtype that it takes or gives. */
+  readonly dtype: DType;
+  /** `null` stands for any size, or for any shape. */
+  readonly shape: PartialShape;
+}
+
+/** One way to call a model. */
+export interface ModelSignature {
+  /** What `run` takes. */
+  readonly inputs: readonly ModelPort[];
+  /** What `run` gives. */
+  readonly outputs: readonly ModelPort[];
+  /** The ops that it needs and that are not supported. It runs only if there are none. */
+  readonly unsupportedOps: readonly string[];
+}
+
+/** A signature with its nodes. */
+export interface BoundSignature {
+  readonly description: ModelSignature;
+  readonly inputs: ReadonlyMap<string, Endpoint>;
+  readonly outputs: ReadonlyMap<string, Endpoint>;
+  /** Whether any of it can be run. */
+  readonly isUsable: boolean;
+}
+
+export interface ImportedModel {
+  readonly importer: Importer;
+  readonly signatures: ReadonlyMap<string, BoundSignature>;
+  /** The default signature, or the graph's own inputs and outputs. */
+  readonly main: BoundSignature;
+}
+
+const NO_SIGNATURES =
+  "the SavedModel has no signatures; save it again with model.export('folder'), " +
+  "or with tf.saved_model.save(model, 'folder', signatures=function)";
+
+type Port = readonly [name: string, endpoint: Endpoint, declared?: PortDef];
+
+/** What is inferred, completed by what the signature declares. */
+function describePort([name, { node }, declared]: Port): ModelPort {
+  const [inferred, stated] = [node.shape, declared?.shape ?? null];
+  const shape = inferred?.map((size, i) => size ?? (stated?.length === inferred.length ? stated[i] : null)) ?? stated;
+  return Object.freeze({ name, dtype: node.dtype as DType, shape: shape && Object.freeze([...shape]) });
+}
+
+const hasValue = ([, { node, edge }]: Port): boolean => node.dtype !== null && node.dtype !== 'variant' && !edge.isDead;
+
+function bindPorts(
+  importer: Importer,
+  inputs: readonly Port[],
+  outputs: readonly Port[],
+  runsInParts: boolean,
+): BoundSignature {
+  const fed = new Set(inputs.map(([, { node }]) => node));
+  const lacking = (ports: readonly Port[]): string[] =>
+    importer.standIns.length > 0
+      ? unsupportedBehind(
+          ports.map(([, { edge }]) => edge),
+          fed,
+        )
+      : [];
+  const describe = (ports: readonly Port[]) => Object.freeze(ports.filter(hasValue).map(describePort));
+  const unsupportedOps = Object.freeze(lacking(outputs));
+  const endpoints = (ports: readonly Port[]) => new Map(ports.map(([name, endpoint]) => [name, endpoint]));
+  return {
+    description: Object.freeze({ inputs: describe(inputs), outputs: describe(outputs), unsupportedOps }),
+    inputs: endpoints(inputs),
+    outputs: endpoints(outputs),
+    isUsable:
+      unsupportedOps.length === 0 ||
+      (runsInParts && outputs.slice(0, 100).some((port) => lacking([port]).length === 0)),
+  };
+}
+
+/** Without signatures, the inputs are the placeholders, and the outputs are the nodes that nothing reads. */
+function bindWholeGraph(importer: Importer, model: ModelDef): BoundSignature {
+  // TensorFlow 1's savers are no part of what a model computes.
+  const outer = importer.outerNodes().filter(({ name }) => !(model.restored.size > 0 && /^save(_\d+)?\//.test(name)));
+  const unread = new Set(unreadNodes(model.graph.nodes));
+  for (const { name } of outer) importer.importNode(name);
+  const portsOf = ({ name }: { name: string }): Port[] =>
+    importer.importNode(name).map((endpoint, i) => [i === 0 ? name : `${name}:${i}`, endpoint]);
+  const inputs = outer.filter(({ op }) => op.startsWith('Placeholder')).flatMap(portsOf);
+  const ends = outer.filter((node) => unread.has(node) && !/^(Placeholder|Save|Restore)/.test(node.op));
+  // Freezing leaves stray constants behind, and loops and branches leave their counters and pivots.
+  const ops = new Map(outer.map(({ name, op }) => [name, op]));
+  const isLeftOver = ({ op, inputs }: NodeDef): boolean =>
+    /^(Const|Exit|Switch)$/.test(op) ||
+    (op === 'Identity' && ops.get(parseReference(inputs[0] ?? '').node) === 'Switch');
+  const computed = ends
+    .filter((node) => !isLeftOver(node))
+    .flatMap(portsOf)
+    .filter(hasValue);
+  return bindPorts(
+    importer,
+    inputs.filter(hasValue),
+    computed.length > 0 ? computed : ends.flatMap(portsOf).filter(hasValue),
+    true,
+  );
+}
+
+/** TensorFlow.js's converter may leave the real inputs out of the signature. They have no default, and none lists them. */
+function unlistedInputs(importer: Importer, model: ModelDef): Port[] {
+  const listed = [...model.signatures.values()].flatMap(({ inputs }) => [...inputs.values()]);
+  const known = new Set(listed.map(({ tensor }) => parseReference(tensor).node));
+  return importer.graph
+    .inputs()
+    .filter((node) => 'inputs' in node && node.inputs.length === 0 && !known.has(node.name))
+    .map(({ name }) => [name, importer.importTensor(name)]);
+}
+
+function bindAll(importer: Importer, model: ModelDef): ImportedModel {
+  const isSaved = model.format === 'SavedModel';
+  // Without a signature, a TensorFlow 2 graph holds nothing but its saver.
+  if (isSaved && model.signatures.size === 0 && importer.has('saver_filename')) importer.fail(NO_SIGNATURES);
+  importer.initialize(model);
+  const signatures = new Map<string, BoundSignature>();
+  const portsOf = (ports: Iterable<[string, PortDef]>): Port[] =>
+    Array.from(ports, ([name, port]) => [name, importer.importTensor(port.tensor), port]);
+  for (const [name, { inputs, outputs }] of [...model.signatures].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    // TensorFlow.js's converter prunes an input that nothing reads, and leaves it in the signature.
+    const given = portsOf([...inputs].filter(([, { tensor }]) => isSaved || importer.has(tensor)));
+    const results = portsOf(outputs);
+    if (!isSaved) given.push(...unlistedInputs(importer, model));
+    signatures.set(name, bindPorts(importer, given, results, false));
+  }
+  const [first] = signatures.values();
+  return { importer, signatures, main: signatures.get('serving_default') ?? first ?? bindWholeGraph(importer, model) };
+}
+
+/** Imports with every variable a constant, and again if some turn out to be assigned. The caller disposes of the graph. */
+export function importModel(caller: string, model: ModelDef): ImportedModel {
+  const assigned = new Set<string>();
+  for (let attempt = 0; ; attempt++) {
+    const importer = new Importer(caller, model, { specializes: true, assigned });
+    try {
+      const imported = bindAll(importer, model);
+      if (importer.cells.misjudged.size === 0) return imported;
+    } catch (error) {
+      importer.graph.dispose();
+      throw error;
+    }
+    importer.graph.dispose();
+    // A variable that changes may open a branch that assigns another, and so on; a second miss gives up on constants.
+    for (const key of importer.cells.misjudged) assigned.add(key);
+    if (attempt > 0) for (const key of importer.cells.keys()) assigned.add(key);
+  }
+}

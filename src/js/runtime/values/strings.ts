@@ -1,0 +1,66 @@
+// A string tensor holds bytes, laid out as include/tensorcast/strings.h says. Text is stored as UTF-8.
+
+import { bytesOf } from '../core/cells.js';
+import { allocateStored, type Stored, sizeOf } from '../core/stored.js';
+import { typeNamed } from '../dtypes.js';
+
+const END_BYTES = 4;
+/** The first of the three bytes that UTF-8's scheme gives a surrogate, which it otherwise leaves unused. */
+const SURROGATE_LEAD = 0xed;
+
+/** Half of a surrogate pair is kept too, as in WTF-8, so that every JavaScript string comes back as it went in. */
+function encode(text: string, encoder: TextEncoder): Uint8Array {
+  const bytes = encoder.encode(text);
+  let [at, from] = [0, 0];
+  for (const { index } of text.matchAll(/\p{Surrogate}/gu)) {
+    at += encoder.encode(text.slice(from, index)).length;
+    from = index;
+    const unit = text.charCodeAt(index);
+    bytes.set([SURROGATE_LEAD, 0x80 | ((unit >> 6) & 63), 0x80 | (unit & 63)], at);
+  }
+  return bytes;
+}
+
+function decode(bytes: Uint8Array, decoder: TextDecoder): string {
+  let [text, from] = ['', 0];
+  for (let at = bytes.indexOf(SURROGATE_LEAD); at >= 0; at = bytes.indexOf(SURROGATE_LEAD, at + 1)) {
+    if (bytes[at + 1] >> 5 !== 0b101 || bytes[at + 2] >> 6 !== 0b10) continue;
+    const unit = 0xd000 | ((bytes[at + 1] & 63) << 6) | (bytes[at + 2] & 63);
+    text += decoder.decode(bytes.subarray(from, at)) + String.fromCharCode(unit);
+    from = at + 3;
+  }
+  return text + decoder.decode(bytes.subarray(from));
+}
+
+export function storeStrings(
+  caller: string,
+  strings: readonly (string | Uint8Array)[],
+  shape: readonly number[],
+): Stored {
+  const encoder = new TextEncoder();
+  const each = strings.map((item) => (typeof item === 'string' ? encode(item, encoder) : item));
+  const start = END_BYTES * each.length;
+  const total = each.reduce((sum, { length }) => sum + length, start);
+  const stored = allocateStored(caller, typeNamed('string'), shape, total);
+  const bytes = bytesOf(stored.cell);
+  const ends = new Uint32Array(bytes.buffer, bytes.byteOffset, each.length);
+  let end = 0;
+  for (const [i, item] of each.entries()) {
+    bytes.set(item, start + end);
+    ends[i] = end += item.length;
+  }
+  return stored;
+}
+
+/** Gives a function from a flat position to a copy of that string's bytes. */
+export function byteStringReader(stored: Stored): (index: number) => Uint8Array<ArrayBuffer> {
+  const bytes = bytesOf(stored.cell);
+  const ends = new Uint32Array(bytes.buffer, bytes.byteOffset, sizeOf(stored.shape));
+  const text = bytes.subarray(ends.byteLength);
+  return (index) => text.slice(ends[index - 1] ?? 0, ends[index]);
+}
+
+export function stringReader(stored: Stored): (index: number) => string {
+  const [read, decoder] = [byteStringReader(stored), new TextDecoder('utf-8', { ignoreBOM: true })];
+  return (index) => decode(read(index), decoder);
+}

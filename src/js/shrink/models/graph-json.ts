@@ -1,0 +1,84 @@
+// A GraphDef in protobuf's JSON spelling, which models/formats/tfjs-graph.ts reads.
+
+import type { ShapeDef, TensorDef } from '../../formats/tensor-def.js';
+import type {
+  ArgumentDef,
+  AttrKinds,
+  AttrValue,
+  GraphDef,
+  NodeDef,
+  PortDef,
+  SignatureDef,
+} from '../../models/frontends/tensorflow/definition.js';
+import { DataType } from '../../runtime/data-type.js';
+import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
+
+/** Gives the JSON of a constant's value, having put it in the manifest. */
+export type WriteTensor = (tensor: TensorDef, node: string) => object;
+
+export const enumOf = (dtype: DType): number => dtypeInfo(dtype).enumNumber ?? 0;
+
+export function typeJson(type: number): string | number {
+  return Object.entries(DataType).find(([, number]) => number === type)?.[0] ?? type;
+}
+
+export function shapeJson(shape: ShapeDef): object {
+  return shape ? { dim: shape.map((size) => ({ size: String(size ?? -1) })) } : { unknownRank: true };
+}
+
+const WRITERS: { [Kind in Exclude<keyof AttrKinds, 'tensor'>]: (value: AttrKinds[Kind]) => unknown } = {
+  s: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')),
+  i: String,
+  f: (value) => (Number.isFinite(value) ? value : String(value)),
+  b: Boolean,
+  type: typeJson,
+  shape: shapeJson,
+  func: (name) => ({ name }),
+};
+
+function kindsJson(fields: object, write: (field: never, writer: (value: never) => unknown) => unknown): object {
+  const known = Object.entries(fields).filter(([kind, field]) => Object.hasOwn(WRITERS, kind) && field !== undefined);
+  return Object.fromEntries(
+    known.map(([kind, field]) => [kind, write(field as never, WRITERS[kind as keyof typeof WRITERS])]),
+  );
+}
+
+function attrJson(value: AttrValue, node: string, writeTensor: WriteTensor): object {
+  if (value.tensor) return writeTensor(value.tensor, node);
+  if (value.list) return { list: kindsJson(value.list, (field: never[], writer) => field.map((item) => writer(item))) };
+  return kindsJson(value, (field, writer) => writer(field));
+}
+
+function nodeJson({ name, op, inputs, attrs }: NodeDef, writeTensor: WriteTensor): object {
+  const attr = Object.fromEntries([...attrs].map(([key, value]) => [key, attrJson(value, name, writeTensor)]));
+  return { name, op, input: inputs.length > 0 ? inputs : undefined, attr };
+}
+
+const argumentJson = ({ name, type }: ArgumentDef): object => ({ name, type: typeJson(type) });
+
+export function graphJson({ nodes, functions, producer }: GraphDef, writeTensor: WriteTensor): object {
+  const node = nodes.map((each) => nodeJson(each, writeTensor));
+  const library = [...functions.values()].map((read) => {
+    const { name, inputs, outputs, nodes: body, returns, controlReturns } = read();
+    return {
+      signature: { name, inputArg: inputs.map(argumentJson), outputArg: outputs.map(argumentJson) },
+      nodeDef: body.map((each) => nodeJson(each, writeTensor)),
+      ret: Object.fromEntries(returns),
+      controlRet: Object.fromEntries(controlReturns.map((each) => [each, each])),
+    };
+  });
+  return { node, library: library.length > 0 ? { function: library } : {}, versions: { producer } };
+}
+
+function portsJson(ports: ReadonlyMap<string, PortDef>): object {
+  const portJson = ({ tensor, dtype, shape }: PortDef): object => ({
+    name: tensor,
+    dtype: dtype && typeJson(enumOf(dtype)),
+    tensorShape: shapeJson(shape),
+  });
+  return Object.fromEntries([...ports].map(([key, port]) => [key, portJson(port)]));
+}
+
+export function signatureJson({ inputs, outputs }: SignatureDef): object {
+  return { inputs: portsJson(inputs), outputs: portsJson(outputs) };
+}

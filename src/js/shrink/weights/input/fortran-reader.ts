@@ -1,0 +1,81 @@
+import type { NpyHeader } from '../../../formats/npy/header.js';
+import { decodeNpyData } from '../../../formats/npy/npy.js';
+import { sizeOf } from '../../../runtime/core/stored.js';
+import { tidy } from '../../../runtime/scope.js';
+import { inBackground } from '../background.js';
+import { indicesOf, type Range } from '../pieces.js';
+import type { Input } from './source.js';
+import type { ReadElements } from './stored-tensor.js';
+
+/** A larger window means fewer passes over the file. */
+const PIECES_PER_WINDOW = 4;
+const SHORTEST_READ = 4096;
+const LONGEST_READ = 262_144;
+
+/**
+ * Reads a Fortran-order array in row-major order, in bounded memory, by transposing one window of it at a time.
+ * A window fixes the indices before some axis, and takes a range of that axis and all of the later ones.
+ */
+export function fortranReader(input: Input, header: NpyHeader, pieceSize: number): ReadElements {
+  const { shape, width, dataStart } = header;
+  const windowSize = PIECES_PER_WINDOW * pieceSize;
+  const axis = shape.findIndex((_, i) => sizeOf(shape.slice(i + 1)) <= windowSize);
+  const later = shape.slice(axis + 1);
+  const rowSize = sizeOf(later);
+  const strides = shape.map((_, i) => sizeOf(shape.slice(0, i)) * width);
+  const step = strides[axis];
+
+  /** The window's elements in the file's order: `rows` of them, `step` apart, for each index of the later axes. */
+  async function gather(first: number, rows: number): Promise<Uint8Array> {
+    const gathered = new Uint8Array(rows * rowSize * width);
+    const runLength = step === width ? rows * width : width;
+    const columnStep = step * shape[axis];
+    // Reading through small gaps is quicker than skipping them.
+    const readLength = Math.min(step > SHORTEST_READ ? width : rows * step, LONGEST_READ);
+    let chunk: Uint8Array = gathered.subarray(0, 0);
+    let chunkStart = 0;
+    let filled = 0;
+    for (let column = first; filled < gathered.length; column += columnStep) {
+      for (let row = 0; row < rows; row += runLength / width) {
+        const position = column + row * step;
+        if (position + runLength > chunkStart + chunk.length) {
+          const length = Math.max(runLength, readLength, SHORTEST_READ);
+          chunk = await input.read(position, Math.min(length, input.size - position));
+          chunkStart = position;
+        }
+        for (let at = position - chunkStart, end = at + runLength; at < end; at++) gathered[filled++] = chunk[at];
+      }
+    }
+    return gathered;
+  }
+
+  async function loadWindow(position: number): Promise<Range & { bytes: Uint8Array }> {
+    const indices = indicesOf(position, shape).slice(0, axis + 1);
+    const rows = Math.min(shape[axis] - indices[axis], Math.floor(windowSize / rowSize));
+    const first = indices.reduce((sum, index, i) => sum + index * strides[i], dataStart);
+    const data = await gather(first, rows);
+    const bytes = tidy(() => decodeNpyData(data, { ...header, shape: [rows, ...later] }, input.fail).bytes());
+    return { start: position - (position % rowSize), count: rows * rowSize, bytes };
+  }
+
+  let window: Awaited<ReturnType<typeof loadWindow>> | undefined;
+  const read: ReadElements = async ({ start, count }) => {
+    const bytes = new Uint8Array(count * width);
+    for (let at = start; at < start + count; ) {
+      if (!window || at < window.start || at >= window.start + window.count) window = await loadWindow(at);
+      const end = Math.min(start + count, window.start + window.count);
+      bytes.set(window.bytes.subarray((at - window.start) * width, (end - window.start) * width), (at - start) * width);
+      at = end;
+    }
+    if (window && start + count === sizeOf(shape)) window = undefined;
+    return bytes;
+  };
+
+  // Reads that are started ahead take turns, so that each finds the window that the one before it loaded.
+  let latest: Promise<unknown> = Promise.resolve();
+  return (range) => {
+    const bytes = latest.then(() => read(range));
+    latest = inBackground(bytes);
+    return bytes;
+  };
+}
