@@ -28,7 +28,7 @@ if(TENSORCAST_SANITIZE)
   add_link_options(-fsanitize=address,undefined --profiling-funcs -sMAXIMUM_MEMORY=2GB)
 endif()
 
-# Parsing these is most of the time that a file takes. Each level of optimization needs its own precompiled copy.
+# Parsing these is most of the time that a file takes.
 set(STANDARD_HEADERS <algorithm> <array> <cmath> <functional> <memory> <optional> <span> <string> <vector>)
 
 # Objects, not an archive, from which the linker would leave out the op families, as nothing names them.
@@ -39,18 +39,38 @@ function(add_objects name level)
 endfunction()
 
 include_directories(include src)
+
+# What tensorcast/core is made of. The linker drops the kernels that its op families do not use.
 file(GLOB_RECURSE KERNEL_SOURCES CONFIGURE_DEPENDS src/numeric/*.cpp src/kernels/*.cpp)
-file(GLOB_RECURSE LOGIC_SOURCES CONFIGURE_DEPENDS src/core/*.cpp src/ops/*.cpp src/graph/*.cpp src/bindings/*.cpp)
 # Every call goes through these, however small its tensors are.
-set(PER_CALL "/(channel|direct|eager|shape|tensor|executor|dispatch|rules)[.]cpp$")
-list(FILTER LOGIC_SOURCES EXCLUDE REGEX "/threads/")
-set(CALL_SOURCES ${LOGIC_SOURCES})
-list(FILTER CALL_SOURCES INCLUDE REGEX ${PER_CALL})
-list(FILTER LOGIC_SOURCES EXCLUDE REGEX ${PER_CALL})
+file(GLOB CALL_SOURCES CONFIGURE_DEPENDS src/core/*.cpp src/ops/dispatch.cpp src/ops/rules.cpp)
+file(
+  GLOB EAGER_OP_SOURCES CONFIGURE_DEPENDS
+  src/ops/creation.cpp
+  src/ops/elementwise/binary.cpp
+  src/ops/elementwise/casts.cpp
+  src/ops/elementwise/unary.cpp
+  src/ops/families.cpp
+  src/ops/movement/shapes.cpp
+  src/ops/random/seeds.cpp
+  src/ops/random/source.cpp
+  src/ops/random/stochastic.cpp
+  src/ops/string_handles.cpp)
 add_objects(kernels -Os ${KERNEL_SOURCES})
 add_objects(calls -Os ${CALL_SOURCES})
+add_objects(eager_ops -Oz ${EAGER_OP_SOURCES})
+add_objects(eager_bindings -Os src/bindings/channel.cpp src/bindings/direct.cpp src/bindings/eager.cpp)
+set(EAGER_OBJECTS $<TARGET_OBJECTS:kernels> $<TARGET_OBJECTS:calls> $<TARGET_OBJECTS:eager_ops>)
+
+# What the other entry points add: the remaining ops, and graphs.
+file(GLOB_RECURSE LOGIC_SOURCES CONFIGURE_DEPENDS src/ops/*.cpp src/graph/*.cpp)
+file(GLOB EXECUTOR_SOURCES CONFIGURE_DEPENDS src/graph/executor.cpp)
+list(REMOVE_ITEM LOGIC_SOURCES ${CALL_SOURCES} ${EAGER_OP_SOURCES} ${EXECUTOR_SOURCES})
 add_objects(logic -Oz ${LOGIC_SOURCES})
-set(OBJECTS $<TARGET_OBJECTS:kernels> $<TARGET_OBJECTS:calls> $<TARGET_OBJECTS:logic>)
+add_objects(executor -Os ${EXECUTOR_SOURCES})
+add_objects(graph_bindings -Oz src/bindings/graphs.cpp src/bindings/host.cpp src/bindings/parking.cpp)
+set(LIBRARY_OBJECTS ${EAGER_OBJECTS} $<TARGET_OBJECTS:logic> $<TARGET_OBJECTS:executor>)
+set(OBJECTS ${LIBRARY_OBJECTS} $<TARGET_OBJECTS:eager_bindings> $<TARGET_OBJECTS:graph_bindings>)
 
 # An ES module that starts synchronously and needs no eval. scripts/lib/bundle.mjs puts the wasm inside it.
 function(add_module name)
@@ -67,11 +87,8 @@ endfunction()
 add_module(core ${OBJECTS})
 target_link_options(core PRIVATE -sEMBIND_AOT -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
 
-# For tensorcast/core. The linker drops the kernels that these families do not use.
-set(EAGER_OPS "elementwise/(binary|casts|unary)|creation|movement/shapes|random/stochastic")
-set(OP_SUPPORT "dispatch|families|rules|string_handles|random/source|random/seeds")
-set(EAGER_FILES "core/|numeric/|kernels/|bindings/(channel|direct|eager)|ops/(${EAGER_OPS}|${OP_SUPPORT})[.]")
-add_module(eager "$<FILTER:${OBJECTS},INCLUDE,[.]dir[./]+src/(${EAGER_FILES})>")
+# For tensorcast/core.
+add_module(eager ${EAGER_OBJECTS} $<TARGET_OBJECTS:eager_bindings>)
 target_link_options(eager PRIVATE -Oz -sMALLOC=emmalloc -sTEXTDECODER=1 -sEMBIND_AOT -sINITIAL_HEAP=1MB)
 
 # For tensorcast/threads. Workers run only kernels, so the same objects serve, and the pool alone needs atomics.

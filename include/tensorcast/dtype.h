@@ -66,20 +66,22 @@ inline size_t widthOf(DType dtype) { return (info(dtype).bits + 7U) / 8U; }
 
 class DTypeSet {
  public:
+  static_assert(kDTypeCount <= 64, "a set has a bit for each dtype");
+
   constexpr DTypeSet() = default;
   constexpr DTypeSet(std::initializer_list<DType> members) {
-    for (const DType member : members) mask_ |= 1U << static_cast<int>(member);
+    for (const DType member : members) mask_ |= uint64_t{1} << static_cast<int>(member);
   }
-  constexpr explicit DTypeSet(uint32_t mask) : mask_(mask) {}
+  constexpr explicit DTypeSet(uint64_t mask) : mask_(mask) {}
 
   constexpr bool has(DType dtype) const { return ((mask_ >> static_cast<int>(dtype)) & 1U) != 0; }
   constexpr int size() const { return std::popcount(mask_); }
-  constexpr uint32_t mask() const { return mask_; }
+  constexpr uint64_t mask() const { return mask_; }
   constexpr DTypeSet operator|(DTypeSet other) const { return DTypeSet(mask_ | other.mask_); }
   constexpr DTypeSet operator-(DTypeSet other) const { return DTypeSet(mask_ & ~other.mask_); }
 
  private:
-  uint32_t mask_ = 0;
+  uint64_t mask_ = 0;
 };
 
 inline constexpr DTypeSet kBool{DType::Bool};

@@ -41,7 +41,7 @@ class Message {
     template <std::integral Integer>
     Piece(Integer number) : type_(Type::Integer), number_(static_cast<int64_t>(number)) {}
     Piece(DType dtype) : type_(Type::DType), number_(static_cast<int64_t>(dtype)) {}
-    Piece(DTypeSet set) : type_(Type::DTypeSet), number_(set.mask()) {}
+    Piece(DTypeSet set) : type_(Type::DTypeSet), number_(static_cast<int64_t>(set.mask())) {}
     Piece(const char* text) : type_(Type::Text), pointer_(text) {}
     Piece(const Shape& shape) : type_(Type::Shape), pointer_(&shape) {}
     Piece(const std::span<const int64_t>& list) : type_(Type::List), pointer_(&list) {}

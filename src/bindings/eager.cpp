@@ -3,6 +3,8 @@
 #include <emscripten/bind.h>
 #include <emscripten/em_macros.h>
 
+#include <limits>
+
 #include "bindings/channel.h"
 
 namespace tensorcast {
@@ -48,10 +50,9 @@ bool describeOp() {
   const OpDef* op = findOp(text());
   if (op == nullptr) return false;
   Writer reply;
-  for (const uint32_t word :
-       {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}, op->accepts.mask(), op->targets.mask()}) {
-    reply.number(word);
-  }
+  for (const uint32_t word : {addressOf(op), uint32_t{op->operands}, uint32_t{op->conditions}}) reply.number(word);
+  static_assert(kDTypeCount <= std::numeric_limits<double>::digits, "a set of dtypes travels as one double");
+  for (const DTypeSet set : {op->accepts, op->targets}) reply.number(static_cast<double>(set.mask()));
   reply.number(op->lower != nullptr ? 1 : 0);
   reply.number(op->stateful ? 1 : 0);
   Message names;

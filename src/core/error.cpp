@@ -70,7 +70,7 @@ void Message::put(const Piece& piece) {
       append(kDTypeTable[piece.number_].name);
       return;
     case Piece::Type::DTypeSet:
-      putDTypes(DTypeSet(static_cast<uint32_t>(piece.number_)));
+      putDTypes(DTypeSet(static_cast<uint64_t>(piece.number_)));
       return;
     case Piece::Type::Text:
       append(static_cast<const char*>(piece.pointer_));

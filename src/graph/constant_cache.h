@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "kernels/layers/packed_filter.h"
+#include "kernels/products/packed_filter.h"
 #include "tensorcast/graph.h"
 
 namespace tensorcast {

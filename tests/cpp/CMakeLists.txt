@@ -12,7 +12,7 @@ set_source_files_properties(
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-add_executable(tensorcast_tests ${TEST_SOURCES} "$<FILTER:${OBJECTS},EXCLUDE,src/bindings/>")
+add_executable(tensorcast_tests ${TEST_SOURCES} ${LIBRARY_OBJECTS})
 add_dependencies(tensorcast_tests catch2_header)
 set_target_properties(tensorcast_tests PROPERTIES SUFFIX .cjs)
 target_include_directories(tensorcast_tests PRIVATE .)

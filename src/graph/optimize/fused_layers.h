@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "kernels/layers/epilogue.h"
-#include "kernels/layers/packed_filter.h"
+#include "kernels/products/epilogue.h"
+#include "kernels/products/packed_filter.h"
 #include "tensorcast/ops.h"
 
 namespace tensorcast {

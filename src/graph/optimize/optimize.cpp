@@ -5,6 +5,7 @@
 #include "graph/optimize/epilogue_matcher.h"
 #include "kernels/elementwise/arithmetic.h"
 #include "kernels/elementwise/unary.h"
+#include "kernels/products/dense_kernels.h"
 #include "ops/layers/convolution.h"
 
 namespace tensorcast {
@@ -174,7 +175,9 @@ class Optimizer {
       node = kNoNode;
     }
     if (node != kNoNode) layer.packed = constants_.findPacked(node, weighing.sizes);
-    if (layer.packed == nullptr) layer.packed = std::make_shared<PackedFilter>(DType::Float32, weighing.sizes, view);
+    if (layer.packed == nullptr) {
+      layer.packed = std::make_shared<PackedFilter>(denseKernel(DType::Float32, weighing.sizes), weighing.sizes, view);
+    }
     if (node == kNoNode) return;
     // The weights may be a view of a constant, whose copy can go if nothing else has it.
     NodeId owner = node;

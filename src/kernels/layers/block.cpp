@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "kernels/layers/tiles.h"
 #include "kernels/pipeline/loop.h"
+#include "kernels/products/product_kernel.h"
 
 namespace tensorcast {
 namespace {

@@ -1,6 +1,8 @@
 #include "kernels/layers/convolution.h"
 
-#include "kernels/layers/tiles.h"
+#include <cstring>
+#include <numeric>
+
 #include "kernels/movement/copy.h"
 #include "kernels/pipeline/loop.h"
 
@@ -8,26 +10,24 @@ namespace tensorcast {
 namespace {
 
 constexpr size_t kBlockBytes = size_t{192} * 1024;
-/// A multiple of the columns of every tile.
+/// The columns of the widest float32 tile.
 constexpr size_t kBlockUnit = 24;
 
-/// For columns that do not fill a vector: computes whole ones elsewhere, and keeps those that exist.
-void multiplyNarrow(DType dtype, TileProduct product, size_t paddedColumns) {
-  const size_t width = widthOf(dtype);
-  alignas(16) std::byte padded[Patches::kMostPixels * kPanelBytes] = {};
+/// For columns that do not fill the kernel's unit: computes whole units elsewhere, and keeps the columns that exist.
+void multiplyNarrow(const ProductKernel& kernel, TileProduct product) {
+  const size_t width = widthOf(kernel.output);
+  const size_t paddedColumns = roundUp(product.columns, kernel.columnUnit);
+  alignas(16) std::byte padded[Patches::kMostPixels * kMostPanelResultBytes];
   std::byte* const out = product.out;
   const MatrixCopy gather{product.pixels, product.columns, product.outStride, 1, paddedColumns};
   if (product.addend != nullptr) {
+    std::memset(padded, 0, product.pixels * paddedColumns * width);
     copyMatrix(padded, product.addend, width, gather);
     product.addend = padded;
   }
   product.out = padded;
   product.columns = product.outStride = paddedColumns;
-  if (paddedColumns == 1) {
-    multiplyTilesByColumn(product);
-  } else {
-    multiplyTiles(dtype, product);
-  }
+  kernel.multiply(product);
   copyMatrix(out, padded, width, {gather.rows, gather.columns, paddedColumns, 1, gather.rowStride});
 }
 
@@ -39,23 +39,21 @@ Convolution::Convolution(const Context& context, const Window& window, const Pac
       window_(window),
       filter_(filter),
       epilogue_(epilogue),
-      patches_(window, filter.sizes(), widthOf(filter.dtype()), context.threads()) {
-  const size_t fitting = kBlockBytes / widthOf(filter.dtype()) / filter.sizes().products();
-  blockColumns_ = std::max<size_t>(fitting / kBlockUnit, 1) * kBlockUnit;
+      patches_(window, filter.sizes(), widthOf(filter.kernel().input), context.threads()) {
+  const size_t panel = filter.kernel().panelColumns;
+  const size_t unit = std::lcm(kBlockUnit, panel);
+  blockColumns_ = std::max<size_t>(kBlockBytes / filter.panelBytes() * panel / unit, 1) * unit;
   blocksInGroup_ = (filter.sizes().columns + blockColumns_ - 1) / blockColumns_;
 }
 
 void Convolution::runBlock(const Piece& piece, size_t block) const {
-  const DType dtype = filter_.dtype();
-  const size_t width = widthOf(dtype);
+  const ProductKernel& kernel = filter_.kernel();
+  const size_t width = widthOf(kernel.output);
   const size_t group = block / blocksInGroup_;
   const size_t left = block % blocksInGroup_ * blockColumns_;
   const size_t right = std::min(left + blockColumns_, filter_.sizes().columns);
-  const size_t panel = filter_.panelColumns();
-  const size_t unit = dtype == DType::Float32 ? simd::kLanes<float> : panel;
   // The columns that are written in place, and then the panel that has the rest.
-  const size_t wholePanels = panel == 1 ? left : right / panel * panel;
-  const size_t direct = right % unit == 0 ? right : wholePanels;
+  const size_t direct = right % kernel.columnUnit == 0 ? right : right - right % kernel.panelColumns;
   for (size_t first = piece.first; first < piece.last;) {
     const Patches::Table table = patches_.locate(piece.in, group, first, piece.last, piece.thread);
     const auto productOf = [&](size_t from, size_t to) {
@@ -73,8 +71,8 @@ void Convolution::runBlock(const Piece& piece, size_t block) const {
                          .epilogue = &epilogue_,
                          .channel = channel};
     };
-    if (left < direct) multiplyTiles(dtype, productOf(left, direct));
-    if (direct < right) multiplyNarrow(dtype, productOf(direct, right), std::min(panel, roundUp(right - direct, unit)));
+    if (left < direct) kernel.multiply(productOf(left, direct));
+    if (direct < right) multiplyNarrow(kernel, productOf(direct, right));
     first += table.pixels;
   }
 }
@@ -94,7 +92,7 @@ void Convolution::run(std::byte* out, const std::byte* in, const std::byte* adde
     while (begin < end) {
       const size_t count = std::min(end - begin, tiles - begin % tiles);
       const size_t first = begin % tiles * kTilePixels;
-      const size_t offset = first * sizes.outputChannels() * widthOf(filter_.dtype());
+      const size_t offset = first * sizes.outputChannels() * widthOf(filter_.kernel().output);
       runBlock({out + offset, addend == nullptr ? nullptr : addend + offset, sizes.outputChannels(), in, first,
                 std::min(pixels, first + count * kTilePixels), thread},
                backward ? blocks() - 1 - begin : begin / tiles);
@@ -111,7 +109,7 @@ void Convolution::scatter(std::byte* out, const PixelStrides& strides, const std
   context_.parallelFor(blocks() * rows, grain, [&](size_t begin, size_t end, size_t thread) {
     for (; begin < end; ++begin) {
       const size_t row = begin % rows;
-      std::byte* to = out + strides.rowOffset(row, window_.y.output) * widthOf(filter_.dtype());
+      std::byte* to = out + strides.rowOffset(row, window_.y.output) * widthOf(filter_.kernel().output);
       runBlock({to, nullptr, strides.pixel, in, row * length, (row + 1) * length, thread}, begin / rows);
     }
   });

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/layers/epilogue.h"
 #include "kernels/layers/patches.h"
+#include "kernels/products/epilogue.h"
 #include "tensorcast/context.h"
 
 namespace tensorcast {

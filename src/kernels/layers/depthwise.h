@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/layers/epilogue.h"
 #include "kernels/layers/window.h"
+#include "kernels/products/epilogue.h"
 #include "tensorcast/context.h"
 #include "tensorcast/dtype.h"
 

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <utility>
 
-#include "kernels/layers/tiles.h"
 #include "kernels/movement/copy.h"
 #include "kernels/pipeline/loop.h"
+#include "kernels/products/product_kernel.h"
 
 namespace tensorcast {
 namespace {

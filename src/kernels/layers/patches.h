@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/layers/packed_filter.h"
 #include "kernels/layers/window.h"
+#include "kernels/products/packed_filter.h"
 
 namespace tensorcast {
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <utility>
 
-#include "kernels/layers/tiles.h"
 #include "kernels/pipeline/loop.h"
+#include "kernels/products/dense_kernels.h"
 
 namespace tensorcast {
 namespace {
@@ -68,8 +68,7 @@ class Chunk {
     for (size_t plane = 0; plane < kPlanes; ++plane) {
       const float* const inputs = inputs_ + plane * inputPlane_;
       for (size_t i = 0; i < count_; ++i) table[i] = reinterpret_cast<const std::byte*>(inputs + i * depth_);
-      multiplyTiles(
-          DType::Float32,
+      layer_.filter.kernel().multiply(
           {table, count_, 1, depth_, reinterpret_cast<std::byte*>(filter_ + plane * filterPlane_), kPanelColumns,
            reinterpret_cast<std::byte*>(products_ + plane * productPlane_), nullptr, kPanelColumns, &kNone, 0});
     }
@@ -161,8 +160,9 @@ bool Winograd::pays() const {
     return axis.taps == 3 && axis.stride == 1 && axis.dilation == 1 && axis.output >= kLeastSide;
   };
   const FilterSizes& sizes = filter.sizes();
-  return fits(window.y) && fits(window.x) && sizes.groups == 1 && sizes.depth % kStep == 0 &&
-         sizes.columns % kPanelColumns == 0 && std::min(sizes.depth, sizes.columns) >= kLeastChannels;
+  return &filter.kernel() == &denseKernel(DType::Float32, sizes) && fits(window.y) && fits(window.x) &&
+         sizes.groups == 1 && sizes.depth % kStep == 0 && sizes.columns % kPanelColumns == 0 &&
+         std::min(sizes.depth, sizes.columns) >= kLeastChannels;
 }
 
 void Winograd::run(const Context& context, std::byte* out, const std::byte* in, const std::byte* addend) const {

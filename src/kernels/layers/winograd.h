@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/layers/epilogue.h"
-#include "kernels/layers/packed_filter.h"
 #include "kernels/layers/window.h"
+#include "kernels/products/epilogue.h"
+#include "kernels/products/packed_filter.h"
 #include "tensorcast/context.h"
 
 namespace tensorcast {

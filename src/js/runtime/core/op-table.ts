@@ -32,8 +32,8 @@ export interface Op {
   /** How many inputs follow such a list. */
   readonly trailing: number;
   readonly conditions: number;
-  /** A bit for each dtype number. */
-  readonly accepted: number;
+  /** By dtype number. */
+  readonly accepted: readonly boolean[];
   readonly takesTarget: boolean;
   readonly stateful: boolean;
   readonly attributes: ReadonlyMap<string, AttributeDefinition>;
@@ -65,7 +65,7 @@ function readRow(name: string): Op {
     operands: takesList ? Infinity : reply[1],
     trailing: takesList ? ALL_INPUTS - reply[1] : 0,
     conditions: reply[2] | 0,
-    accepted: reply[3] | 0,
+    accepted: Array.from(reply[3].toString(2), (bit) => bit === '1').reverse(),
     takesTarget: reply[4] !== 0,
     stateful: reply[6] !== 0,
     attributes: new Map(attributes),
@@ -93,5 +93,5 @@ export function operandEnd(op: Op, count: number): number {
 }
 
 export function accepts(op: Op, type: TypeRecord): boolean {
-  return ((op.accepted >>> type.number) & 1) === 1;
+  return op.accepted[type.number] === true;
 }

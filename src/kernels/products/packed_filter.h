@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/products/product_kernel.h"
 #include "tensorcast/tensor.h"
 
 namespace tensorcast {
@@ -25,19 +26,17 @@ struct FilterView {
   static FilterView dense(std::byte* data, const FilterSizes& sizes);
 };
 
-/// A filter of float32, float64 or int32 as [group][panel][tap][depth][column], in the order that tiles read it.
+/// A filter as [group][panel], in the order that a kernel's tiles read it.
 class PackedFilter {
  public:
-  PackedFilter() = default;
-  PackedFilter(DType dtype, const FilterSizes& sizes, const FilterView& source);
+  PackedFilter(const ProductKernel& kernel, const FilterSizes& sizes, const FilterView& source);
 
   /// Writes the filter out again in TensorFlow's layout.
-  void unpack(std::byte* out) const;
+  void unpack(std::byte* out) const { kernel_->unpack(*this, out); }
 
-  DType dtype() const { return dtype_; }
+  const ProductKernel& kernel() const { return *kernel_; }
   const FilterSizes& sizes() const { return sizes_; }
-  /// 1 for a lone column, whose vectors run along the depth.
-  size_t panelColumns() const { return panelColumns_; }
+  size_t panelBytes() const { return panelBytes_; }
   /// The panel that starts at `column`.
   std::byte* panel(size_t group, size_t column) const;
 
@@ -45,9 +44,9 @@ class PackedFilter {
   bool turnAround() const { return backward_ = !backward_; }
 
  private:
-  DType dtype_ = DType::Invalid;
-  FilterSizes sizes_{};
-  size_t panelColumns_ = 0;
+  const ProductKernel* kernel_;
+  FilterSizes sizes_;
+  size_t panelBytes_, panelsInGroup_;
   Buffer panels_;
   mutable bool backward_ = true;
 };

@@ -1,4 +1,8 @@
-#include "kernels/layers/tiles.h"
+#include "kernels/products/dense_kernels.h"
+
+#include <algorithm>
+
+#include "kernels/products/dense_packing.h"
 
 namespace tensorcast {
 namespace {
@@ -80,15 +84,8 @@ void multiply(const TileProduct& product) {
   multiplyBlock<T, 1, kPanelVectors>(product, tiled, product.pixels, wide, paneled);
 }
 
-}  // namespace
-
-void multiplyTiles(DType dtype, const TileProduct& product) {
-  if (dtype == DType::Float32) return multiply<float>(product);
-  if (dtype == DType::Float64) return multiply<double>(product);
-  multiply<uint32_t>(product);
-}
-
-void multiplyTilesByColumn(const TileProduct& product) {
+/// For a filter of one column, whose vectors run along the depth.
+void multiplyByColumn(const TileProduct& product) {
   const std::byte* const* starts = product.table;
   for (size_t pixel = 0; pixel < product.pixels; pixel += kTilePixels) {
     F32 parts[kTilePixels] = {};
@@ -104,9 +101,38 @@ void multiplyTilesByColumn(const TileProduct& product) {
     // The lanes are pixels here. The epilogue's arrays repeat their one entry.
     Sums<float, 1, 1> sums(*product.epilogue, 0);
     sums(0, 0) += (parts[0] + parts[1]) + (parts[2] + parts[3]);
-    const float* addend = product.addend == nullptr ? nullptr : reinterpret_cast<const float*>(product.addend) + pixel;
-    sums.finish(*product.epilogue, 0, reinterpret_cast<float*>(product.out) + pixel, addend, 0);
+    const size_t count = std::min(kTilePixels, product.pixels - pixel);
+    const auto* const addend = reinterpret_cast<const float*>(product.addend);
+    float lanes[kTilePixels] = {};
+    for (size_t i = 0; addend != nullptr && i < count; ++i) lanes[i] = addend[(pixel + i) * product.outStride];
+    sums.finish(*product.epilogue, 0, lanes, addend == nullptr ? nullptr : lanes, 0);
+    for (size_t i = 0; i < count; ++i)
+      reinterpret_cast<float*>(product.out)[(pixel + i) * product.outStride] = lanes[i];
   }
+}
+
+template <class T, size_t kColumns = kPanelColumns<T>>
+constexpr ProductKernel kernelOf(DType dtype, size_t columnUnit, void (*tiles)(const TileProduct&)) {
+  return {.input = dtype,
+          .output = dtype,
+          .panelColumns = kColumns,
+          .columnUnit = columnUnit,
+          .panelBytes = [](const FilterSizes& sizes) { return sizes.products() * kColumns * sizeof(T); },
+          .pack = packDense,
+          .unpack = unpackDense,
+          .multiply = tiles};
+}
+
+constexpr ProductKernel kFloat32 = kernelOf<float>(DType::Float32, kLanes<float>, multiply<float>);
+constexpr ProductKernel kFloat32Column = kernelOf<float, 1>(DType::Float32, 1, multiplyByColumn);
+constexpr ProductKernel kFloat64 = kernelOf<double>(DType::Float64, kPanelColumns<double>, multiply<double>);
+constexpr ProductKernel kInt32 = kernelOf<uint32_t>(DType::Int32, kPanelColumns<uint32_t>, multiply<uint32_t>);
+
+}  // namespace
+
+const ProductKernel& denseKernel(DType dtype, const FilterSizes& sizes) {
+  if (dtype != DType::Float32) return dtype == DType::Float64 ? kFloat64 : kInt32;
+  return sizes.outputChannels() == 1 && sizes.depth % kLanes<float> == 0 ? kFloat32Column : kFloat32;
 }
 
 }  // namespace tensorcast
