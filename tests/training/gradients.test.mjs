@@ -203,19 +203,8 @@ describe('gradients in a graph', () => {
     ]);
   });
 
-  test('names a loop, and refuses tensors and nodes of another graph', () => {
-    const { x, y } = inGraph(() => {
-      const x = tf.placeholder('float32', []);
-      return {
-        x,
-        y: tf.whileLoop(
-          (value) => tf.less(value, 9),
-          (value) => [tf.add(value, x)],
-          [0.5],
-        )[0],
-      };
-    });
-    expectRefusal(() => tf.gradients(y, x), 'UNSUPPORTED_OP', 'whileLoop');
+  test('refuses tensors and nodes of another graph', () => {
+    const { x } = inGraph(() => ({ x: tf.placeholder('float32', []) }));
     expectRefusal(() => tf.gradients(floats(1), floats(1)), 'INVALID_GRAPH', 'GradientTape');
     expectRefusal(
       () => tf.gradients(x, inGraph(() => ({ z: tf.placeholder('float32') })).z),

@@ -312,7 +312,25 @@ for (const name of ['Uniform', 'Normal', 'TruncatedNormal']) {
   CREATION[stateful] = [call(parameters, drawn(stateful))];
 }
 
+const listOf = (x) => bind('list.fromTensor', [x, -1]);
+const DOUBLES = { dtype: 'float64' };
+const stacked = (list) => bind('list.stack', [list, -1], DOUBLES);
+
+const LISTS = {
+  'list.fromTensor': [call(one, (x) => stacked(listOf(x)))],
+  'list.stack': [call(cube, (x) => stacked(listOf(x)))],
+  'list.push': [call(fixed([2, 3], [3]), (x, row) => stacked(bind('list.push', [listOf(x), row])))],
+  'list.pop': [
+    call(fixed([3, 2]), (x) => bindAll('list.pop', [listOf(x), -1], DOUBLES)[1]),
+    call(fixed([3, 2]), (x) => stacked(bindAll('list.pop', [listOf(x), -1], DOUBLES)[0])),
+  ],
+  'list.get': [call(fixed([3, 2]), (x) => bind('list.get', [listOf(x), 1, -1], DOUBLES))],
+  'list.set': [call(fixed([3, 2], [2]), (x, row) => stacked(bind('list.set', [listOf(x), 1, row])))],
+  'list.add': [call(fixed([3, 2], [3, 2]), (x, y) => stacked(bind('list.add', [listOf(x), listOf(y)])))],
+};
+
 export const CASES = {
+  ...LISTS,
   ...ELEMENTWISE,
   ...REDUCTIONS,
   ...MOVEMENT,

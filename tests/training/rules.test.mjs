@@ -15,8 +15,8 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
   zeros`.split(/\s+/);
 
 /** Ops that give floats and have no rule, so that a gradient through them is refused. */
-const REFUSED = `bincount bitcast compare dequantize list.add list.concat list.fromTensor list.gather list.get list.pop
-  list.push list.scatter list.set list.stack list.zerosLike nonMaxSuppression optimizer.update quantize quantize.range
+const REFUSED = `bincount bitcast compare dequantize list.concat list.gather list.scatter
+  nonMaxSuppression optimizer.update quantize quantize.range
   quantize.scale quantize.zeroPoint table.build table.find unique`.split(/\s+/);
 
 test('every op has a rule or a reason to lack one', () => {

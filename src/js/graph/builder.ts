@@ -157,6 +157,7 @@ export class Builder {
         op: caller,
         kind,
         inputs: shown,
+        controls,
         type,
         shape,
       };

@@ -4,7 +4,8 @@ import { core } from '../runtime/core/core.js';
 import { refuse } from '../runtime/errors.js';
 import type { Builder } from './builder.js';
 import { bind } from './dispatch/bind.js';
-import type { AnyNode, GraphNode, PartialShape } from './node.js';
+import { currentObserver } from './dispatch/context.js';
+import type { AnyNode, GraphNode, Loop, PartialShape } from './node.js';
 
 /** `value` in the branch that `index` picks, and dead in the others. A bool picks 0 for false and 1 for true. */
 export function switchOn(builder: Builder, value: GraphNode, index: GraphNode, branches = 2): GraphNode[] {
@@ -59,19 +60,50 @@ export interface LoopSpec {
   readonly body: (values: readonly GraphNode[]) => Block;
 }
 
-/** Builds a loop, and gives its last values. A run carries only those that it needs. */
-export function addLoop(builder: Builder, { initial, shapes, test, body }: LoopSpec): Required<Block> {
+/** A list for the values that a node will have. */
+const emptyListFor = ({ dtype }: GraphNode): GraphNode => bind('list.reserve', [-1, 0], { dtype }) as GraphNode;
+
+/**
+ * Builds a loop, and gives its last values. A run carries only those that it needs. Under a tape the loop keeps its
+ * history by default, which spares its gradient from running it again.
+ */
+export function addLoop(
+  builder: Builder,
+  { initial, shapes, test, body }: LoopSpec,
+  keepsHistory = currentObserver() !== undefined,
+): Required<Block> & { loop: Loop } {
   const caller = 'whileLoop';
-  builder.record({ kind: 'loop', caller });
+  const lists = keepsHistory ? initial.map(emptyListFor) : [];
+  const [start] = builder.record({ kind: 'loop', caller });
   try {
-    const carried = initial.map((value, i) =>
-      builder.add({ kind: 'carry', caller, inputs: [value], shape: shapes[i] }),
-    );
-    builder.record({ kind: 'loopTest', caller, inputs: [test(carried)] });
-    const { values, effects } = body(carried);
-    const [end, ...last] = builder.addAll({ kind: 'loopEnd', caller, inputs: values, controls: effects });
-    for (const node of [end, ...last]) node.record.inputs = Object.freeze([...initial, ...values]);
-    return { values: last, effects: [end] };
+    const carry = (value: GraphNode, shape: PartialShape): GraphNode =>
+      builder.add({ kind: 'carry', caller, inputs: [value], shape });
+    const carried = [...initial.map((value, i) => carry(value, shapes[i])), ...lists.map((list) => carry(list, []))];
+    const own = carried.slice(0, initial.length);
+    const condition = test(own);
+    const [{ id: bodyStart }] = builder.record({ kind: 'loopTest', caller, inputs: [condition] });
+    const { values, effects } = body(own);
+    const longer = carried.slice(own.length).map((list, i) => bind('list.push', [list, own[i]]) as GraphNode);
+    const next = [...values, ...longer];
+    const [end, ...last] = builder.addAll({ kind: 'loopEnd', caller, inputs: next, controls: effects });
+    const history = keepsHistory ? last.slice(own.length) : undefined;
+    const loop = {
+      start: start.id,
+      initial: [...initial, ...lists],
+      carried,
+      next,
+      condition,
+      bodyStart,
+      end,
+      last,
+      history,
+    };
+    start.loop = loop;
+    for (const { record } of [end, ...last]) {
+      record.inputs = Object.freeze([...initial, ...values]);
+      record.loop = loop;
+    }
+    return { values: last.slice(0, own.length), effects: [end], loop };
   } catch (error) {
     core.abandonLoop(builder.handle.addressFor(caller));
     throw error;

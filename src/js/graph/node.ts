@@ -9,6 +9,22 @@ import type { Graph } from './graph.js';
 /** A shape with `null` for each unknown size, or `null` itself for an unknown rank. */
 export type PartialShape = readonly (number | null)[] | null;
 
+/** The parts of a loop, from which it can be differentiated. Its nodes have the ids from `start` up to that of `end`. */
+export interface Loop {
+  readonly start: number;
+  readonly initial: readonly GraphNode[];
+  /** The values as a pass sees them, and as it leaves them. */
+  readonly carried: readonly GraphNode[];
+  readonly next: readonly GraphNode[];
+  readonly condition: GraphNode;
+  /** The id after those of the nodes that make the condition. */
+  readonly bodyStart: number;
+  readonly end: GraphNode;
+  readonly last: readonly GraphNode[];
+  /** If it was kept: for each value, a list of what it was at the start of each pass. */
+  readonly history: readonly GraphNode[] | undefined;
+}
+
 /** What the core has inferred for a node that it added. */
 export interface NodeRecord {
   readonly graph: Graph;
@@ -23,6 +39,10 @@ export interface NodeRecord {
   outputs?: readonly AnyNode[];
   /** For the result of an op. */
   application?: Application;
+  /** The nodes that it waits for, and dies with. */
+  readonly controls?: readonly AnyNode[];
+  /** For the start and the results of a loop. */
+  loop?: Loop;
   /** For a constant: what it was made from, by which a tape knows it. It holds no reference. */
   source?: object;
   readonly type: TypeRecord;

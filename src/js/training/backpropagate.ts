@@ -12,9 +12,11 @@ import { opNamed } from '../runtime/core/op-table.js';
 import { describe, formatShape, refuse } from '../runtime/errors.js';
 import { tidy } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
-import { gradientDType, isInexact } from './gradient-types.js';
+import { addGradients, carriesGradient, gradientDType, zeroGradient } from './gradient-types.js';
+import { type Key, keyOf } from './keys.js';
+import type { Backward } from './loops/gradients.js';
 import { shapeOf } from './rules/shapes.js';
-import { type Key, keyOf, type Step } from './steps.js';
+import { type Step, stepOfNode } from './steps.js';
 
 /** What a gradient is taken of, or with respect to. */
 export type Endpoint = Value | EagerVariable;
@@ -41,9 +43,6 @@ export interface Request {
   /** Whether a path may end at a source. */
   isTracked?(key: Key): boolean;
 }
-
-/** A list is followed too, so that the op which has no rule is named. */
-const carriesGradient = (value: Value): boolean => isInexact(value) || value.dtype === 'variant';
 
 /** The steps that the targets come from, earliest first. */
 function stepsBehind(targets: readonly Value[], stepOf: Request['stepOf']): Step[] {
@@ -77,10 +76,10 @@ class Totals {
     let parts = this.#parts.get(key);
     if (parts === undefined) return undefined;
     if (this.hasBranched && (isWhole || parts.length > 1)) {
-      const zeros = bind('zerosLike', [value], { dtype: gradientDType(value) }) as GraphNode;
+      const zeros = zeroGradient(value) as GraphNode;
       parts = parts.map((part) => merge(zeros.graph.builder, [part as GraphNode, zeros])[0]);
     }
-    const total = parts.reduce((sum, part) => bind('add', [sum, part]));
+    const total = parts.reduce(addGradients);
     this.#parts.set(key, [total]);
     return total;
   }
@@ -88,6 +87,7 @@ class Totals {
 
 function seedFor(caller: string, target: Value, given: unknown): Value {
   const dtype = gradientDType(target);
+  if (dtype === 'variant') return given as Value;
   if (given === undefined || given === null) return bind('ones', [shapeOf(target)], { dtype });
   const seed = bind(opNamed('identity', caller), [plainAs(caller, given, target.type)]);
   const dtypeFits = seed.dtype === target.dtype || seed.dtype === dtype;
@@ -111,8 +111,11 @@ function goBack(caller: string, step: Step, totals: Totals, dependents: Readonly
     refuse('UNSUPPORTED_OP', caller, `${name}${node} has no gradient; ${remedy}`);
   }
   totals.hasBranched ||= branches;
+  const isWanted = (input: Value): boolean => dependents.has(keyOf(input));
   const found = tidy(() =>
-    partials(gradients).map((partial, i) => (dependents.has(keyOf(inputs[i])) ? partial?.() : undefined)),
+    partials(gradients, { caller, isWanted, within: (...ends) => differentiateWithin(caller, ...ends) }).map(
+      (partial, i) => (isWanted(inputs[i]) ? partial?.() : undefined),
+    ),
   );
   found.forEach((gradient, i) => {
     if (gradient !== undefined) totals.add(inputs[i], gradient);
@@ -121,7 +124,7 @@ function goBack(caller: string, step: Step, totals: Totals, dependents: Readonly
 
 function differentiate(request: Request, targets: readonly Value[], sources: readonly Value[]): (Value | null)[] {
   const { caller, seeds, fillsZeros, stepOf, isTracked = () => true } = request;
-  const wanted = new Set(sources.filter(isInexact).map(keyOf).filter(isTracked));
+  const wanted = new Set(sources.filter(carriesGradient).map(keyOf).filter(isTracked));
   const dependents = new Set(wanted);
   const steps = stepsBehind(targets, stepOf).filter(({ inputs, outputs }) => {
     if (!inputs.some((input) => dependents.has(keyOf(input)))) return false;
@@ -139,6 +142,14 @@ function differentiate(request: Request, targets: readonly Value[], sources: rea
     // Sources may share a gradient, and each result must be the caller's to dispose of.
     return bind('identity', [inDType(total, source.dtype)]);
   });
+}
+
+/** Through the nodes that were added to a graph from the id `start` on. */
+function differentiateWithin(caller: string, ...[start, targets, seeds, sources]: Parameters<Backward['within']>) {
+  const ends = new Set(sources.map(keyOf));
+  const stepOf = (key: Key): Step | undefined =>
+    key instanceof GraphNode && key.id >= start && !ends.has(key) ? stepOfNode(key) : undefined;
+  return differentiate({ caller, targets, seeds, sources, fillsZeros: false, stepOf }, targets, sources);
 }
 
 /** The gradient of the targets' sum with respect to each source. */

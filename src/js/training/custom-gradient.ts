@@ -11,9 +11,10 @@ import { collecting, type Scoped } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { Typed } from '../runtime/values/literal.js';
 import { isInexact } from './gradient-types.js';
+import { keyOf } from './keys.js';
 import { leavesOf, mapLeaves, withLeaves } from './nesting.js';
 import type { Rule } from './rules/rule.js';
-import { keyOf, type Recorded } from './steps.js';
+import type { Recorded } from './steps.js';
 import { aliasOf } from './tape.js';
 
 /**

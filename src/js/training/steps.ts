@@ -2,20 +2,13 @@
 
 import { switchOn } from '../graph/control.js';
 import type { Application, Value } from '../graph/dispatch/bind.js';
-import { EagerVariable, owners } from '../graph/eager-variable.js';
-import { GraphNode } from '../graph/node.js';
+import type { GraphNode } from '../graph/node.js';
 import type { Scoped } from '../runtime/scope.js';
+import type { Backward } from './loops/gradients.js';
+import { loopGradients } from './loops/gradients.js';
+import { capturedBy } from './loops/replay.js';
 import { isConstantOp, ruleFor } from './rules/index.js';
 import type { Partial, Rule } from './rules/rule.js';
-
-/** Stands for one value, wherever it is used. All the values of an eager variable share one. */
-export type Key = object;
-
-export function keyOf(value: Value | EagerVariable): Key {
-  if (value instanceof EagerVariable) return value;
-  const own = value instanceof GraphNode ? (value.record.source ?? value) : value.storedFor('gradient');
-  return owners.get(own) ?? own;
-}
 
 /** A use of an op, or of a function with a rule of its own. */
 export interface Recorded extends Application {
@@ -31,7 +24,10 @@ export interface Step {
   readonly inputs: readonly Value[];
   readonly outputs: readonly Value[];
   /** Absent if there is no rule. */
-  readonly partials?: (gradients: readonly (Value | undefined)[]) => readonly (Partial | undefined)[];
+  readonly partials?: (
+    gradients: readonly (Value | undefined)[],
+    backward: Backward,
+  ) => readonly (Partial | undefined)[];
   /** Whether it takes gradients into the branches of a graph, where a run may leave them without a value. */
   readonly branches?: boolean;
 }
@@ -50,6 +46,13 @@ export function stepOfNode(node: GraphNode): Step | undefined {
   const outputs = (application?.outputs ?? siblings) as readonly GraphNode[];
   const order = outputs[0].id;
   if (application) return isConstantOp(application.op.name) ? undefined : stepOfOp(application, order);
+  const { loop } = node.record;
+  if (loop) {
+    const inputs = [...loop.initial, ...capturedBy(loop)];
+    const partials: Step['partials'] = (gradients, backward) =>
+      loopGradients(loop, inputs.slice(loop.initial.length), gradients, backward).map((gradient) => () => gradient);
+    return { name: node.op, order, inputs, outputs: loop.last, partials };
+  }
   const inputs = node.inputs.filter((input) => input.dtype !== null) as GraphNode[];
   if (inputs.length === 0) return undefined;
   const step = { name: node.op, order, inputs, outputs };

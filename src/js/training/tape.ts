@@ -9,10 +9,11 @@ import { Owned } from '../runtime/owned.js';
 import { enlist, type Scoped } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { asksForZeros, backpropagate, checkEndpoint, type Endpoint } from './backpropagate.js';
-import { isInexact } from './gradient-types.js';
+import { carriesGradient, isInexact } from './gradient-types.js';
+import { type Key, keyOf } from './keys.js';
 import { itemsAt, leavesOf, type Nested, withLeaves } from './nesting.js';
 import { isConstantOp } from './rules/index.js';
-import { type Key, keyOf, type Recorded, type Step, stepOfNode, stepOfOp } from './steps.js';
+import { type Recorded, type Step, stepOfNode, stepOfOp } from './steps.js';
 
 /** Options of a {@link GradientTape}. */
 export interface TapeOptions {
@@ -198,7 +199,7 @@ export class GradientTape extends Owned {
     const { op, inputs, outputs, retain } = recorded;
     const keys = inputs.map(keyOf);
     for (const key of keys) if (this.#isWatchedByDefault(key)) this.#track(key);
-    if (isConstantOp(op.name) || !outputs.some(isInexact) || !keys.some((key) => this.#isTracked(key))) return;
+    if (isConstantOp(op.name) || !outputs.some(carriesGradient) || !keys.some((key) => this.#isTracked(key))) return;
     const hold = (value: Value): Value => {
       if (!(value instanceof Tensor)) return value;
       const alias = aliasOf(value);
@@ -208,7 +209,7 @@ export class GradientTape extends Owned {
     const order = outputs[0] instanceof GraphNode ? outputs[0].id : this.#steps.size;
     const step = stepOfOp({ ...recorded, inputs: inputs.map(hold), outputs: outputs.map(hold) }, order);
     if (retain) this.#held.push(retain());
-    for (const key of outputs.filter(isInexact).map(keyOf)) {
+    for (const key of outputs.filter(carriesGradient).map(keyOf)) {
       this.#tracked.add(key);
       this.#steps.set(key, step);
     }

@@ -17,13 +17,17 @@ double wholePower(double base, uint64_t exponent) {
   return power;
 }
 
+/// The share of a running mean that is made of gradients, and not of the zero that it began at.
+template <class T>
+T filledShare(const Update& update, double kept) {
+  return 1 - static_cast<T>(wholePower(static_cast<T>(kept), update.step + 1));
+}
+
 /// Adam's learning rate, corrected for running means that began at zero.
 template <class T>
 T correctedRate(const Update& update) {
-  const auto missing = [&](double kept) {
-    return 1 - static_cast<T>(wholePower(static_cast<T>(kept), update.step + 1));
-  };
-  return static_cast<T>(update.learningRate) * std::sqrt(missing(update.retention)) / missing(update.momentum);
+  return static_cast<T>(update.learningRate) * std::sqrt(filledShare<T>(update, update.retention)) /
+         filledShare<T>(update, update.momentum);
 }
 
 template <class T>
@@ -62,6 +66,12 @@ __attribute__((noinline)) void updateVectors(const Update& update, T* out, const
     }
   };
 
+  const auto renew = [&](size_t slot, size_t at, V value, V share) __attribute__((always_inline)) {
+    const V old = slots.get(slot, at);
+    return slots.set(slot, at, old + (value - old) * share);
+  };
+  const V meanRenewal = all(1 - update.momentum);
+
   if (update.rule == UpdateRule::Sgd) {
     descend([&](V gradient, size_t at) {
       const V step = gradient * rate;
@@ -70,13 +80,36 @@ __attribute__((noinline)) void updateVectors(const Update& update, T* out, const
       return variant ? step - moving * momentum : -moving;
     });
   } else if (update.rule == UpdateRule::Adam) {
-    const V corrected = splat(correctedRate<T>(update)), meanRenewal = all(1 - update.momentum);
+    const V corrected = splat(correctedRate<T>(update));
     descend([&](V gradient, size_t at) {
-      const V oldMean = slots.get(0, at), oldVelocity = slots.get(1, at);
-      const V mean = slots.set(0, at, oldMean + (gradient - oldMean) * meanRenewal);
-      V velocity = slots.set(1, at, oldVelocity + (gradient * gradient - oldVelocity) * renewal);
+      const V mean = renew(0, at, gradient, meanRenewal);
+      V velocity = renew(1, at, gradient * gradient, renewal);
       if (variant) velocity = slots.set(2, at, max(velocity, slots.get(2, at)));
       return mean * corrected / (sqrt(velocity) + epsilon);
+    });
+  } else if (update.rule == UpdateRule::Adagrad) {
+    descend([&](V gradient, size_t at) {
+      return rate * gradient / sqrt(slots.set(0, at, slots.get(0, at) + gradient * gradient) + epsilon);
+    });
+  } else if (update.rule == UpdateRule::Adadelta) {
+    descend([&](V gradient, size_t at) {
+      const V spread = renew(0, at, gradient * gradient, renewal);
+      const V step = sqrt(slots.get(1, at) + epsilon) * gradient / sqrt(spread + epsilon);
+      renew(1, at, step * step, renewal);
+      return rate * step;
+    });
+  } else if (update.rule == UpdateRule::Adamax) {
+    const V filled = splat(filledShare<T>(update, update.momentum));
+    descend([&](V gradient, size_t at) {
+      const V norm = slots.set(1, at, max(retention * slots.get(1, at), abs(gradient)));
+      return rate * renew(0, at, gradient, meanRenewal) / (filled * (norm + epsilon));
+    });
+  } else if (update.rule == UpdateRule::Nadam) {
+    const V meanShare = all(update.meanShare), gradientShare = all(update.gradientShare);
+    const V filled = splat(filledShare<T>(update, update.retention));
+    descend([&](V gradient, size_t at) {
+      const V ahead = meanShare * renew(0, at, gradient, meanRenewal) + gradientShare * gradient;
+      return ahead * rate / (sqrt(renew(1, at, gradient * gradient, renewal) / filled) + epsilon);
     });
   } else {
     descend([&](V gradient, size_t at) {
@@ -116,6 +149,16 @@ void updateLoop(const Tile& tile) {
 }
 
 }  // namespace
+
+void scheduleMomentum(Update& update) {
+  const auto momentumAt = [&](uint64_t step) { return update.momentum * (1 - 0.5 * wholePower(0.96, step + 1)); };
+  // The product of all momenta so far is only taken from 1, so it stops counting once it is below a last bit.
+  double product = 1;
+  for (uint64_t step = 0; step <= update.step && product > 0x1p-54; ++step) product *= momentumAt(step);
+  const double next = momentumAt(update.step + 1);
+  update.meanShare = next / (1 - product * next);
+  update.gradientShare = (1 - momentumAt(update.step)) / (1 - product);
+}
 
 Value updateWeights(Pipeline& pipeline, Value weights, Value gradients, const Update& update) {
   const Loop loop = weights.dtype == DType::Float64 ? updateLoop<double> : updateLoop<float>;

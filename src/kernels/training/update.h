@@ -4,7 +4,7 @@
 
 namespace tensorcast {
 
-enum class UpdateRule : uint8_t { Sgd, Adam, RmsProp };
+enum class UpdateRule : uint8_t { Sgd, Adam, RmsProp, Adagrad, Adadelta, Adamax, Nadam };
 
 /// One step of an optimizer on one variable, in Keras's order of operations.
 struct Update {
@@ -20,10 +20,14 @@ struct Update {
   double scale, limit;
   /// How many steps came before.
   uint64_t step;
+  /// For Nadam, what the new mean gradient and the gradient itself are multiplied by. See `scheduleMomentum`.
+  double meanShare, gradientShare;
 
   size_t size;
   /// The state, in the dtype of the computation. SGD has a momentum if that is not 0. Adam has a momentum, a velocity
   /// and perhaps the greatest velocity. RMSprop has a velocity, perhaps an average gradient, and perhaps a momentum.
+  /// Adagrad has a sum of squares. Adadelta has mean squares of the gradients and of the steps. Adamax has a momentum
+  /// and a norm, and Nadam a momentum and a velocity.
   const void* slots[kMostSlots];
   void* newSlots[kMostSlots];
 
@@ -31,9 +35,14 @@ struct Update {
     const size_t forMomentum = momentum == 0 ? 0 : 1;
     const size_t forVariant = variant ? 1 : 0;
     if (rule == UpdateRule::Sgd) return forMomentum;
-    return rule == UpdateRule::Adam ? 2 + forVariant : 1 + forVariant + forMomentum;
+    if (rule == UpdateRule::RmsProp) return 1 + forVariant + forMomentum;
+    if (rule == UpdateRule::Adam) return 2 + forVariant;
+    return rule == UpdateRule::Adagrad ? 1 : 2;
   }
 };
+
+/// Sets the shares of a step of Nadam, whose momentum warms up as in Dozat (2016).
+void scheduleMomentum(Update& update);
 
 /// The new weights, from float32 or float64 ones. The loop writes the new state as it goes.
 Value updateWeights(Pipeline& pipeline, Value weights, Value gradients, const Update& update);

@@ -12,7 +12,7 @@ namespace {
 /// The inputs. The four after the gradient are scalars, and the state comes last.
 enum Input : uint8_t { Weights, Gradient, LearningRate, Scale, Step, Seed, FirstSlot };
 
-constexpr Attribute<UpdateRule> kRule{"rule", UpdateRule::Sgd, "sgd adam rmsprop"};
+constexpr Attribute<UpdateRule> kRule{"rule", UpdateRule::Sgd, "sgd adam rmsprop adagrad adadelta adamax nadam"};
 constexpr Attribute<bool> kVariant{"variant"};
 constexpr Attribute<double> kMomentum{"momentum"};
 constexpr Attribute<double> kRetention{"retention"};
@@ -61,6 +61,7 @@ void updateKernel(const Call& call, Results& results) {
   update.learningRate = firstElement<double>(call[LearningRate], DType::Float64);
   update.scale = firstElement<double>(call[Scale], DType::Float64);
   update.step = firstElement<uint64_t>(call[Step], DType::UInt64);
+  if (update.rule == UpdateRule::Nadam) scheduleMomentum(update);
   update.size = result.size();
   for (size_t i = 0; i < update.slotCount(); ++i) {
     update.slots[i] = call[FirstSlot + i].data();

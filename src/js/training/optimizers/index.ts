@@ -1,4 +1,4 @@
-export { Adam, type AdamOptions, AdamW, RMSprop, type RMSpropOptions, SGD, type SGDOptions } from './algorithms.js';
+export * from './algorithms.js';
 export type { LearningRate } from './learning-rate.js';
 export { Optimizer, type Variables } from './optimizer.js';
 export type { OptimizerOptions } from './options.js';

@@ -17,8 +17,8 @@ import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { checkEndpoint } from '../backpropagate.js';
 import { gradients as graphGradients } from '../gradients.js';
+import { keyOf } from '../keys.js';
 import { itemsAt, leavesOf } from '../nesting.js';
-import { keyOf } from '../steps.js';
 import { GradientTape } from '../tape.js';
 import { type LearningRate, Rate } from './learning-rate.js';
 import { checkSettings, type OptimizerOptions, type Settings } from './options.js';
@@ -50,7 +50,7 @@ export class Optimizer extends Owned {
   /** @internal */
   constructor(algorithm: Algorithm, options: OptimizerOptions) {
     super();
-    if (!algorithm?.slots) refuse('INVALID_ARGUMENT', 'Optimizer', 'make an SGD, Adam, AdamW or RMSprop');
+    if (!algorithm?.slots) refuse('INVALID_ARGUMENT', 'Optimizer', 'make an SGD, an Adam or another of tf.optimizers');
     this.name = checkName(algorithm.name, options.name, algorithm.name);
     this.#algorithm = algorithm;
     this.#settings = checkSettings(algorithm.name, options);
@@ -144,7 +144,7 @@ export class Optimizer extends Owned {
   /** Its state, which is made if need be, for variables that are eager or else in `graph`. @internal */
   stateIn(caller: string, graph: Graph | undefined): State {
     if (this.#isDisposed) refuse('DISPOSED', caller, `the ${this.name} optimizer was disposed; make a new one`);
-    this.#state ??= new State(this.name, graph, this.parts.slotNames, this.#settings);
+    this.#state ??= new State(this.name, graph, this.parts.slotNames, this.#settings, this.#algorithm.initial);
     if (this.#state.graph === graph) return this.#state;
     return refuse('INVALID_GRAPH', caller, 'an optimizer serves eager variables or those of one graph; make another');
   }

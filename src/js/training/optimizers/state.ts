@@ -33,6 +33,7 @@ export class State {
     readonly graph: Graph | undefined,
     private readonly slotNames: readonly string[],
     { seed, stochastic }: Settings,
+    private readonly initial: Readonly<Record<string, number>> = {},
   ) {
     const draw = (): bigint => eagerly(() => tidy(() => uniform([], 0, 2 ** 53, 'int64').item() as bigint));
     const chosen = BigInt.asIntN(64, seed ?? (stochastic ? draw() : 0n));
@@ -47,7 +48,10 @@ export class State {
       refuse('INVALID_SHAPE', this.name, `variable '${variable.name}' has no fixed shape, so it cannot be trained`);
     }
     const zeros = (): unknown => bind('zeros', [shapeOf(variable)], { dtype: stateDType(variable) });
-    const slots = new Map(this.slotNames.map((slot) => [slot, this.#create(slot, zeros)]));
+    const filled = (value: number) => (): unknown =>
+      bind('fill', [numbersAs(value, stateDType(variable)), shapeOf(variable)]);
+    const start = (slot: string): (() => unknown) => (this.initial[slot] ? filled(this.initial[slot]) : zeros);
+    const slots = new Map(this.slotNames.map((slot) => [slot, this.#create(slot, start(slot))]));
     this.slots.set(variable, slots);
     return slots;
   }

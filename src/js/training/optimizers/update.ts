@@ -18,6 +18,8 @@ export interface Algorithm {
   readonly attributes: Attributes;
   /** The state that the op takes, in order. */
   readonly slots: readonly string[];
+  /** What a slot starts at, where that is not 0. */
+  readonly initial?: Readonly<Record<string, number>>;
 }
 
 /** A variable that has a gradient. */
