@@ -1,4 +1,5 @@
 // Runs the formatters, linters and type checks. --fix rewrites what they can mend, and updates the API report.
+// --tidy FILE... checks only those C++ files.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { lintCpp, lintTools } from './lib/cpp-lint.mjs';
@@ -7,7 +8,15 @@ import { installDependencies } from './lib/dependencies.mjs';
 import { buildPackage } from './lib/package.mjs';
 import { announce, root, run, runTool } from './lib/shell.mjs';
 
-const { fix = false } = parseArgs({ options: { fix: { type: 'boolean' } } }).values;
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { fix: { type: 'boolean' }, tidy: { type: 'boolean' } },
+});
+const { fix = false } = values;
+if (values.tidy) {
+  await lintCpp({ only: positionals });
+  process.exit(0);
+}
 
 // The build checks the types of src/js, and writes the declarations that the other projects import.
 await buildPackage();

@@ -68,10 +68,10 @@ async function tidy(sources) {
 
 /**
  * Checks all C++ with clang-format and clang-tidy, and ends the script on a finding.
- * @param {{ fix?: boolean }} [options] `fix` formats the files. clang-tidy's findings are left to the author.
+ * @param {{ fix?: boolean, only?: string[] }} [options] `fix` formats the files. clang-tidy's findings are left to the author.
  */
-export async function lintCpp({ fix = false } = {}) {
-  const files = cppFiles();
+export async function lintCpp({ fix = false, only } = {}) {
+  const files = only ?? cppFiles();
   announce(fix ? 'Formatting C++' : 'Checking the format of C++');
   run(join(lintTools(), 'clang-format'), [...(fix ? ['-i'] : ['--dry-run', '--Werror']), ...files]);
   const findings = await tidy(files.filter((file) => file.endsWith('.cpp')));

@@ -1,6 +1,7 @@
 import { writeDeclarations } from './declarations.mjs';
 import { installDependencies } from './dependencies.mjs';
 import { buildNative } from './native.mjs';
+import { writeOpTypes } from './op-types.mjs';
 import { announce } from './shell.mjs';
 import { isStale } from './stale.mjs';
 
@@ -15,6 +16,7 @@ export async function buildPackage({ types = true, variants = types } = {}) {
   // esbuild may have only just been installed.
   const { bundleMain, bundleVariants } = await import('./bundle.mjs');
   await bundleMain();
+  await writeOpTypes();
   if (variants) await bundleVariants();
   const sources = ['src/js', 'build/wasm/core.d.ts', 'tsconfig.json', 'scripts/lib/declarations.mjs'];
   if (types && isStale('dist/threads.d.cts', sources)) await writeDeclarations();

@@ -1,5 +1,6 @@
 import { applyElementwise } from '../graph/dispatch/bind.js';
 import type { Asked, Naming, Operand, Result } from '../graph/operand-types.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { type DTypeLike, resolveType } from '../runtime/dtypes.js';
 import { Tensor } from '../runtime/tensor.js';
@@ -12,14 +13,14 @@ export type CastOp = <X extends Operand, D extends DTypeLike = DTypeLike>(
   options?: Naming,
 ) => Result<X, Asked<D>>;
 
-const convert = (op: string, x: unknown, dtype: unknown): unknown =>
+const convert = (op: OpName, x: unknown, dtype: unknown): unknown =>
   applyElementwise(opNamed(op), x, x, resolveType(op, dtype));
 
-function general<Results>(op: string, args: readonly unknown[]): Results {
+function general<Results>(op: OpName, args: readonly unknown[]): Results {
   return invoke(op, 'x dtype', args, () => convert(op, args[0], args[1]));
 }
 
-function castWith<Results>(op: string, args: readonly unknown[]): Results {
+function castWith<Results>(op: OpName, args: readonly unknown[]): Results {
   const isEveryday = args.length === 2 && args[0] instanceof Tensor && typeof args[1] === 'string';
   return isEveryday ? (convert(op, args[0], args[1]) as Results) : general(op, args);
 }

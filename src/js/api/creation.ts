@@ -1,3 +1,4 @@
+import type { Arg } from '../graph/dispatch/bind.js';
 import { apply, bind, type Value, withInputs } from '../graph/dispatch/bind.js';
 import { type Input, readInput, withStored } from '../graph/dispatch/inputs.js';
 import { checkSize, knownIntegers, knownShape, shapeInput } from '../graph/dispatch/integers.js';
@@ -13,8 +14,10 @@ import type {
   Operand,
   Result,
 } from '../graph/operand-types.js';
+import * as ops from '../lib/ops.js';
 import { checkBytes } from '../runtime/arguments.js';
 import { bytesOf, release } from '../runtime/core/cells.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { allocateStored, sizeOf } from '../runtime/core/stored.js';
 import { type DType, type DTypeLike, optionalType, resolveType, type TypeRecord } from '../runtime/dtypes.js';
@@ -32,7 +35,7 @@ export interface ConstantOptions<D extends DTypeLike = DTypeLike> extends DTypeO
 
 /** One value fills the shape, as in TensorFlow; more must match it. */
 function shapedConstant(input: Input, shape: number[]): Tensor | GraphNode {
-  const on = (name: string, ...inputs: unknown[]): Tensor => apply<Tensor>(opNamed(name, 'constant'), inputs);
+  const on = (name: OpName, ...inputs: unknown[]): Tensor => apply<Tensor>(opNamed(name, 'constant'), inputs);
   if (input instanceof GraphNode) return on('reshape', input, shape);
   const [given, needed] = [sizeOf(input.shape), sizeOf(shape)];
   if (given === needed) return withStored('constant', [input], ([stored]) => offer(stored, shape));
@@ -130,14 +133,14 @@ export type FilledLikeOp = <X extends Operand, D extends DTypeLike = never>(
   options?: Naming,
 ) => Result<X, Asked<D, DTypeOf<X>>>;
 
-function filled<Results>(op: string, args: readonly unknown[]): Results {
+function filled<Results>(op: OpName, args: readonly unknown[]): Results {
   return invoke(op, 'shape; dtype', args, (shape: unknown, { dtype }: DTypeOptions) =>
     bind(op, [shapeInput(op, shape)], { dtype: optionalType(op, dtype) }),
   );
 }
 
-function filledLike<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'x; dtype', args, (x: unknown, { dtype }: DTypeOptions) =>
+function filledLike<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'x; dtype', args, (x: Arg, { dtype }: DTypeOptions) =>
     bind(op, [x], { dtype: optionalType(op, dtype) }),
   );
 }
@@ -161,7 +164,7 @@ export const fill: <S extends Integers, X extends Operand, D extends DTypeLike =
   options?: Naming,
 ) => Result<S | X, Asked<D, DTypeOf<X>>> = (...args) =>
   invoke('fill', 'shape value; dtype', args, (shape: unknown, value: unknown, { dtype }: DTypeOptions) =>
-    bind('fill', [readInput('fill', value, optionalType('fill', dtype)), shapeInput('fill', shape)]),
+    ops.fill(readInput('fill', value, optionalType('fill', dtype)), shapeInput('fill', shape)),
   );
 
 /** Options of {@link range}. */
@@ -195,12 +198,12 @@ export const range: <
   dtype?: DTypeArgument<D> | DTypeOptions<D>,
   options?: Naming,
 ) => Result<A | Given<B> | Given<C>, Asked<D, DTypeOf<A> | DTypeOf<Given<B>> | DTypeOf<Given<C>>>> = (...args) =>
-  compose('range', 'start; limit delta dtype', args, (start: unknown, { limit, delta = 1, dtype }: RangeOptions) => {
-    const bounds = limit === undefined ? [0, start, delta] : [start, limit, delta];
+  compose('range', 'start; limit delta dtype', args, (start: Arg, { limit, delta = 1, dtype }: RangeOptions) => {
+    const bounds = limit === undefined || limit === null ? [0, start, delta] : [start, limit, delta];
     const name = optionalType('range', dtype)?.name ?? rangeDType(bounds);
     const inputs = bounds.map((bound) => {
       const { type = resolveType('range', name) } = readInput('range', bound);
-      return type.name === name ? readInput('range', bound, type) : bind('cast', [bound], { dtype: name });
+      return type.name === name ? readInput('range', bound, type) : ops.cast(bound, { dtype: name });
     });
     return bind('range', inputs);
   });

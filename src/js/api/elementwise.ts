@@ -1,4 +1,4 @@
-import { bind } from '../graph/dispatch/bind.js';
+import type { Arg } from '../graph/dispatch/bind.js';
 import type {
   Alike,
   BinaryFunction,
@@ -13,6 +13,7 @@ import type {
   Result,
   UnaryFunction,
 } from '../graph/operand-types.js';
+import * as ops from '../lib/ops.js';
 import { binary, unary } from './calling/direct.js';
 import { invoke } from './calling/invoke.js';
 
@@ -132,4 +133,4 @@ export const clipByValue: <X extends Operand, L extends Operand, H extends Opera
   high: H,
   options?: Naming,
 ) => Alike<X | L | H> = (...args) =>
-  invoke('clipByValue', 'x low high', args, () => bind('clipByValue', args.slice(0, 3)));
+  invoke('clipByValue', 'x low high', args, (x: Arg, low: Arg, high: Arg) => ops.clipByValue(x, low, high));

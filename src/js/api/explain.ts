@@ -16,7 +16,7 @@ const isExplained = (name: string): boolean => !name.startsWith('quantize.') && 
 function findOp(name: unknown): Op {
   const camelCase = typeof name === 'string' ? name.replace(/_(\w)/g, (_, letter) => letter.toUpperCase()) : '';
   const names = opNames().filter(isExplained);
-  const found = [camelCase, `random.${camelCase}`].find((candidate) => names.includes(candidate));
+  const found = names.find((op) => op === camelCase) ?? names.find((op) => op === `random.${camelCase}`);
   if (found !== undefined) return opNamed(found);
   return refuse('INVALID_ARGUMENT', 'explain', `${describe(name)} is not an op; use one of ${names.join(', ')}`);
 }

@@ -1,5 +1,7 @@
+import type { Arg } from '../graph/dispatch/bind.js';
 import { bind, type Value } from '../graph/dispatch/bind.js';
 import type { Alike, Asked, DTypeOf, NameOption, Operand, Result } from '../graph/operand-types.js';
+import * as ops from '../lib/ops.js';
 import { inDType } from '../lib/scalars.js';
 import type { DTypeLike } from '../runtime/dtypes.js';
 import { tidy } from '../runtime/scope.js';
@@ -32,17 +34,17 @@ export interface MatmulOptions<D extends DTypeLike = DTypeLike> extends MatvecOp
   gradB?: boolean;
 }
 
-function product(a: unknown, b: unknown, options: MatmulOptions): Value {
+function product(a: Arg, b: Arg, options: MatmulOptions): Value {
   const { transposeA, transposeB, adjointA, adjointB, outputType } = options;
   if (adjointA === undefined && adjointB === undefined && outputType === undefined) {
-    return bind('matmul', [a, b], { transposeA, transposeB });
+    return ops.matmul(a, b, { transposeA, transposeB });
   }
   if (transposeA && adjointA) reject('adjointA', 'false when transposeA is true', adjointA);
   if (transposeB && adjointB) reject('adjointB', 'false when transposeB is true', adjointB);
   const adjoint = [flag('adjointA', adjointA), flag('adjointB', adjointB)];
   return tidy(() => {
     const given = outputType === undefined ? operandsAlike([a, b]) : [operand(a), operand(b)];
-    const inputs = given.map((x, i) => inDType(adjoint[i] ? bind('conj', [x]) : x, dtypeOr(outputType, x.dtype)));
+    const inputs = given.map((x, i) => inDType(adjoint[i] ? ops.conj(x) : x, dtypeOr(outputType, x.dtype)));
     return bind('matmul', inputs, { transposeA: adjoint[0] || transposeA, transposeB: adjoint[1] || transposeB });
   });
 }
@@ -71,6 +73,6 @@ export const matvec: <A extends Operand, B extends Operand>(a: A, b: B, options?
     args,
     (a: unknown, b: unknown, options: MatvecOptions) => {
       const [matrix, vector] = operandsAlike([a, b]);
-      return bind('squeeze', [product(matrix, bind('expandDims', [vector, -1]), options)], { axes: [-1] });
+      return ops.squeeze(product(matrix, ops.expandDims(vector, -1), options), { axes: [-1] });
     },
   );

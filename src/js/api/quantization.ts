@@ -1,3 +1,4 @@
+import type { Arg } from '../graph/dispatch/bind.js';
 import { type Attributes, apply, bind, type Value } from '../graph/dispatch/bind.js';
 import { plainAs, readInput } from '../graph/dispatch/inputs.js';
 import { seedInput } from '../graph/dispatch/integers.js';
@@ -12,6 +13,7 @@ import type {
   Result,
 } from '../graph/operand-types.js';
 import { checkFlag, checkInteger, checkOptions } from '../runtime/arguments.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { type DTypeLike, optionalType, resolveType, type TypeRecord, typeNamed } from '../runtime/dtypes.js';
 import { describe, refuse, tagOf } from '../runtime/errors.js';
@@ -64,7 +66,7 @@ function checkLayout(caller: string, { axis, blockSize }: Layout): Layout {
   return { axis: checkInteger(caller, 'axis', axis ?? -1), blockSize: length };
 }
 
-function seedInputs({ rounding = 'nearest', seed }: QuantizeOptions): unknown[] {
+function seedInputs({ rounding = 'nearest', seed }: QuantizeOptions): Arg[] {
   if (rounding === 'nearest') return [];
   if (rounding !== 'stochastic') {
     refuse('INVALID_ARGUMENT', 'quantize', `rounding must be 'nearest' or 'stochastic', not ${describe(rounding)}`);
@@ -84,7 +86,7 @@ function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, a
   }
   if (zeroPoint !== undefined) refuse('INVALID_ARGUMENT', 'quantize', 'a zeroPoint needs the scale that goes with it');
   const range = apply<Tensor>(opNamed('quantize.range'), [x], attributes);
-  const measured = (name: string): Tensor => apply<Tensor>(name, [range], { dtype: type, symmetric });
+  const measured = (name: OpName): Tensor => apply<Tensor>(opNamed(name), [range], { dtype: type, symmetric });
   return symmetric ? [measured('quantize.scale')] : [measured('quantize.scale'), measured('quantize.zeroPoint')];
 }
 

@@ -1,3 +1,4 @@
+import type { Arg } from '../graph/dispatch/bind.js';
 import { bind } from '../graph/dispatch/bind.js';
 import { isPlain } from '../graph/dispatch/context.js';
 import { axisInput } from '../graph/dispatch/integers.js';
@@ -12,7 +13,9 @@ import type {
   Operand,
   Result,
 } from '../graph/operand-types.js';
+import * as ops from '../lib/ops.js';
 import { reduceDirect } from '../runtime/core/direct.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { type DTypeLike, optionalType } from '../runtime/dtypes.js';
 import { publish } from '../runtime/scope.js';
@@ -75,24 +78,24 @@ export type ScanOp = <X extends Operand>(
 /** An op along one axis, which is the last by default. */
 export type AxisOp = <X extends Operand>(x: X, axis?: Integer | null | AxisOptions, options?: Naming) => Alike<X>;
 
-function reduction<Results>(op: string, args: readonly unknown[]): Results {
+function reduction<Results>(op: OpName, args: readonly unknown[]): Results {
   if (args.length === 1 && args[0] instanceof Tensor && isPlain()) {
     const result = reduceDirect(opNamed(op), args[0].storedFor(op));
     if (result !== undefined) return publish(result) as Results;
   }
-  return invoke(op, 'x; axis keepdims', args, (x: unknown, { axis, keepdims }: ReduceOptions) =>
+  return invoke(op, 'x; axis keepdims', args, (x: Arg, { axis, keepdims }: ReduceOptions) =>
     reduceWith(op, x, axis, keepdims),
   );
 }
 
-function argExtreme<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'x; axis outputType', args, (x: unknown, { axis = 0, outputType }: ArgExtremeOptions) =>
+function argExtreme<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'x; axis outputType', args, (x: Arg, { axis = 0, outputType }: ArgExtremeOptions) =>
     bind(op, [x, axisInput(op, axis)], { dtype: optionalType(op, outputType) }),
   );
 }
 
-function scan<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'x; axis exclusive reverse', args, (x: unknown, { axis = 0, exclusive, reverse }: CumsumOptions) =>
+function scan<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'x; axis exclusive reverse', args, (x: Arg, { axis = 0, exclusive, reverse }: CumsumOptions) =>
     bind(op, [x, axisInput(op, axis)], { exclusive, reverse }),
   );
 }
@@ -122,6 +125,6 @@ export const cumprod: ScanOp = (...args) => scan('cumprod', args);
 
 /** `exp(x)` over its sum along an axis, which is the last by default. Large values do not overflow. */
 export const softmax: AxisOp = (...args) =>
-  invoke('softmax', 'x; axis', args, (x: unknown, { axis = -1 }: AxisOptions) =>
-    bind('softmax', [x, axisInput('softmax', axis)]),
+  invoke('softmax', 'x; axis', args, (x: Arg, { axis = -1 }: AxisOptions) =>
+    ops.softmax(x, axisInput('softmax', axis)),
   );

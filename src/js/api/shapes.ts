@@ -1,3 +1,4 @@
+import type { Arg } from '../graph/dispatch/bind.js';
 import { bind, type Value } from '../graph/dispatch/bind.js';
 import {
   axisInput,
@@ -18,6 +19,8 @@ import type {
   Result,
   UnaryFunction,
 } from '../graph/operand-types.js';
+import * as ops from '../lib/ops.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { type DTypeLike, optionalType } from '../runtime/dtypes.js';
 import { tidy } from '../runtime/scope.js';
 import { invoke } from './calling/invoke.js';
@@ -37,14 +40,14 @@ export type InspectOp = <X extends Operand, D extends DTypeLike = never>(
   options?: Naming | readonly unknown[],
 ) => Result<X, Asked<D, 'int32'>>;
 
-function inspect<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'x; outType', args, (x: unknown, { outType }: OutTypeOptions) =>
+function inspect<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'x; outType', args, (x: Arg, { outType }: OutTypeOptions) =>
     bind(op, [x], { dtype: optionalType(op, outType) }),
   );
 }
 
-function single<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'x', args, (x: unknown) => bind(op, [x]));
+function single<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'x', args, (x: Arg) => bind(op, [x]));
 }
 
 /** The number of elements, as a scalar. */
@@ -60,10 +63,7 @@ export const identity: UnaryFunction = (...args) => single('identity', args);
 /** The same elements in another shape, with no copy. One size may be -1, to be worked out. */
 export const reshape: <X extends Operand, S extends Integers>(x: X, shape: S, options?: Naming) => Alike<X, S> = (
   ...args
-) =>
-  invoke('reshape', 'x shape', args, (x: unknown, sizes: unknown) =>
-    bind('reshape', [x, shapeInput('reshape', sizes)]),
-  );
+) => invoke('reshape', 'x shape', args, (x: Arg, sizes: unknown) => ops.reshape(x, shapeInput('reshape', sizes)));
 
 /** Options of {@link transpose}. */
 export interface TransposeOptions extends NameOption {
@@ -79,21 +79,19 @@ export const transpose: <X extends Operand>(
   perm?: Integers | null | TransposeOptions,
   conjugate?: boolean | TransposeOptions,
 ) => Alike<X> = (...args) =>
-  invoke('transpose', 'x; perm conjugate', args, (x: unknown, { perm, conjugate }: TransposeOptions) => {
-    const reorder = (input: unknown): Value =>
+  invoke('transpose', 'x; perm conjugate', args, (x: Arg, { perm, conjugate }: TransposeOptions) => {
+    const reorder = (input: Arg): Value =>
       bind('transpose', perm === undefined ? [input] : [input, settingInput('transpose', 'perm', perm)]);
     if (!flag('conjugate', conjugate)) return reorder(x);
     return tidy(() => {
       const z = operand(x);
-      return reorder(z.type.info.kind === 'complex' ? bind('conj', [z]) : z);
+      return reorder(z.type.info.kind === 'complex' ? ops.conj(z) : z);
     });
   });
 
 /** Adds an axis of size 1, with no copy. */
 export const expandDims: <X extends Operand>(x: X, axis: Integer, options?: Naming) => Alike<X> = (...args) =>
-  invoke('expandDims', 'x axis', args, (x: unknown, axis: unknown) =>
-    bind('expandDims', [x, axisInput('expandDims', axis)]),
-  );
+  invoke('expandDims', 'x axis', args, (x: Arg, axis: unknown) => ops.expandDims(x, axisInput('expandDims', axis)));
 
 /** Removes the given axes of size 1, or all of them, with no copy. */
 export const squeeze: <X extends Operand>(
@@ -101,8 +99,8 @@ export const squeeze: <X extends Operand>(
   axis?: number | readonly number[] | null | Omit<ReduceOptions, 'keepdims'>,
   options?: Naming,
 ) => Alike<X> = (...args) =>
-  invoke('squeeze', 'x; axis', args, (x: unknown, { axis = [] }: ReduceOptions) =>
-    bind('squeeze', [x], { axes: knownIntegers('squeeze', 'axis', axis) }),
+  invoke('squeeze', 'x; axis', args, (x: Arg, { axis = [] }: ReduceOptions) =>
+    ops.squeeze(x, { axes: knownIntegers('squeeze', 'axis', axis) }),
   );
 
 /** The block of `size` elements that starts at `begin`, each given per axis. A size of -1 takes the rest. */
@@ -112,12 +110,12 @@ export const slice: <X extends Operand, B extends Integers, S extends Integers>(
   size: S,
   options?: Naming,
 ) => Alike<X, B | S> = (...args) =>
-  invoke('slice', 'x begin size', args, (x: unknown, begin: unknown, sizes: unknown) =>
-    bind('slice', [
+  invoke('slice', 'x begin size', args, (x: Arg, begin: unknown, sizes: unknown) =>
+    ops.slice(
       x,
       integersInput('slice', 'begin', begin, 'INVALID_ARGUMENT'),
       integersInput('slice', 'size', sizes, 'INVALID_ARGUMENT'),
-    ]),
+    ),
   );
 
 /** Joins tensors along an axis that they have. */
@@ -127,7 +125,7 @@ export const concat: <const Xs extends readonly Operand[]>(
   options?: Naming,
 ) => Alike<Xs[number]> = (...args) =>
   invoke('concat', 'tensors axis', args, (tensors: unknown, axis: unknown) =>
-    bind('concat', [...listOf('tensors', tensors), axisInput('concat', axis)]),
+    ops.concat(listOf('tensors', tensors), axisInput('concat', axis)),
   );
 
 /** Joins tensors of one shape along a new axis, which is the first by default. */
@@ -137,13 +135,13 @@ export const stack: <const Xs extends readonly Operand[]>(
   options?: Naming,
 ) => Alike<Xs[number]> = (...args) =>
   invoke('stack', 'tensors; axis', args, (tensors: unknown, { axis = 0 }: AxisOptions) =>
-    bind('stack', listOf('tensors', tensors), { axis: knownAxis('stack', axis) }),
+    ops.stack(listOf('tensors', tensors), { axis: knownAxis('stack', axis) }),
   );
 
 /** Repeats `x` along its missing axes and those of size 1. */
 export const broadcastTo: <X extends Operand, S extends Integers>(x: X, shape: S, options?: Naming) => Alike<X, S> = (
   ...args
 ) =>
-  invoke('broadcastTo', 'x shape', args, (x: unknown, sizes: unknown) =>
-    bind('broadcastTo', [x, shapeInput('broadcastTo', sizes)]),
+  invoke('broadcastTo', 'x shape', args, (x: Arg, sizes: unknown) =>
+    ops.broadcastTo(x, shapeInput('broadcastTo', sizes)),
   );

@@ -1,3 +1,4 @@
+import type { Arg } from '../graph/dispatch/bind.js';
 import { bind, type Value } from '../graph/dispatch/bind.js';
 import { plainAs } from '../graph/dispatch/inputs.js';
 import { seedInput } from '../graph/dispatch/integers.js';
@@ -37,7 +38,7 @@ export function checkOffset(caller: string, offset: unknown = 0): number {
   return position >= 0 ? position : refuse('INVALID_ARGUMENT', caller, `offset must be 0 or more, not ${position}`);
 }
 
-const wordsInput = (caller: string, value: unknown): unknown => plainAs(caller, value, typeNamed('uint64'));
+const wordsInput = (caller: string, value: unknown): Arg => plainAs(caller, value, typeNamed('uint64'));
 
 /**
  * Casts floats to any integer or float dtype without bias: each value goes to one of its two neighbours in the target,
@@ -50,11 +51,7 @@ export const stochasticCast: <X extends Operand, Source extends Integers = numbe
 ) => Result<X | Source, Asked<D>> = (...args) =>
   invoke('stochasticCast', 'x dtype; ; seed key counter alg offset', args, castByDraws);
 
-function castByDraws(
-  x: unknown,
-  dtype: unknown,
-  { seed, key, counter, alg = 1, offset }: StochasticCastOptions,
-): Value {
+function castByDraws(x: Arg, dtype: unknown, { seed, key, counter, alg = 1, offset }: StochasticCastOptions): Value {
   const caller = 'stochasticCast';
   const type = resolveType(caller, dtype);
   const attributes = { dtype: type, alg: algorithmNumber(caller, alg), offset: checkOffset(caller, offset) };
@@ -83,7 +80,7 @@ export const stochasticCastToInt: <
 ) => Result<X | K | C, Asked<D>> = (...args) =>
   invoke('stochasticCastToInt', 'input key counter alg Tout', args, castToInt);
 
-function castToInt(input: unknown, key: unknown, counter: unknown, alg: unknown, Tout: unknown): Value {
+function castToInt(input: Arg, key: unknown, counter: unknown, alg: unknown, Tout: unknown): Value {
   const caller = 'stochasticCastToInt';
   const inputs = [input, wordsInput(caller, key), wordsInput(caller, counter)];
   return bind(caller, inputs, { dtype: resolveType(caller, Tout), alg: algorithmNumber(caller, alg) });

@@ -4,6 +4,7 @@ import { fromBytes } from '../api/creation.js';
 import { bind } from '../graph/dispatch/bind.js';
 import { eagerly } from '../graph/dispatch/context.js';
 import { knownShape } from '../graph/dispatch/integers.js';
+import * as ops from '../lib/ops.js';
 import type { DType } from '../runtime/data-type.js';
 import { dtypeInfo } from '../runtime/dtypes.js';
 import { formatShape } from '../runtime/errors.js';
@@ -102,7 +103,7 @@ function decodeNumbers(def: TensorDef, data: Uint8Array, fail: Fail): Tensor {
     narrowing.scale === undefined
       ? fromBytes(bytes, narrowing.dtype, shape)
       : fromBytes(rescale(bytes, narrowing, toIntegers), toIntegers ? 'int32' : 'float32', shape);
-  return narrow.dtype === dtype ? narrow : (bind('cast', [narrow], { dtype }) as Tensor);
+  return narrow.dtype === dtype ? narrow : (ops.cast(narrow, { dtype }) as Tensor);
 }
 
 /** An eager tensor, even inside a graph. The caller bounds {@link expandedBytes} first. */

@@ -1,5 +1,7 @@
 // A variable outside a graph, which holds its own value.
+
 import { couldMatch } from '../lib/sums.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { viewOf } from '../runtime/core/stored.js';
 import type { DType, TypeRecord } from '../runtime/dtypes.js';
@@ -124,7 +126,7 @@ export class EagerVariable extends Typed {
     return this.#change('assignSub', value, 'subtract');
   }
 
-  #change(caller: string, value: unknown, combine?: string): this {
+  #change(caller: string, value: unknown, combine?: OpName): this {
     const tracer = activeTracer();
     const change = (): void => {
       // It is a new value of its own, so no gradient leads from the variable to what it was given.

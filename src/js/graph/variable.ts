@@ -1,4 +1,5 @@
 import { checkFlag, checkOptions } from '../runtime/arguments.js';
+import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { type DTypeLike, optionalType, typeByNumber } from '../runtime/dtypes.js';
 import type { Tensor } from '../runtime/tensor.js';
@@ -104,7 +105,7 @@ export class Variable extends GraphNode {
     return this.#assignment('assignSub', value, 'subtract');
   }
 
-  #assignment(caller: string, value: unknown, combine?: string): GraphNode {
+  #assignment(caller: string, value: unknown, combine?: OpName): GraphNode {
     return withInputs(caller, [this, plainAs(caller, value, this.type)], (values) => {
       const builder = requireBuilder(caller, values);
       const op = combine === undefined ? undefined : opNamed(combine);

@@ -1,7 +1,9 @@
 // String ops that need Unicode's tables, which the engine has already.
-import { bind, type Value } from '../graph/dispatch/bind.js';
+
+import type { Value } from '../graph/dispatch/bind.js';
 import { type Transform, transformNumber } from '../runtime/core/host.js';
 import { describe, refuse } from '../runtime/errors.js';
+import * as ops from './ops.js';
 import { replacer } from './regex/replace.js';
 
 /** Bytes that are not UTF-8 survive unless the text changes. */
@@ -15,12 +17,12 @@ function onText(change: (text: string) => string): Transform {
 }
 
 function transformed(x: Value, key: readonly unknown[], make: () => (text: string) => string): Value {
-  return bind('strings.transform', [x], { function: transformNumber(JSON.stringify(key), () => onText(make())) });
+  return ops.stringsTransform(x, { function: transformNumber(JSON.stringify(key), () => onText(make())) });
 }
 
 /** With the encoding `''`, only ASCII letters change. */
 export function lowerCase(x: Value, encoding: string): Value {
-  if (encoding === '') return bind('strings.transform', [x]);
+  if (encoding === '') return ops.stringsTransform(x);
   if (encoding !== 'utf-8') {
     refuse('INVALID_ARGUMENT', 'strings.lower', `the encoding must be '' or 'utf-8', not ${describe(encoding)}`);
   }

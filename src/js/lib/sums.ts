@@ -1,6 +1,7 @@
 import { bind, type Value } from '../graph/dispatch/bind.js';
 import type { PartialShape } from '../graph/node.js';
 import { formatShape, refuse } from '../runtime/errors.js';
+import * as ops from './ops.js';
 
 /** Whether two shapes could turn out to be the same. */
 export function couldMatch(a: PartialShape, b: PartialShape): boolean {
@@ -10,16 +11,16 @@ export function couldMatch(a: PartialShape, b: PartialShape): boolean {
 
 /** `x`, which a run refuses unless it has exactly that shape, where ops would broadcast it without a word. */
 export function requireShape(x: Value, shape: Value, rule: string): Value {
-  const own = bind('shape', [x]);
+  const own = ops.shape(x);
   // The two orders agree only if the lengths do too.
-  const [first, second] = [bind('concat', [own, [-1], shape, 0]), bind('concat', [shape, [-1], own, 0])];
-  const holds = bind('assert', [bind('equal', [first, second]), rule]);
-  return bind('reshape', [x, bind('where', [bind('reduceAll', [holds]), own, own])]);
+  const [first, second] = [ops.concat([own, [-1], shape], 0), ops.concat([shape, [-1], own], 0)];
+  const holds = ops.assert(ops.equal(first, second), rule);
+  return ops.reshape(x, ops.where(ops.reduceAll(holds), own, own));
 }
 
 /** `x`, checked against the shape of `other` in each run if a rank is unknown. Known ranks are worth no run's time. */
 export function shapedLike(x: Value, other: Value): Value {
-  return x.shape && other.shape ? x : requireShape(x, bind('shape', [other]), 'the inputs must have one shape');
+  return x.shape && other.shape ? x : requireShape(x, ops.shape(other), 'the inputs must have one shape');
 }
 
 /** The sum of one or more values of one shape, from left to right. */

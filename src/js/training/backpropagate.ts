@@ -6,6 +6,7 @@ import { withGraph } from '../graph/dispatch/context.js';
 import { builderFor, plainAs } from '../graph/dispatch/inputs.js';
 import { EagerVariable } from '../graph/eager-variable.js';
 import { GraphNode } from '../graph/node.js';
+import * as ops from '../lib/ops.js';
 import { inDType } from '../lib/scalars.js';
 import { couldMatch } from '../lib/sums.js';
 import { opNamed } from '../runtime/core/op-table.js';
@@ -88,10 +89,10 @@ class Totals {
 function seedFor(caller: string, target: Value, given: unknown): Value {
   const dtype = gradientDType(target);
   if (dtype === 'variant') return given as Value;
-  if (given === undefined || given === null) return bind('ones', [shapeOf(target)], { dtype });
+  if (given === undefined || given === null) return ops.ones(shapeOf(target), { dtype });
   const seed = bind(opNamed('identity', caller), [plainAs(caller, given, target.type)]);
   const dtypeFits = seed.dtype === target.dtype || seed.dtype === dtype;
-  if (dtypeFits && seed.shape?.length === 0) return bind('broadcastTo', [inDType(seed, dtype), shapeOf(target)]);
+  if (dtypeFits && seed.shape?.length === 0) return ops.broadcastTo(inDType(seed, dtype), shapeOf(target));
   if (dtypeFits && couldMatch(seed.shape, target.shape)) return inDType(seed, dtype);
   return refuse(
     dtypeFits ? 'INVALID_SHAPE' : 'INVALID_DTYPE',
@@ -138,9 +139,9 @@ function differentiate(request: Request, targets: readonly Value[], sources: rea
   for (const step of steps.reverse()) goBack(caller, step, totals, dependents);
   return sources.map((source) => {
     const total = wanted.has(keyOf(source)) ? totals.of(source, true) : undefined;
-    if (total === undefined) return fillsZeros ? bind('zerosLike', [source]) : null;
+    if (total === undefined) return fillsZeros ? ops.zerosLike(source) : null;
     // Sources may share a gradient, and each result must be the caller's to dispose of.
-    return bind('identity', [inDType(total, source.dtype)]);
+    return ops.identity(inDType(total, source.dtype));
   });
 }
 

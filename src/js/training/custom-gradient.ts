@@ -3,6 +3,7 @@ import { currentObserver, type Observer, withObserver } from '../graph/dispatch/
 import { plainAs } from '../graph/dispatch/inputs.js';
 import { GraphNode } from '../graph/node.js';
 import { Variable } from '../graph/variable.js';
+import * as ops from '../lib/ops.js';
 import { couldMatch } from '../lib/sums.js';
 import { checkFunction } from '../runtime/arguments.js';
 import { opNamed } from '../runtime/core/op-table.js';
@@ -57,7 +58,7 @@ function checkGradient(given: unknown, input: Value): Value | undefined {
 
 function ruleFrom(gradientFunction: GradientFunction, variables: Variable[]): Rule {
   return (_, { inputs, outputs, gradients }) => {
-    const upstream = outputs.map((output, i) => gradients[i] ?? bind('zerosLike', [output]));
+    const upstream = outputs.map((output, i) => gradients[i] ?? ops.zerosLike(output));
     const call = gradientFunction as (...values: unknown[]) => unknown;
     const argumentCount = inputs.length - variables.length;
     let found: readonly unknown[];

@@ -1,12 +1,13 @@
-import { bind } from '../graph/dispatch/bind.js';
 import { isPlain } from '../graph/dispatch/context.js';
 import { toTensor } from '../graph/dispatch/to-tensor.js';
 import { GraphNode } from '../graph/node.js';
 import type { TensorLike } from '../graph/operand-types.js';
+import * as ops from '../lib/ops.js';
 import { checkFunction } from '../runtime/arguments.js';
 import { refuse } from '../runtime/errors.js';
 import { tidy } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
+import type { TypedArray } from '../runtime/values/arrays.js';
 import { typeOfArray } from '../runtime/values/arrays.js';
 import { entriesOf, leavesOf, mapLeaves } from './nesting.js';
 import { Trace } from './trace.js';
@@ -73,7 +74,7 @@ class Traces {
   call(self: unknown, args: unknown[]): unknown {
     if (!isPlain() || leavesOf(caller, args).some((leaf) => leaf instanceof GraphNode)) {
       // The tape or the graph that is being built must see each op.
-      const inputs = mapLeaves(caller, args, (leaf) => (typeOfArray(leaf) ? bind('identity', [leaf]) : leaf));
+      const inputs = mapLeaves(caller, args, (leaf) => (typeOfArray(leaf) ? ops.identity(leaf as TypedArray) : leaf));
       return this.#fn.apply(self, inputs as unknown[]);
     }
     const fed: Tensor[] = [];

@@ -1,5 +1,6 @@
 import type { Value } from '../graph/dispatch/bind.js';
 import { bind } from '../graph/dispatch/bind.js';
+import * as ops from '../lib/ops.js';
 import type { DType } from '../runtime/dtypes.js';
 import type { Typed } from '../runtime/values/literal.js';
 
@@ -16,7 +17,7 @@ export function gradientDType(x: Value): DType {
 }
 
 export function zeroGradient(x: Value): Value {
-  return x.dtype === 'variant' ? bind('list.zerosLike', [x]) : bind('zerosLike', [x], { dtype: gradientDType(x) });
+  return x.dtype === 'variant' ? ops.listZerosLike(x) : ops.zerosLike(x, { dtype: gradientDType(x) });
 }
 
 export function addGradients(a: Value, b: Value): Value {

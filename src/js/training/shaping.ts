@@ -2,16 +2,18 @@
 
 import { compose, invoke } from '../api/calling/invoke.js';
 import { floatOperand, operand, reject, requireKind } from '../api/calling/operands.js';
+import type { Arg } from '../graph/dispatch/bind.js';
 import { bind, type Value } from '../graph/dispatch/bind.js';
 import { settingInput } from '../graph/dispatch/integers.js';
 import type { Integers, NameOption, Naming, Operand, Result, UnaryFunction } from '../graph/operand-types.js';
 import { less, over, square, times, where } from '../lib/algebra.js';
+import * as ops from '../lib/ops.js';
 import { inDType, widened } from '../lib/scalars.js';
 import { addAll } from '../lib/sums.js';
 
 /** The same values, through which no gradient passes. */
 export const stopGradient: UnaryFunction = (...args) =>
-  invoke('stopGradient', 'x', args, (x: unknown) => bind('stopGradient', [x]));
+  invoke('stopGradient', 'x', args, (x: Arg) => ops.stopGradient(x));
 
 /** Options of {@link clipByNorm}. */
 export interface ClipByNormOptions extends NameOption {
@@ -24,12 +26,12 @@ const floats = (value: unknown): Value => requireKind(floatOperand(value), 'floa
 /** The root has no finite slope at 0, so it is not taken there. */
 function rootOf(energy: Value): Value {
   const isPositive = less(0, energy);
-  return where(isPositive, bind('sqrt', [where(isPositive, energy, 1)]), energy);
+  return where(isPositive, ops.sqrt(where(isPositive, energy, 1)), energy);
 }
 
 function clipped(x: Value, norm: Value, clipNorm: unknown): Value {
   const most = inDType(operand(clipNorm, norm.dtype), norm.dtype);
-  return inDType(over(times(inDType(x, norm.dtype), most), bind('maximum', [norm, most])), x.dtype);
+  return inDType(over(times(inDType(x, norm.dtype), most), ops.maximum(norm, most)), x.dtype);
 }
 
 /** Scales `t` down, if need be, so that its Euclidean norm is at most `clipNorm`. */
@@ -58,7 +60,7 @@ export const clipByGlobalNorm: <X extends Operand>(
     const xs = Array.isArray(tList) ? tList.filter((x) => x !== null).map(floats) : [];
     if (xs.length === 0) reject('tList', 'an array with one or more tensors', tList);
     const dtype = xs.some((x) => x.dtype === 'float64') ? 'float64' : 'float32';
-    const whole = rootOf(addAll(xs.map((x) => bind('reduceSum', [square(inDType(x, dtype))]))));
+    const whole = rootOf(addAll(xs.map((x) => ops.reduceSum(square(inDType(x, dtype))))));
     return [whole, ...xs.map((x) => clipped(x, whole, clipNorm))];
   });
   return [tList.map((x) => (x === null ? null : results.shift())), norm] as never;

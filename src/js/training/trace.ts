@@ -2,7 +2,6 @@
 
 import { restartCount } from '../api/random/seeds.js';
 import { merge } from '../graph/control.js';
-import { bind } from '../graph/dispatch/bind.js';
 import { eagerly } from '../graph/dispatch/context.js';
 import { toTensor } from '../graph/dispatch/to-tensor.js';
 import { type EagerVariable, owners, type Tracer, tracers } from '../graph/eager-variable.js';
@@ -11,6 +10,7 @@ import { GraphNode } from '../graph/node.js';
 import type { TensorLike } from '../graph/operand-types.js';
 import { placeholder } from '../graph/placeholders.js';
 import { Session } from '../graph/session.js';
+import * as ops from '../lib/ops.js';
 import { checkSynchronous } from '../runtime/arguments.js';
 import type { DType } from '../runtime/dtypes.js';
 import { refuse } from '../runtime/errors.js';
@@ -56,7 +56,7 @@ export class Trace implements Tracer {
           args.map(({ dtype, shape }, i) => this.#input(dtype, shape, 'argument', (given) => given[i])),
         );
         checkSynchronous(caller, result);
-        const fetch = (leaf: Typed): Fetch => new Fetch(this.#fetches.push(bind('identity', [leaf]) as GraphNode) - 1);
+        const fetch = (leaf: Typed): Fetch => new Fetch(this.#fetches.push(ops.identity(leaf) as GraphNode) - 1);
         this.#result = mapLeaves(caller, result, (leaf) => (leaf instanceof Typed ? fetch(leaf) : leaf));
         for (const variable of this.#assignments.keys()) this.#fetches.push(this.read(variable));
       });
@@ -102,7 +102,7 @@ export class Trace implements Tracer {
       refuse('INVALID_GRAPH', caller, `'${name}' cannot be assigned inside a traced whileLoop; ${remedy}`);
     }
     const isUnsure = validateShape && (value.shape?.includes(null) ?? true);
-    const checked = isUnsure ? (bind('ensureShape', [value], { shape }) as GraphNode) : value;
+    const checked = isUnsure ? (ops.ensureShape(value, { shape }) as GraphNode) : value;
     this.#values.set(variable, builder.isConditional ? [checked, ...this.#valuesOf(variable)] : [checked]);
     this.#assignments.set(variable, this.assignments(variable) + 1);
   }

@@ -14,6 +14,7 @@ import type {
   QuotientOf,
   Result,
 } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType } from '../../lib/scalars.js';
 import { type DTypeLike, optionalType, typeNamed } from '../../runtime/dtypes.js';
 import { gathered } from '../../runtime/signature.js';
@@ -49,16 +50,16 @@ export const linspace: <A extends Operand, B extends Operand>(
       const span = subtract(last, first);
       const rank = rankOf('start', span) + 1;
       const along = axisWithin('axis', axis, rank);
-      const places = bind('reshape', [
+      const places = ops.reshape(
         countUpTo(count(num)),
         Array.from({ length: rank }, (_, i) => (i === along ? -1 : 1)),
-      ]);
-      const steps = maximum(subtract(count(num), 1), 1);
-      const delta = bind('expandDims', [divide(span, inDType(steps, span.dtype)), along]);
-      const [from, to] = [first, last].map((end) =>
-        bind('expandDims', [bind('broadcastTo', [inDType(end, delta.dtype), bind('shape', [span])]), along]),
       );
-      return bind('where', [equal(places, steps), to, add(from, multiply(delta, inDType(places, delta.dtype)))]);
+      const steps = maximum(subtract(count(num), 1), 1);
+      const delta = ops.expandDims(divide(span, inDType(steps, span.dtype)), along);
+      const [from, to] = [first, last].map((end) =>
+        ops.expandDims(ops.broadcastTo(inDType(end, delta.dtype), ops.shape(span)), along),
+      );
+      return ops.where(equal(places, steps), to, add(from, multiply(delta, inDType(places, delta.dtype))));
     },
   );
 
@@ -80,9 +81,15 @@ export const meshgrid: <Xs extends (Operand | MeshgridOptions)[]>(
       const vectors = operandsAlike(given);
       const axes = vectors.map((_, i) => i);
       if (choice('indexing', indexing, ['xy', 'ij']) === 'xy' && axes.length > 1) axes.splice(0, 2, 1, 0);
-      const shape = axes.map((axis) => bind('size', [vectors[axis]]));
+      const shape = axes.map((axis) => ops.size(vectors[axis]));
       return vectors.map((vector, i) =>
-        bind('broadcastTo', [bind('reshape', [vector, axes.map((axis) => (axis === i ? -1 : 1))]), shape]),
+        ops.broadcastTo(
+          ops.reshape(
+            vector,
+            axes.map((axis) => (axis === i ? -1 : 1)),
+          ),
+          shape,
+        ),
       );
     },
   );
@@ -111,7 +118,7 @@ export const oneHot: <I extends Operand, D extends DTypeLike = never, On extends
       const given = [onValue, offValue].filter((value) => value !== undefined);
       const type = optionalType('', dtype)?.name ?? (given.length === 0 ? 'float32' : operandsAlike(given)[0].dtype);
       const values = [onValue ?? 1, offValue ?? 0].map((value) => readInput('', value, typeNamed(type)));
-      return bind('oneHot', [...values, indicesInput('', indices), settingInput('', 'depth', depth)], { axis });
+      return bind('oneHot', [...values, indicesInput('', indices), settingInput('', 'depth', depth)], { axis: axis ?? undefined });
     },
   );
 
@@ -126,7 +133,7 @@ export const sequenceMask: <L extends Operand, D extends DTypeLike = never>(
     args,
     (given: unknown, { maxlen, dtype }: DTypeOptions & { maxlen?: unknown }) => {
       const lengths = inDType(indexOperand(given), 'int64');
-      const places = countUpTo(count(maxlen ?? maximum(bind('reduceMax', [lengths]), 0)), 'int64');
-      return inDType(less(places, bind('expandDims', [lengths, -1])), dtypeOr(dtype, 'bool'));
+      const places = countUpTo(count(maxlen ?? maximum(ops.reduceMax(lengths), 0)), 'int64');
+      return inDType(less(places, ops.expandDims(lengths, -1)), dtypeOr(dtype, 'bool'));
     },
   );

@@ -1,9 +1,12 @@
 // Functions that read or write elements by their positions.
 
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { axisInput, indicesInput, shapeInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Integer, Integers, NameOption, Naming, Operand, Result } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { couldMatch } from '../../lib/sums.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import { formatShape, TensorcastError } from '../../runtime/errors.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { axisWithin, choice, integer, operand, rankOf, reject, requireKind } from '../calling/operands.js';
@@ -28,10 +31,11 @@ export const gather: <X extends Operand, I extends Operand>(
     'gather',
     'x indices; axis batchDims; validateIndices',
     args,
-    (x: unknown, indices: unknown, { batchDims, axis = batchDims ?? 0 }: GatherOptions) =>
-      bind(
-        'gather',
-        [x, indicesInput('gather', indices), axisInput('gather', axis)],
+    (x: Arg, indices: unknown, { batchDims, axis = batchDims ?? 0 }: GatherOptions) =>
+      ops.gather(
+        x,
+        indicesInput('gather', indices),
+        axisInput('gather', axis),
         batchDims === undefined ? undefined : { batchDims },
       ),
   );
@@ -58,8 +62,8 @@ export const gatherNd: <X extends Operand, I extends Operand>(
     'gatherNd',
     'x indices; batchDims; badIndicesPolicy',
     args,
-    (x: unknown, indices: unknown, options: TupleOptions & GatherOptions) =>
-      bind('gatherNd', [x, indicesInput('', indices)], { batchDims: options.batchDims, ...policyOf(options) }),
+    (x: Arg, indices: unknown, options: TupleOptions & GatherOptions) =>
+      ops.gatherNd(x, indicesInput('', indices), { batchDims: options.batchDims, ...policyOf(options) }),
   );
 
 /** A copy of `x`, changed by `updates` where the tuples along the last axis of `indices` say. */
@@ -70,7 +74,7 @@ export type ScatterOp = <X extends Operand, I extends Operand, U extends Operand
   options?: TupleOptions,
 ) => Alike<X | U, I>;
 
-function scatter(op: string, x: unknown, indices: unknown, updates: unknown, options: TupleOptions): Value {
+function scatter(op: OpName, x: Arg, indices: unknown, updates: Arg, options: TupleOptions): Value {
   return bind(op, [x, updates, indicesInput('', indices)], policyOf(options));
 }
 
@@ -78,13 +82,13 @@ const SCATTER = 'x indices updates; badIndicesPolicy';
 
 /** Replaces elements or slices. Of two updates of one place, the later wins. */
 export const tensorScatterNdUpdate: ScatterOp = (...args) =>
-  invoke('tensorScatterNdUpdate', SCATTER, args, (...given: [unknown, unknown, unknown, TupleOptions]) =>
+  invoke('tensorScatterNdUpdate', SCATTER, args, (...given: [Arg, Arg, Arg, TupleOptions]) =>
     scatter('scatterUpdate', ...given),
   );
 
 /** Adds to elements or slices. */
 export const tensorScatterNdAdd: ScatterOp = (...args) =>
-  invoke('tensorScatterNdAdd', SCATTER, args, (...given: [unknown, unknown, unknown, TupleOptions]) =>
+  invoke('tensorScatterNdAdd', SCATTER, args, (...given: [Arg, Arg, Arg, TupleOptions]) =>
     scatter('scatterAdd', ...given),
   );
 
@@ -103,7 +107,7 @@ export const scatterNd: <I extends Operand, U extends Operand>(
       const updates = operand(given);
       return scatter(
         'scatterAdd',
-        bind('zeros', [shapeInput('', shape)], { dtype: updates.dtype }),
+        ops.zeros(shapeInput('', shape), { dtype: updates.dtype }),
         indices,
         updates,
         options,
@@ -125,10 +129,10 @@ export const booleanMask: <X extends Operand, M extends Operand>(
       const shapes = `mask has shape ${formatShape(mask.shape)} and x ${formatShape(x.shape)}`;
       throw new TensorcastError('INVALID_SHAPE', `${shapes}, but the mask must match the axes of x from ${first} on`);
     }
-    const sizes = (begin: number, count: number): Value => bind('slice', [bind('shape', [x]), [begin], [count]]);
-    const flat = bind('reshape', [x, bind('concat', [sizes(0, first), [bind('size', [mask])], sizes(end, -1), 0])]);
-    const places = bind('reshape', [bind('nonZero', [bind('reshape', [mask, [-1]])]), [-1]]);
-    return bind('gather', [flat, places, first]);
+    const sizes = (begin: number, count: number): Value => ops.slice(ops.shape(x), [begin], [count]);
+    const flat = ops.reshape(x, ops.concat([sizes(0, first), [ops.size(mask)], sizes(end, -1)], 0));
+    const places = ops.reshape(ops.nonZero(ops.reshape(mask, [-1])), [-1]);
+    return ops.gather(flat, places, first);
   });
 
 /** The two forms of {@link where}. */
@@ -151,9 +155,9 @@ export interface WhereOp {
 
 /** Chooses between `x` and `y` by a condition; or without them, lists where the condition holds. */
 export const where: WhereOp = (...args: unknown[]): never =>
-  invoke('where', 'condition; x y', args, (condition: unknown, { x, y }: Record<string, unknown>) => {
-    if (x === undefined && y === undefined && !(args.length > 2)) return bind('nonZero', [condition]);
+  invoke('where', 'condition; x y', args, (condition: Arg, { x, y }: { x?: Arg; y?: Arg }) => {
+    if (x === undefined && y === undefined && !(args.length > 2)) return ops.nonZero(condition);
     if (x === undefined || y === undefined)
       reject(x === undefined ? 'x' : 'y', 'given, or else neither x nor y', undefined);
-    return bind('where', [condition, x, y]);
+    return ops.where(condition, x, y);
   });

@@ -1,8 +1,10 @@
 // Functions that rearrange, repeat, pad or cut up a tensor.
 
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, bindAll } from '../../graph/dispatch/bind.js';
 import { axisInput, indicesInput, settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Integer, Integers, NameOption, Naming, Operand } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../lib/scalars.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { axisWithin, choice, indexOperand, integer, operand, reject, requireKind } from '../calling/operands.js';
@@ -38,8 +40,8 @@ export const pad: <X extends Operand>(x: X, paddings: Operand, options?: PadOpti
 export const tile: <X extends Operand, M extends Integers>(x: X, multiples: M, options?: Naming) => Alike<X, M> = (
   ...args
 ) =>
-  invoke('tile', 'x multiples', args, (x: unknown, multiples: unknown) =>
-    bind('tile', [x, settingInput('', 'multiples', multiples)]),
+  invoke('tile', 'x multiples', args, (x: Arg, multiples: unknown) =>
+    ops.tile(x, settingInput('', 'multiples', multiples)),
   );
 
 /** Repeats each slice along an axis, all alike or each by its own count. Without an axis, `x` is flattened. */
@@ -50,23 +52,23 @@ export const repeat: <X extends Operand, R extends Operand>(
 ) => Alike<X, R> = (...args) =>
   compose('repeat', 'x repeats; axis', args, (given: unknown, repeats: unknown, { axis }: AxisOptions) => {
     const source = operand(given);
-    const x = axis === undefined || source.shape?.length === 0 ? bind('reshape', [source, [-1]]) : source;
+    const x = axis === undefined || source.shape?.length === 0 ? ops.reshape(source, [-1]) : source;
     const along = integer('axis', axis ?? 0);
     if (typeof repeats === 'number') {
-      const total = bind('multiply', [sizeAlong(x, along), integer('repeats', repeats, 0)]);
-      return bind('gather', [x, bind('floorDiv', [countUpTo(total), repeats]), along]);
+      const total = ops.multiply(sizeAlong(x, along), integer('repeats', repeats, 0));
+      return ops.gather(x, ops.floorDiv(countUpTo(total), repeats), along);
     }
     const counts = inDType(requireKind(indexOperand(repeats), 'int', 'uint'), 'int32');
-    const isValid = bind('assert', [bind('greaterEqual', [counts, 0]), 'repeats must be 0 or more']);
-    const each = bind('broadcastTo', [bind('where', [isValid, counts, 0]), [sizeAlong(x, along)]]);
-    const places = countUpTo(bind('reduceSum', [each]));
-    return bind('gather', [x, bind('searchSorted', [bind('cumsum', [each, 0]), places], { right: true }), along]);
+    const isValid = ops.assert(ops.greaterEqual(counts, 0), 'repeats must be 0 or more');
+    const each = ops.broadcastTo(ops.where(isValid, counts, 0), [sizeAlong(x, along)]);
+    const places = countUpTo(ops.reduceSum(each));
+    return ops.gather(x, ops.searchSorted(ops.cumsum(each, 0), places, { right: true }), along);
   });
 
 /** Reverses the given axes. */
 export const reverse: <X extends Operand>(x: X, axis: Integers, options?: Naming) => Alike<X> = (...args) =>
-  invoke('reverse', 'x axis', args, (x: unknown, axis: unknown) =>
-    bind('reverse', [x, settingInput('', 'axis', typeof axis === 'number' ? [axis] : axis)]),
+  invoke('reverse', 'x axis', args, (x: Arg, axis: unknown) =>
+    ops.reverse(x, settingInput('', 'axis', typeof axis === 'number' ? [axis] : axis)),
   );
 
 /** Options of {@link reverseSequence}. */
@@ -87,16 +89,16 @@ export const reverseSequence: <X extends Operand, L extends Operand>(
     'reverseSequence',
     'x seqLengths; seqAxis batchAxis',
     args,
-    (x: unknown, lengths: unknown, { seqAxis, batchAxis }: SequenceOptions) =>
-      bind('reverseSequence', [x, indicesInput('', lengths)], { seqAxis: integer('seqAxis', seqAxis), batchAxis }),
+    (x: Arg, lengths: unknown, { seqAxis, batchAxis }: SequenceOptions) =>
+      ops.reverseSequence(x, indicesInput('', lengths), { seqAxis: integer('seqAxis', seqAxis), batchAxis: batchAxis ?? undefined }),
   );
 
 /** Shifts elements along axes, and brings those that fall off one end in at the other. */
 export const roll: <X extends Operand>(x: X, shift: Integers, axis: Integers, options?: Naming) => Alike<X> = (
   ...args
 ) =>
-  invoke('roll', 'x shift axis', args, (x: unknown, shift: unknown, axis: unknown) =>
-    bind('roll', [x, settingInput('', 'shift', shift), settingInput('', 'axis', axis)]),
+  invoke('roll', 'x shift axis', args, (x: Arg, shift: unknown, axis: unknown) =>
+    ops.roll(x, settingInput('', 'shift', shift), settingInput('', 'axis', axis)),
   );
 
 /** Options of {@link split} and {@link unstack}. */
@@ -113,18 +115,13 @@ function countParts(num: unknown, known: number | null | undefined): number {
 /** Cuts along an axis, 0 by default, into a number of equal parts or into parts of the given sizes, of which one may be -1. */
 export const split: <X extends Operand>(x: X, numOrSizeSplits: Integers, axis?: Integer | PartsOptions) => Alike<X>[] =
   (...args) =>
-    compose(
-      'split',
-      'x numOrSizeSplits; axis num',
-      args,
-      (x: unknown, parts: unknown, { axis = 0, num }: PartsOptions) => {
-        const inputs = [x, axisInput('', axis)];
-        const sizes = typeof parts === 'object' ? indexOperand(parts) : undefined;
-        if (sizes === undefined || sizes.shape?.length === 0)
-          return bindAll('split', inputs, { count: integer('numOrSizeSplits', parts, 1) });
-        return bindAll('split', [...inputs, sizes], { count: countParts(num, sizes.shape?.[0]) });
-      },
-    );
+    compose('split', 'x numOrSizeSplits; axis num', args, (x: Arg, parts: unknown, { axis = 0, num }: PartsOptions) => {
+      const inputs = [x, axisInput('', axis)];
+      const sizes = typeof parts === 'object' ? indexOperand(parts) : undefined;
+      if (sizes === undefined || sizes.shape?.length === 0)
+        return bindAll('split', inputs, { count: integer('numOrSizeSplits', parts, 1) });
+      return bindAll('split', [...inputs, sizes], { count: countParts(num, sizes.shape?.[0]) });
+    });
 
 /** The slices along an axis, 0 by default, each without that axis. */
 export const unstack: <X extends Operand>(x: X, options?: PartsOptions) => Alike<X>[] = (...args) =>
@@ -132,5 +129,5 @@ export const unstack: <X extends Operand>(x: X, options?: PartsOptions) => Alike
     const x = operand(given);
     const along = x.shape === null ? integer('axis', axis) : axisWithin('axis', axis, x.shape.length);
     const count = countParts(num, x.shape?.[along]);
-    return count === 0 ? [] : bindAll('unstack', [x], { axis: along, count });
+    return count === 0 ? [] : ops.unstack(x, { axis: along, count });
   });

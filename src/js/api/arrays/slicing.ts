@@ -1,6 +1,8 @@
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Integer, Integers, NameOption, Operand } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { gathered } from '../../runtime/signature.js';
 import { Typed } from '../../runtime/values/literal.js';
@@ -34,10 +36,10 @@ export const stridedSlice: <X extends Operand>(
     'stridedSlice',
     'x begin end; strides beginMask endMask ellipsisMask newAxisMask shrinkAxisMask',
     args,
-    (x: unknown, begin: unknown, end: unknown, { strides, name: _, ...masks }: StridedSliceOptions) => {
+    (x: Arg, begin: unknown, end: unknown, { strides, name: _, ...masks }: StridedSliceOptions) => {
       const first = settingInput('', 'begin', begin);
-      const steps = strides === undefined ? bind('onesLike', [first]) : settingInput('', 'strides', strides);
-      return bind('stridedSlice', [x, first, settingInput('', 'end', end), steps], masks);
+      const steps = strides === undefined ? ops.onesLike(first) : settingInput('', 'strides', strides);
+      return ops.stridedSlice(x, first, settingInput('', 'end', end), steps, masks);
     },
   );
 
@@ -85,7 +87,7 @@ export const index: <X extends Operand, Parts extends (IndexPart | NameOption)[]
   x: X,
   ...parts: Parts
 ) => Alike<X, Parts[number]> = (...args) =>
-  compose('index', 'x parts', gathered(args, 1), (x: unknown, parts: unknown[]) => {
+  compose('index', 'x parts', gathered(args, 1), (x: Arg, parts: unknown[]) => {
     const cuts = parts.flatMap(cutsOf);
     const masks: Record<string, number> = {};
     cuts.forEach(([, , , ...names], i) => {

@@ -1,6 +1,7 @@
-import { bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
+import type { Arg, Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Asked, Integer, NameOption, Operand, Result, UnaryFunction } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { sizeAlong } from '../../lib/scalars.js';
 import { type DTypeLike, optionalType } from '../../runtime/dtypes.js';
 import { compose, invoke } from '../calling/invoke.js';
@@ -23,9 +24,9 @@ export const topK: <X extends Operand, D extends DTypeLike = never>(
   x: X,
   k?: Integer | TopKOptions<D>,
 ) => { values: Alike<X>; indices: Result<X, Asked<D, 'int32'>> } = (...args) =>
-  invoke('topK', 'x; k sorted indexType', args, (x: unknown, { k = 1, sorted, indexType }: TopKOptions) => {
+  invoke('topK', 'x; k sorted indexType', args, (x: Arg, { k = 1, sorted, indexType }: TopKOptions) => {
     flag('sorted', sorted);
-    const [values, indices] = bindAll('topK', [x, settingInput('', 'k', k)], { dtype: optionalType('', indexType) });
+    const [values, indices] = ops.topK(x, settingInput('', 'k', k), { dtype: optionalType('', indexType) });
     return { values, indices };
   });
 
@@ -38,13 +39,13 @@ export interface SortOptions extends AxisOptions {
 /** The sorted values, or with `result` 1 their indices. */
 function sorted(values: unknown, { axis = -1, direction = 'ASCENDING' }: SortOptions, result: 0 | 1): Value {
   const ascending = choice('direction', direction, ['ASCENDING', 'DESCENDING']) === 'ASCENDING';
-  const alongLast = (x: Value): Value => bindAll('topK', [x, sizeAlong(x, -1)], { ascending })[result];
+  const alongLast = (x: Value): Value => ops.topK(x, sizeAlong(x, -1), { ascending })[result];
   const x = operand(values);
   if (axis === -1) return alongLast(x);
   const last = rankOf('values', x) - 1;
   const along = axisWithin('axis', axis, last + 1);
   const swap = Array.from({ length: last + 1 }, (_, i) => (i === along ? last : i === last ? along : i));
-  return bind('transpose', [alongLast(bind('transpose', [x, swap])), swap]);
+  return ops.transpose(alongLast(ops.transpose(x, swap)), swap);
 }
 
 /** Sorts along an axis, which is the last by default. */
@@ -78,8 +79,8 @@ export const searchsorted: <S extends Operand, X extends Operand, D extends DTyp
     'searchsorted',
     'sortedSequence values; side outType',
     args,
-    (sequence: unknown, values: unknown, { side = 'left', outType }: SearchOptions) =>
-      bind('searchSorted', [sequence, values], {
+    (sequence: Arg, values: Arg, { side = 'left', outType }: SearchOptions) =>
+      ops.searchSorted(sequence, values, {
         right: choice('side', side, ['left', 'right']) === 'right',
         dtype: optionalType('', outType),
       }),
@@ -90,11 +91,11 @@ export const unique: <X extends Operand, D extends DTypeLike = never>(
   x: X,
   options?: NameOption & { outIdx?: D },
 ) => { y: Alike<X>; idx: Result<X, Asked<D, 'int32'>> } = (...args) =>
-  invoke('unique', 'x; ; outIdx', args, (x: unknown, { outIdx }: { outIdx?: DTypeLike }) => {
-    const [y, idx] = bindAll('unique', [x], { dtype: optionalType('', outIdx) });
+  invoke('unique', 'x; ; outIdx', args, (x: Arg, { outIdx }: { outIdx?: DTypeLike }) => {
+    const [y, idx] = ops.unique(x, { dtype: optionalType('', outIdx) });
     return { y, idx };
   });
 
 /** The permutation that undoes `x`. */
 export const invertPermutation: UnaryFunction = (...args) =>
-  invoke('invertPermutation', 'x', args, (x: unknown) => bind('invertPermutation', [x]));
+  invoke('invertPermutation', 'x', args, (x: Arg) => ops.invertPermutation(x));

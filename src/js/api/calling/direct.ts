@@ -1,6 +1,8 @@
 // Makes the functions that are one elementwise op, whose everyday calls go straight to it. Mark each use as pure, so
 // that a bundler can drop a function that nothing calls.
+
 import { applyElementwise } from '../../graph/dispatch/bind.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import { type Op, opNamed } from '../../runtime/core/op-table.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { invoke } from './invoke.js';
@@ -13,7 +15,7 @@ function general(op: Op, parameters: string, args: readonly unknown[]): never {
   return invoke(op.caller, parameters, args, () => applyElementwise(op, args[0], args[op.operands - 1]));
 }
 
-export function unary(name: string, caller?: string): Untyped {
+export function unary(name: OpName, caller?: string): Untyped {
   let op: Op | undefined;
   return (...args) => {
     op ??= opNamed(name, caller);
@@ -22,7 +24,7 @@ export function unary(name: string, caller?: string): Untyped {
   };
 }
 
-export function binary(name: string, caller?: string, parameters = 'x y'): Untyped {
+export function binary(name: OpName, caller?: string, parameters = 'x y'): Untyped {
   let op: Op | undefined;
   return (...args) => {
     op ??= opNamed(name, caller);

@@ -1,9 +1,11 @@
 // What every public function does around its body: sorts out the arguments, names the nodes, and owns the refusals.
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+
+import type { Value } from '../../graph/dispatch/bind.js';
 import { defaultGraph, withGraph } from '../../graph/dispatch/context.js';
 import { readInput } from '../../graph/dispatch/inputs.js';
 import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
+import * as ops from '../../lib/ops.js';
 import { TensorcastError } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import { type Options, optionsIn, type Signature, signatureOf } from '../../runtime/signature.js';
@@ -86,6 +88,6 @@ function holds(given: unknown, value: Value, depth: number): boolean {
 /** As {@link invoke}, for a body of several ops, whose intermediate tensors are freed. */
 export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
   // Disposing of a result must never free an argument.
-  const owned = (value: Value): Value => (holds(args, value, 2) ? bind('identity', [value]) : value);
+  const owned = (value: Value): Value => (holds(args, value, 2) ? ops.identity(value) : value);
   return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));
 }

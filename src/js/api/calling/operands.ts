@@ -1,5 +1,6 @@
 // Reads the arguments of a composition. Its refusals name no function, as `invoke` adds that.
 
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { type Value, withInputs } from '../../graph/dispatch/bind.js';
 import { defaultGraph } from '../../graph/dispatch/context.js';
 import { type Input, plainAs, readInput, withStored } from '../../graph/dispatch/inputs.js';
@@ -58,7 +59,7 @@ export function indexOperand(value: unknown): Value {
   return operand(indicesInput('', value));
 }
 
-export function listOf(name: string, values: unknown): readonly unknown[] {
+export function listOf(name: string, values: unknown): readonly Arg[] {
   if (!Array.isArray(values) || values.length === 0) reject(name, 'an array of one or more tensors', values);
   if (!values.includes(undefined)) return values;
   throw new TensorcastError('INVALID_ARGUMENT', 'an item is undefined, or a hole in a sparse array');

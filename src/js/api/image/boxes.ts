@@ -1,3 +1,4 @@
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Integer, Integers, NameOption, Operand, Result } from '../../graph/operand-types.js';
@@ -27,7 +28,7 @@ export const cropAndResize: <X extends Operand, B extends Operand>(
     'image.cropAndResize',
     'image boxes boxIndices cropSize; method extrapolationValue',
     args,
-    (image: unknown, boxes: unknown, owners: unknown, size: unknown, { method, extrapolationValue }: CropOptions) => {
+    (image: Arg, boxes: unknown, owners: unknown, size: unknown, { method, extrapolationValue }: CropOptions) => {
       const inputs = [image, operand(boxes, 'float32'), operand(owners, 'int32'), settingInput('', 'cropSize', size)];
       return bind('cropAndResize', inputs, { method, extrapolationValue });
     },

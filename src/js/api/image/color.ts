@@ -2,6 +2,7 @@
 
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import type { Asked, NameOption, Naming, Operand, Result, UnaryFunction } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, sizeAlong } from '../../lib/scalars.js';
 import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../../runtime/dtypes.js';
 import { formatShape, TensorcastError } from '../../runtime/errors.js';
@@ -55,7 +56,7 @@ export const rgbToGrayscale: UnaryFunction = (...args) =>
       throw new TensorcastError('INVALID_SHAPE', `images has shape ${formatShape(x.shape)} but must end in 3 channels`);
     }
     const weighted = multiply(convertRange(x, typeNamed('float32')), LUMA);
-    const channels = LUMA.map((_, channel) => bind('gather', [weighted, [channel], -1]));
+    const channels = LUMA.map((_, channel) => ops.gather(weighted, [channel], -1));
     return convertRange(channels.reduce(add), x.type);
   });
 
@@ -66,7 +67,7 @@ export const perImageStandardization: <X extends Operand>(image: X, options?: Na
   compose('image.perImageStandardization', 'image', args, (image: unknown) => {
     const x = inDType(operand(image), 'float32');
     const axes = [-3, -2, -1];
-    const mean = (values: Value): Value => bind('reduceMean', [values, axes], { keepDims: true });
+    const mean = (values: Value): Value => ops.reduceMean(values, axes, { keepDims: true });
     const centred = subtract(x, mean(x));
     // This keeps an image of one colour from being divided by zero.
     const least = rsqrt(inDType(axes.map((axis) => sizeAlong(x, axis)).reduce(multiply), 'float32'));

@@ -1,6 +1,7 @@
 // The ways of resizing that have no kernel of their own: each is a matrix of weights along each axis.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Arg, Value } from '../../graph/dispatch/bind.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../lib/scalars.js';
 import { abs, add, divide, exp, less, maximum, minimum, multiply, relu, square, subtract } from '../elementwise.js';
 import { sin } from '../math/transcendental.js';
@@ -8,8 +9,8 @@ import { sin } from '../math/transcendental.js';
 /** The weight of a pixel at a distance from a sample, up to a factor. */
 type Filter = (distance: Value) => Value;
 
-const within = (radius: number, distance: Value, near: unknown, far: unknown = 0): Value =>
-  bind('where', [less(distance, radius), near, far]);
+const within = (radius: number, distance: Value, near: Arg, far: Arg = 0): Value =>
+  ops.where(less(distance, radius), near, far);
 
 const polynomial = (x: Value, [a, b, c, d]: readonly number[]): Value =>
   add(multiply(add(multiply(add(multiply(x, a), b), x), c), x), d);
@@ -37,21 +38,21 @@ const filters = (): Record<string, Filter> => ({
 
 /** A row for each sample, with the share of each pixel in it. */
 function weights(pixels: Value, samples: Value, method: string, antialias: boolean): Value {
-  const step = bind('reciprocal', [divide(inDType(samples, 'float32'), inDType(pixels, 'float32'))]);
-  const centres = multiply(add(bind('expandDims', [countUpTo(samples, 'float32'), 1]), 0.5), step);
+  const step = ops.reciprocal(divide(inDType(samples, 'float32'), inDType(pixels, 'float32')));
+  const centres = multiply(add(ops.expandDims(countUpTo(samples, 'float32'), 1), 0.5), step);
   const distances = abs(subtract(add(countUpTo(pixels, 'float32'), 0.5), centres));
   const raw =
     method === 'area'
       ? relu(minimum(subtract(multiply(add(step, 1), 0.5), distances), minimum(step, 1)))
       : filters()[method](antialias ? divide(distances, maximum(step, 1)) : distances);
-  return divide(raw, bind('reduceSum', [raw, 1], { keepDims: true }));
+  return divide(raw, ops.reduceSum(raw, 1, { keepDims: true }));
 }
 
 /** Resizes NHWC images to float32. With `antialias`, the filter widens as the images shrink. */
 export function resampled(images: Value, size: Value, method: string, antialias: boolean): Value {
   return ['ih,bhwc->biwc', 'jw,biwc->bijc'].reduce(
     (x, equation, axis) =>
-      bind('einsum', [weights(sizeAlong(images, axis + 1), bind('gather', [size, axis, 0]), method, antialias), x], {
+      ops.einsum([weights(sizeAlong(images, axis + 1), ops.gather(size, axis, 0), method, antialias), x], {
         equation,
       }),
     inDType(images, 'float32'),

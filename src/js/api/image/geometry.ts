@@ -1,6 +1,6 @@
 // Functions that change the size of an image, [height, width, channels], or of each in a batch.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { shapeInput } from '../../graph/dispatch/integers.js';
 import { GraphNode } from '../../graph/node.js';
 import type {
@@ -15,6 +15,7 @@ import type {
   UnaryFunction,
 } from '../../graph/operand-types.js';
 import { resizeImages } from '../../lib/layers.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, sizeAlong } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
 import { compose } from '../calling/invoke.js';
@@ -26,9 +27,9 @@ import { resampled } from './filters.js';
 function onBatch(image: unknown, run: (images: Value, size: Value) => Value): Value {
   const x = operand(image);
   const isOne = rankOf('the image', x, 3, 4) === 3;
-  const images = isOne ? bind('expandDims', [x, 0]) : x;
-  const result = run(images, bind('stack', [sizeAlong(images, 1), sizeAlong(images, 2)]));
-  return isOne ? bind('squeeze', [result], { axes: [0] }) : result;
+  const images = isOne ? ops.expandDims(x, 0) : x;
+  const result = run(images, ops.stack([sizeAlong(images, 1), sizeAlong(images, 2)]));
+  return isOne ? ops.squeeze(result, { axes: [0] }) : result;
 }
 
 /** A height and a width, as an int32 vector. */
@@ -40,15 +41,15 @@ function pair(name: string, value: unknown, least = 1): Value {
 
 const asFloats = (sizes: Value): Value => inDType(sizes, 'float32');
 const asSizes = (floats: Value): Value => inDType(floats, 'int32');
-const amid = (edge: number, sizes: Value): Value => bind('concat', [[edge], sizes, [edge], 0]);
+const amid = (edge: number, sizes: Value): Value => ops.concat([[edge], sizes, [edge]], 0);
 
 function cropped(images: Value, offset: Value, size: Value): Value {
-  return bind('slice', [images, amid(0, offset), amid(-1, size)]);
+  return ops.slice(images, amid(0, offset), amid(-1, size));
 }
 
 function padded(images: Value, size: Value, offset: Value, target: Value): Value {
   const after = subtract(subtract(target, size), offset);
-  return bind('pad', [images, 0, bind('stack', [amid(0, offset), amid(0, after)], { axis: 1 })]);
+  return ops.pad(images, 0, ops.stack([amid(0, offset), amid(0, after)], { axis: 1 }));
 }
 
 const METHODS = [
@@ -108,7 +109,7 @@ export const resize: <X extends Operand, M extends ResizeMethod = 'bilinear'>(
       onBatch(image, (images, size) => {
         const target = pair('size', asked);
         if (!flag('preserveAspectRatio', options.preserveAspectRatio)) return resized(images, target, options);
-        const scale = bind('reduceMin', [divide(asFloats(target), asFloats(size))]);
+        const scale = ops.reduceMin(divide(asFloats(target), asFloats(size)));
         return resized(images, asSizes(round(multiply(scale, asFloats(size)))), options);
       }),
   );
@@ -127,7 +128,7 @@ export const resizeWithPad: <X extends Operand, M extends ResizeMethod = 'biline
     (image: unknown, height: unknown, width: unknown, options: ResampleOptions) =>
       onBatch(image, (images, size) => {
         const target = pair('the target', [height, width]);
-        const exact = divide(asFloats(size), bind('reduceMax', [divide(asFloats(size), asFloats(target))]));
+        const exact = divide(asFloats(size), ops.reduceMax(divide(asFloats(size), asFloats(target))));
         const offset = relu(asSizes(floor(divide(subtract(asFloats(target), exact), 2))));
         return padded(resized(images, asSizes(exact), options), asSizes(exact), offset, target);
       }),
@@ -196,7 +197,7 @@ function flip<Results>(caller: string, args: readonly unknown[], axis: number): 
   return compose(caller, 'image', args, (image: unknown) => {
     const x = operand(image);
     if (x.shape) rankOf('the image', x, 3, 4);
-    return bind('reverse', [x, [axis]]);
+    return ops.reverse(x, [axis]);
   });
 }
 

@@ -1,8 +1,8 @@
 // Between tensors and the pixels of a canvas.
 
-import { bind } from '../../graph/dispatch/bind.js';
 import { eagerly } from '../../graph/dispatch/context.js';
 import type { NameOption, TensorLike } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { checkBytes } from '../../runtime/arguments.js';
 import { formatShape, refuse } from '../../runtime/errors.js';
@@ -41,7 +41,7 @@ export const fromPixels: (pixels: Pixels, numChannels?: number | FromPixelsOptio
       }
       const shape = [integer('height', pixels.height, 0), integer('width', pixels.width, 0), 4];
       const all = fromBytes(checkBytes('', pixels.data), 'uint8', shape);
-      return bind('slice', [all, [0, 0, 0], [-1, -1, choice('numChannels', numChannels, [1, 2, 3, 4])]]);
+      return ops.slice(all, [0, 0, 0], [-1, -1, choice('numChannels', numChannels, [1, 2, 3, 4])]);
     },
   );
 
@@ -69,8 +69,8 @@ function pixelsOf(image: unknown): Pixels {
     SOURCES[channels - 1] ??
     refuse('INVALID_SHAPE', '', `image has shape ${formatShape(x.shape)} but must end in 1 to 4 channels`);
   const levels = x.type.info.kind === 'float' ? round(multiply(inDType(x, 'float32'), 255)) : x;
-  const bytes = bind('reshape', [bind('saturateCast', [levels], { dtype: 'uint8' }), [height, width, channels]]);
-  const opaque = bind('broadcastTo', [operand(255, 'uint8'), [height, width, 1]]);
-  const rgba = bind('gather', [bind('concat', [bytes, opaque, 2]), sources, 2]) as Tensor;
+  const bytes = ops.reshape(ops.saturateCast(levels, { dtype: 'uint8' }), [height, width, channels]);
+  const opaque = ops.broadcastTo(operand(255, 'uint8'), [height, width, 1]);
+  const rgba = ops.gather(ops.concat([bytes, opaque], 2), sources, 2) as Tensor;
   return { data: new Uint8ClampedArray(rgba.bytes().buffer), width, height };
 }

@@ -1,5 +1,6 @@
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import type { Alike, NameOption, Naming, Operand } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { gathered } from '../../runtime/signature.js';
 import { compose } from '../calling/invoke.js';
 import { axisWithin, integer, integers, operandsAlike, rankOf, reject } from '../calling/operands.js';
@@ -31,9 +32,9 @@ function contract(equation: unknown, given: readonly unknown[]): Value {
     const needed = labelsIn([...terms, output].join());
     const kept = [...new Set(labelsIn(pair))].filter((label) => label === '...' || needed.includes(label)).join('');
     terms.unshift(kept);
-    inputs.unshift(bind('einsum', inputs.splice(0, 2), { equation: `${pair}->${kept}` }));
+    inputs.unshift(ops.einsum(inputs.splice(0, 2), { equation: `${pair}->${kept}` }));
   }
-  return bind('einsum', inputs, { equation: `${terms.join()}->${output}` });
+  return ops.einsum(inputs, { equation: `${terms.join()}->${output}` });
 }
 
 /** Sums of products in Einstein's notation: `einsum('bij,bjk->bik', a, b)` is a batched `matmul`. */
@@ -76,7 +77,7 @@ export const tensordot: <A extends Operand, B extends Operand>(
       (_, axis) => left[ofA[ofB.indexOf(axis)]] ?? LETTERS[ranks[0] + axis],
     );
     const terms = `${left.join('')},${right.join('')}`;
-    return bind('einsum', inputs, {
+    return ops.einsum(inputs, {
       equation: `${terms}->${labelsIn(terms)
         .filter((label) => left.includes(label) !== right.includes(label))
         .join('')}`,

@@ -1,3 +1,4 @@
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { settingInput, shapeInput } from '../../graph/dispatch/integers.js';
 import type {
@@ -12,7 +13,9 @@ import type {
   Result,
   UnaryFunction,
 } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType } from '../../lib/scalars.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import type { DTypeLike } from '../../runtime/dtypes.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { dtypeOr, flag, operand, rankOf } from '../calling/operands.js';
@@ -35,18 +38,13 @@ export interface DiagOptions extends DiagonalOptions {
   numCols?: Integer;
 }
 
-function diagonalOp(
-  op: string,
-  x: unknown,
-  { k = 0, paddingValue = 0, align }: DiagonalOptions,
-  sizes: unknown[] = [],
-): Value {
+function diagonalOp(op: OpName, x: Arg, { k = 0, paddingValue = 0, align }: DiagonalOptions, sizes: Arg[] = []): Value {
   return bind(op, [x, paddingValue, settingInput('', 'k', k), ...sizes], { align });
 }
 
 /** Matrices with the vectors along the last axis on their diagonals. */
 export const diag: <X extends Operand>(diagonal: X, options?: DiagOptions) => Alike<X> = (...args) =>
-  invoke('linalg.diag', 'diagonal; ; k numRows numCols paddingValue align', args, (x: unknown, options: DiagOptions) =>
+  invoke('linalg.diag', 'diagonal; ; k numRows numCols paddingValue align', args, (x: Arg, options: DiagOptions) =>
     diagonalOp('matrixDiag', x, options, [
       settingInput('', 'numRows', options.numRows ?? -1),
       settingInput('', 'numCols', options.numCols ?? -1),
@@ -55,13 +53,13 @@ export const diag: <X extends Operand>(diagonal: X, options?: DiagOptions) => Al
 
 /** The diagonals of the matrices in the last two axes. */
 export const diagPart: <X extends Operand>(input: X, options?: DiagonalOptions) => Alike<X> = (...args) =>
-  invoke('linalg.diagPart', 'input; ; k paddingValue align', args, (x: unknown, options: DiagonalOptions) =>
+  invoke('linalg.diagPart', 'input; ; k paddingValue align', args, (x: Arg, options: DiagonalOptions) =>
     diagonalOp('matrixDiagPart', x, options),
   );
 
 /** The sum of the main diagonal of each matrix in the last two axes. */
 export const trace: UnaryFunction = (...args) =>
-  compose('linalg.trace', 'x', args, (x: unknown) => bind('reduceSum', [diagonalOp('matrixDiagPart', x, {}), -1]));
+  compose('linalg.trace', 'x', args, (x: Arg) => ops.reduceSum(diagonalOp('matrixDiagPart', x, {}), -1));
 
 /** Zeroes all but `numLower` diagonals below the main one and `numUpper` above it. A negative number keeps all. */
 export const bandPart: <X extends Operand>(
@@ -70,8 +68,8 @@ export const bandPart: <X extends Operand>(
   numUpper: Integer,
   options?: Naming,
 ) => Alike<X> = (...args) =>
-  invoke('linalg.bandPart', 'input numLower numUpper', args, (x: unknown, lower: unknown, upper: unknown) =>
-    bind('bandPart', [x, settingInput('', 'numLower', lower), settingInput('', 'numUpper', upper)]),
+  invoke('linalg.bandPart', 'input numLower numUpper', args, (x: Arg, lower: unknown, upper: unknown) =>
+    ops.bandPart(x, settingInput('', 'numLower', lower), settingInput('', 'numUpper', upper)),
   );
 
 /** Swaps the last two axes. */
@@ -82,7 +80,7 @@ export const matrixTranspose: <X extends Operand>(a: X, options?: NameOption & {
     const x = operand(a);
     const batch = Array.from({ length: rankOf('a', x) - 2 }, (_, axis) => axis);
     const order = settingInput('', 'perm', [...batch, batch.length + 1, batch.length]);
-    return bind('transpose', [flag('conjugate', conjugate) ? bind('conj', [x]) : x, order]);
+    return ops.transpose(flag('conjugate', conjugate) ? ops.conj(x) : x, order);
   });
 
 /** Options of {@link eye}. */
@@ -107,9 +105,9 @@ export const eye: <N extends Integer, D extends DTypeLike = never>(
       const [rows, columns] = [numRows, numColumns ?? numRows].map((size) =>
         countUpTo(inDType(operand(shapeInput('', size)), 'int32')),
       );
-      const identity = inDType(bind('equal', [bind('expandDims', [rows, 1]), columns]), dtypeOr(dtype, 'float32'));
+      const identity = inDType(ops.equal(ops.expandDims(rows, 1), columns), dtypeOr(dtype, 'float32'));
       if (batchShape === undefined) return identity;
-      const batch = bind('reshape', [inDType(operand(shapeInput('', batchShape)), 'int32'), [-1]]);
-      return bind('broadcastTo', [identity, bind('concat', [batch, bind('shape', [identity]), 0])]);
+      const batch = ops.reshape(inDType(operand(shapeInput('', batchShape)), 'int32'), [-1]);
+      return ops.broadcastTo(identity, ops.concat([batch, ops.shape(identity)], 0));
     },
   );

@@ -1,5 +1,6 @@
 // Reductions over groups of rows.
 
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { indicesInput, settingInput, shapeInput } from '../../graph/dispatch/integers.js';
 import type {
@@ -12,7 +13,9 @@ import type {
   QuotientOf,
   Result,
 } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import type { DTypeLike } from '../../runtime/dtypes.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { choice, dtypeOr, flag, indexOperand, operand, reject } from '../calling/operands.js';
@@ -29,15 +32,15 @@ export type UnsortedSegmentOp = <X extends Operand, I extends Operand>(
   options?: Naming,
 ) => Alike<X, I>;
 
-function sorted<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'data segmentIds', args, (data: unknown, ids: unknown) => bind(op, [data, indicesInput('', ids)]));
+function sorted<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'data segmentIds', args, (data: Arg, ids: unknown) => bind(op, [data, indicesInput('', ids)]));
 }
 
-const combine = (op: string, data: unknown, ids: unknown, count: unknown): Value =>
+const combine = (op: OpName, data: Arg, ids: unknown, count: unknown): Value =>
   bind(op, [data, indicesInput('', ids), settingInput('', 'numSegments', count)]);
 
-function unsorted<Results>(op: string, args: readonly unknown[]): Results {
-  return invoke(op, 'data segmentIds numSegments', args, () => combine(op, args[0], args[1], args[2]));
+function unsorted<Results>(op: OpName, args: readonly unknown[]): Results {
+  return invoke(op, 'data segmentIds numSegments', args, (data: Arg, ids: Arg, count: Arg) => combine(op, data, ids, count));
 }
 
 /** The sum of each sorted segment. */
@@ -71,12 +74,9 @@ export const unsortedSegmentMean: <X extends Operand, I extends Operand>(
     (data: unknown, segmentIds: unknown, count: unknown) => {
       const [x, ids] = [operand(data), indexOperand(segmentIds)];
       const sums = combine('unsortedSegmentSum', widened(x), ids, count);
-      const sizes = maximum(combine('unsortedSegmentSum', bind('onesLike', [ids], { dtype: 'int32' }), ids, count), 1);
-      const ones = bind('fill', [1, [subtract(bind('rank', [sums]), 1)]]);
-      const means = divide(
-        sums,
-        inDType(bind('reshape', [sizes, bind('concat', [bind('shape', [sizes]), ones, 0])]), sums.dtype),
-      );
+      const sizes = maximum(combine('unsortedSegmentSum', ops.onesLike(ids, { dtype: 'int32' }), ids, count), 1);
+      const ones = ops.fill(1, [subtract(ops.rank(sums), 1)]);
+      const means = divide(sums, inDType(ops.reshape(sizes, ops.concat([ops.shape(sizes), ones], 0)), sums.dtype));
       return x.type.info.kind === 'float' ? inDType(means, x.dtype) : means;
     },
   );
@@ -108,9 +108,9 @@ export const bincount: <X extends Operand>(arr: X, options?: BincountOptions) =>
       const given = indexOperand(arr);
       const values = inDType(given, given.dtype === 'int64' ? 'int64' : 'int32');
       const bound = (length: unknown): Value => inDType(operand(shapeInput('', length)), values.dtype);
-      const needed = maximum(add(maximum(bind('reduceMax', [values]), -1), 1), bound(minlength));
+      const needed = maximum(add(maximum(ops.reduceMax(values), -1), 1), bound(minlength));
       const bins = maxlength === undefined ? needed : minimum(needed, bound(maxlength));
-      const amounts = weights ?? bind('zeros', [[0]], { dtype: dtypeOr(dtype, 'int32') });
-      return bind('bincount', [amounts, values, bins], { binary, byRow: choice('axis', axis, [0, -1]) === -1 });
+      const amounts = weights ?? ops.zeros([0], { dtype: dtypeOr(dtype, 'int32') });
+      return ops.bincount(amounts, values, bins, { binary, byRow: choice('axis', axis, [0, -1]) === -1 });
     },
   );

@@ -1,6 +1,6 @@
 // Reductions that are made of several others.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import type {
   Alike,
   Asked,
@@ -11,6 +11,7 @@ import type {
   Operand,
   Result,
 } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { addAll } from '../../lib/sums.js';
 import type { DTypeLike } from '../../runtime/dtypes.js';
@@ -35,9 +36,7 @@ const inexact = (x: unknown): Value => requireKind(floatOperand(x), 'float', 'co
 
 /** `|x|²`, which is real. */
 function power(x: Value): Value {
-  return x.type.info.kind === 'complex'
-    ? bind('real', [bind('multiply', [x, bind('conj', [x])])])
-    : bind('square', [x]);
+  return x.type.info.kind === 'complex' ? ops.real(ops.multiply(x, ops.conj(x))) : ops.square(x);
 }
 
 /** Drops the axes that a reduction with `keepdims` left, unless they are wanted. */
@@ -46,7 +45,7 @@ function finish(kept: Value, axis: unknown, keepdims: unknown): Value {
 }
 
 function varianceAbout(x: Value, mean: Value, axis: unknown, keepdims: unknown): Value {
-  return reduceWith('reduceMean', power(bind('subtract', [x, mean])), axis, keepdims);
+  return reduceWith('reduceMean', power(ops.subtract(x, mean)), axis, keepdims);
 }
 
 /** Computes a real statistic in at least float32, and rounds it once. */
@@ -71,15 +70,15 @@ export const reduceVariance: ReduceOp = (...args) => statistic('reduceVariance',
 
 /** The square root of {@link reduceVariance}. */
 export const reduceStd: ReduceOp = (...args) =>
-  statistic('reduceStd', args, (x, options) => bind('sqrt', [variance(x, options)]));
+  statistic('reduceStd', args, (x, options) => ops.sqrt(variance(x, options)));
 
 /** `log(reduceSum(exp(x)))`, without overflow or underflow. */
 export const reduceLogsumexp: ReduceOp = (...args) =>
   statistic('reduceLogsumexp', args, (x, { axis, keepdims }) => {
     const greatest = reduceWith('reduceMax', x, axis, true);
-    const shift = bind('stopGradient', [bind('where', [bind('isFinite', [greatest]), greatest, 0])]);
-    const total = reduceWith('reduceSum', bind('exp', [bind('subtract', [x, shift])]), axis, keepdims);
-    return bind('add', [bind('log', [total]), finish(shift, axis, keepdims)]);
+    const shift = ops.stopGradient(ops.where(ops.isFinite(greatest), greatest, 0));
+    const total = reduceWith('reduceSum', ops.exp(ops.subtract(x, shift)), axis, keepdims);
+    return ops.add(ops.log(total), finish(shift, axis, keepdims));
   });
 
 /** Options of `nn.moments`. */
@@ -104,7 +103,7 @@ export const moments: <X extends Operand>(
       const x = inexact(given);
       const [wide, axis] = [widened(x), axes ?? undefined];
       const mean = reduceWith('reduceMean', wide, axis, true);
-      const spread = varianceAbout(wide, bind('stopGradient', [mean]), axis, keepdims);
+      const spread = varianceAbout(wide, ops.stopGradient(mean), axis, keepdims);
       return [finish(mean, axis, keepdims), spread].map((moment) => inDType(moment, x.dtype));
     },
   );
@@ -119,9 +118,9 @@ export const countNonzero: <X extends Operand, D extends DTypeLike = never>(
     const x = operand(given);
     const counted =
       x.dtype === 'string'
-        ? bind('notEqual', [x, ''])
+        ? ops.notEqual(x, '')
         : x.type.info.kind === 'complex'
-          ? bind('notEqual', [x, 0])
+          ? ops.notEqual(x, 0)
           : inDType(x, 'bool');
     const count = reduceWith('reduceSum', inDType(counted, 'int32'), options.axis, options.keepdims);
     return inDType(count, dtypeOr(options.dtype, 'int64'));
@@ -156,8 +155,8 @@ export const l2Normalize: <X extends Operand>(
       if (dim !== undefined && axis !== dim) reject('dim', 'left out when axis is given', dim);
       const x = inexact(given);
       const wide = widened(x);
-      const scale = bind('rsqrt', [bind('maximum', [reduceWith('reduceSum', power(wide), axis, true), epsilon])]);
-      return inDType(bind('multiply', [wide, inDType(scale, wide.dtype)]), x.dtype);
+      const scale = ops.rsqrt(ops.maximum(reduceWith('reduceSum', power(wide), axis, true), epsilon));
+      return inDType(ops.multiply(wide, inDType(scale, wide.dtype)), x.dtype);
     },
   );
 
@@ -176,8 +175,8 @@ function normOf(x: Value, { ord = 'euclidean', axis, keepdims }: NormOptions): V
   if (axes && axes.length !== 1 && axes.length !== 2) reject('axis', 'one axis or two', axis);
   const ofMatrices = axes?.length === 2;
   if (ord === 'euclidean' || ord === (ofMatrices ? 'fro' : 2))
-    return bind('sqrt', [reduceWith('reduceSum', power(x), axes, keepdims)]);
-  const sizes = bind('abs', [x]);
+    return ops.sqrt(reduceWith('reduceSum', power(x), axes, keepdims));
+  const sizes = ops.abs(x);
   if (ofMatrices) {
     if (ord === 2)
       throw new TensorcastError(
@@ -190,7 +189,7 @@ function normOf(x: Value, { ord = 'euclidean', axis, keepdims }: NormOptions): V
   }
   if (typeof ord !== 'number' || !(ord > 0)) reject('ord', "'euclidean' or a positive number for vectors", ord);
   if (ord === 1 || ord === Infinity) return reduceWith(ord === 1 ? 'reduceSum' : 'reduceMax', sizes, axes, keepdims);
-  return bind('pow', [reduceWith('reduceSum', bind('pow', [sizes, ord]), axes, keepdims), 1 / ord]);
+  return ops.pow(reduceWith('reduceSum', ops.pow(sizes, ord), axes, keepdims), 1 / ord);
 }
 
 /** The norms of vectors or matrices, Euclidean by default. */

@@ -1,5 +1,5 @@
-import { bind } from '../../graph/dispatch/bind.js';
 import type { BinaryFunction, UnaryFunction } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { binary, unary } from '../calling/direct.js';
 import { compose } from '../calling/invoke.js';
 import { floatOperand } from '../calling/operands.js';
@@ -43,6 +43,4 @@ export const softsign: UnaryFunction = /* @__PURE__ */ unary('softsign');
 
 /** `log(sigmoid(x))`, without underflow. */
 export const logSigmoid: UnaryFunction = (...args) =>
-  compose('logSigmoid', 'x', args, (x: unknown) =>
-    bind('negative', [bind('softplus', [bind('negative', [floatOperand(x)])])]),
-  );
+  compose('logSigmoid', 'x', args, (x: unknown) => ops.negative(ops.softplus(ops.negative(floatOperand(x)))));

@@ -1,6 +1,7 @@
-import { bindAll } from '../../graph/dispatch/bind.js';
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { readInput } from '../../graph/dispatch/inputs.js';
 import type { NameOption, Operand, Result } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { typeNamed } from '../../runtime/dtypes.js';
 import { compose } from '../calling/invoke.js';
 
@@ -21,9 +22,9 @@ export const decodeWav: <X extends Operand>(
     'audio.decodeWav',
     'contents; desiredChannels desiredSamples',
     args,
-    (contents: unknown, { desiredChannels, desiredSamples }: WavOptions) => {
+    (contents: Arg, { desiredChannels, desiredSamples }: WavOptions) => {
       const file = contents instanceof Uint8Array ? readInput('', contents, typeNamed('string')) : contents;
-      const [audio, sampleRate] = bindAll('decodeWav', [file], { desiredChannels, desiredSamples });
+      const [audio, sampleRate] = ops.decodeWav(file, { desiredChannels, desiredSamples });
       return { audio, sampleRate };
     },
   );

@@ -1,5 +1,5 @@
-import { bind } from '../../graph/dispatch/bind.js';
 import type { NameOption, Naming, Operand, Result } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { lowerCase, replaceMatches } from '../../lib/strings.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { flag, integer, listOf, operand, reject } from '../calling/operands.js';
@@ -22,7 +22,7 @@ export const join: <const Xs extends readonly Operand[]>(
   separator?: string | (NameOption & { separator?: string }),
 ) => Result<Xs[number], 'string'> = (...args) =>
   invoke('strings.join', 'tensors; separator', args, (tensors: unknown, { separator }: { separator?: string }) =>
-    bind('strings.join', listOf('tensors', tensors), { separator }),
+    ops.stringsJoin(listOf('tensors', tensors), { separator }),
   );
 
 /** Replaces each match of a pattern in RE2's syntax, or only the first. `\1` in the rewrite stands for the first group. */
@@ -52,5 +52,5 @@ export const toHashBucketFast: <X extends Operand>(
   options?: Naming,
 ) => Result<X, 'int64'> = (...args) =>
   compose('strings.toHashBucketFast', 'input numBuckets', args, (input: unknown, buckets: unknown) =>
-    bind('strings.toHashBucketFast', [operand(input, 'string')], { buckets: integer('numBuckets', buckets, 1) }),
+    ops.stringsToHashBucketFast(operand(input, 'string'), { buckets: integer('numBuckets', buckets, 1) }),
   );

@@ -1,7 +1,8 @@
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { axisInput } from '../../graph/dispatch/integers.js';
 import type { Alike, NameOption, Operand, UnaryFunction } from '../../graph/operand-types.js';
 import { logSoftmax as logSoftmaxOf } from '../../lib/losses.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { unary } from '../calling/direct.js';
 import { compose } from '../calling/invoke.js';
@@ -34,7 +35,7 @@ export const leakyRelu: <X extends Operand>(x: X, alpha?: number | LeakyReluOpti
     const x = floatOperand(given);
     // TensorFlow's op holds its slope as a float32.
     const slope = typeof alpha === 'number' ? Math.fround(alpha) : alpha;
-    return bind('leakyRelu', [x.type.info.kind.endsWith('int') ? inDType(x, 'float32') : x, slope]);
+    return ops.leakyRelu(x.type.info.kind.endsWith('int') ? inDType(x, 'float32') : x, slope);
   });
 
 /** Options of `nn.silu`. */
@@ -67,8 +68,7 @@ const ROOT_OF_8_OVER_PI = 1.5957691216057308;
 export const gelu: <X extends Operand>(x: X, approximate?: boolean | GeluOptions) => Alike<X> = (...args) =>
   compose('nn.gelu', 'x; approximate', args, (given: unknown, { approximate }: GeluOptions) =>
     ofFloats(given, (x) => {
-      if (!flag('approximate', approximate))
-        return multiply(multiply(x, 0.5), bind('erfc', [multiply(x, -ROOT_OF_HALF)]));
+      if (!flag('approximate', approximate)) return multiply(multiply(x, 0.5), ops.erfc(multiply(x, -ROOT_OF_HALF)));
       // (1 + tanh(u)) / 2 is sigmoid(2u).
       const slope = add(multiply(square(x), GELU_CUBIC * ROOT_OF_8_OVER_PI), ROOT_OF_8_OVER_PI);
       return multiply(x, sigmoid(multiply(x, slope)));

@@ -1,6 +1,7 @@
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { shapeInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Integers, NameOption, Operand } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { compose } from '../calling/invoke.js';
 import { choice, integers, operand, operandsAlike, rankOf, reject } from '../calling/operands.js';
 import {
@@ -38,7 +39,7 @@ function geometry(strides: unknown, padding: unknown, options: ConvolutionOption
 function convolve([input, filters, strides, padding, options]: Arguments, depthwise = false): Value {
   const [x, weights] = operandsAlike([input, filters], 'float32');
   return onImages(x, options, (images) =>
-    bind('conv2d', [images, weights], { ...geometry(strides, padding, options), depthwise }),
+    ops.conv2d(images, weights, { ...geometry(strides, padding, options), depthwise }),
   );
 }
 
@@ -125,13 +126,13 @@ export const conv1d: <X extends Operand, F extends Operand>(
       };
       const options = { dataFormat: isFirst ? 'NCHW' : 'NHWC', dilations: withHeight('dilations', dilations) } as const;
       const images = convolve([
-        bind('expandDims', [x, height]),
-        bind('expandDims', [weights, 0]),
+        ops.expandDims(x, height),
+        ops.expandDims(weights, 0),
         withHeight('stride', stride),
         padding,
         options,
       ]);
-      return bind('squeeze', [images], { axes: [height] });
+      return ops.squeeze(images, { axes: [height] });
     },
   );
 
@@ -157,8 +158,8 @@ export const conv2dTranspose: <X extends Operand, F extends Operand>(
       const [x, weights] = operandsAlike([input, filters], 'float32');
       const given = operand(shapeInput('', outputShape));
       if ((given.shape?.[0] ?? 4) !== 4) reject('outputShape', 'four sizes', outputShape);
-      const shape = bind('gather', [given, inKernelOrder([0, 1, 2, 3], options), 0]);
+      const shape = ops.gather(given, inKernelOrder([0, 1, 2, 3], options), 0);
       const attributes = geometry(strides, options.padding ?? 'SAME', options);
-      return onImages(x, options, (images) => bind('conv2d.inputGradient', [images, weights, shape], attributes));
+      return onImages(x, options, (images) => ops.conv2dInputGradient(images, weights, shape, attributes));
     },
   );

@@ -1,5 +1,6 @@
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import type { Alike, Integer, Integers, NameOption, Operand } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { sizeAlong } from '../../lib/scalars.js';
 import { compose } from '../calling/invoke.js';
 import { floatOperand, reject, requireKind } from '../calling/operands.js';
@@ -23,7 +24,7 @@ function drop(given: unknown, rate: Operand, noiseShape: unknown, draw: (shape: 
   if (typeof rate === 'number' && !(rate >= 0 && rate < 1)) reject('rate', 'from 0 to below 1', rate);
   const scaled = typeof rate === 'number' ? multiply(x, 1 / (1 - rate)) : divide(x, subtract(1, rate));
   const shape = Array.isArray(noiseShape) ? noiseShape.map((size, axis) => size ?? sizeAlong(x, axis)) : noiseShape;
-  return bind('where', [greaterEqual(draw((shape as Integers) ?? bind('shape', [x]), x), rate), scaled, 0]);
+  return ops.where(greaterEqual(draw((shape as Integers) ?? ops.shape(x), x), rate), scaled, 0);
 }
 
 /** Zeroes each element with the chance `rate`, and scales up the rest so that the mean is kept. */

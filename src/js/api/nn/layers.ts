@@ -1,8 +1,9 @@
 // The small layers that are a few elementwise ops.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, NameOption, Naming, Operand } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
 import { formatShape, TensorcastError } from '../../runtime/errors.js';
@@ -33,7 +34,7 @@ export const biasAdd: <X extends Operand, B extends Operand>(value: X, bias: B, 
           const problem = `bias has shape ${formatShape(bias.shape)} and value ${formatShape(x.shape)}`;
           throw new TensorcastError('INVALID_SHAPE', `${problem}; give one bias for each channel`);
         }
-        return add(x, after === 0 ? bias : bind('reshape', [bias, [-1, ...Array(after).fill(1)]]));
+        return add(x, after === 0 ? bias : ops.reshape(bias, [-1, ...Array(after).fill(1)]));
       },
     );
 
@@ -74,11 +75,11 @@ export const embeddingLookup: <X extends Operand, I extends Operand>(
     args,
     (params: unknown, ids: unknown, { maxNorm }: EmbeddingOptions) => {
       const isSharded = Array.isArray(params) && params[0] instanceof Typed;
-      const table: Value = isSharded ? bind('concat', [...params, 0]) : operand(params);
-      const rows = bind('gather', [table, indexOperand(ids), 0]);
+      const table: Value = isSharded ? ops.concat(params, 0) : operand(params);
+      const rows = ops.gather(table, indexOperand(ids), 0);
       if (maxNorm === undefined) return rows;
       const axes = Array.from({ length: rankOf('params', table) - 1 }, (_, axis) => -1 - axis);
-      const squares = bind('reduceSum', [square(requireKind(rows, 'float')), settingInput('', 'axis', axes)], {
+      const squares = ops.reduceSum(square(requireKind(rows, 'float')), settingInput('', 'axis', axes), {
         keepDims: true,
       });
       const limit = operand(maxNorm, rows.dtype);

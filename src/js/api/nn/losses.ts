@@ -1,7 +1,8 @@
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { axisInput } from '../../graph/dispatch/integers.js';
 import type { Alike, NameOption, Naming, Operand, UnaryFunction } from '../../graph/operand-types.js';
 import { l2Loss as l2LossOf, labelMask, softmaxCrossEntropy, sparseCrossEntropy } from '../../lib/losses.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
 import { formatShape, TensorcastError } from '../../runtime/errors.js';
@@ -69,6 +70,6 @@ export const sigmoidCrossEntropyWithLogits: {
     const x = widened(requireKind(logits, 'float'));
     // One test picks both terms, so that the gradient is right at zero too.
     const isPositive = greaterEqual(x, 0);
-    const linear = subtract(bind('where', [isPositive, x, 0]), multiply(x, widened(labels)));
-    return inDType(add(linear, bind('log1p', [exp(bind('where', [isPositive, negative(x), x]))])), logits.dtype);
+    const linear = subtract(ops.where(isPositive, x, 0), multiply(x, widened(labels)));
+    return inDType(add(linear, ops.log1p(exp(ops.where(isPositive, negative(x), x)))), logits.dtype);
   });

@@ -1,8 +1,10 @@
 // Layers that combine or rearrange neighbouring pixels or channels, with no weights.
+
 import { bind } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, NameOption, Operand } from '../../graph/operand-types.js';
 import { localResponseNormalization as normalize } from '../../lib/layers.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import { compose } from '../calling/invoke.js';
 import { floatOperand, integer, operand, quantity } from '../calling/operands.js';
 import { fourSizes, type LayoutOptions, onImages, type Padding, readPadding, type WindowSizes } from './windows.js';
@@ -16,7 +18,7 @@ export type PoolOp = <X extends Operand>(
   options?: LayoutOptions,
 ) => Alike<X>;
 
-function pool<Results>(op: string, args: readonly unknown[]): Results {
+function pool<Results>(op: OpName, args: readonly unknown[]): Results {
   return compose(
     `nn.${op}2d`,
     'input ksize strides padding; dataFormat',
@@ -40,12 +42,12 @@ export const avgPool2d: PoolOp = (...args) => pool('avgPool', args);
 /** Moves values between the channels and square blocks of pixels. */
 export type BlockOp = <X extends Operand>(input: X, blockSize: number, options?: LayoutOptions) => Alike<X>;
 
-function moveBlocks<Results>(op: string, args: readonly unknown[]): Results {
+function moveBlocks<Results>(op: OpName, args: readonly unknown[]): Results {
   return compose(
     `nn.${op}`,
     'input blockSize; ; dataFormat',
     args,
-    (input: unknown, blockSize: unknown, layout: LayoutOptions) =>
+    (input: unknown, blockSize: number, layout: LayoutOptions) =>
       onImages(operand(input), layout, (images) => bind(op, [images], { blockSize })),
   );
 }

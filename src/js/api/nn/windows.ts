@@ -1,7 +1,9 @@
 // Python's ways of saying how a window moves over images, read into the one form that the ops take.
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+
+import type { Value } from '../../graph/dispatch/bind.js';
 import type { NameOption } from '../../graph/operand-types.js';
 import { paddingAttributes, toChannelsFirst, toChannelsLast } from '../../lib/layers.js';
+import * as ops from '../../lib/ops.js';
 import { choice, integers, reject } from '../calling/operands.js';
 
 /** One size for both axes, `[height, width]`, or a size for each of the four axes. */
@@ -57,8 +59,7 @@ export function onImages(x: Value, layout: LayoutOptions, run: (images: Value) =
     isChannelsFirst(layout) ? toChannelsFirst(run(toChannelsLast(images))) : run(images);
   const batchAxes = (x.shape?.length ?? 4) - 3;
   if (batchAxes <= 1) return inLayout(x);
-  const sizes = (of: Value, begin: number, count: number): Value =>
-    bind('slice', [bind('shape', [of]), [begin], [count]]);
-  const result = inLayout(bind('reshape', [x, bind('concat', [[-1], sizes(x, batchAxes, 3), 0])]));
-  return bind('reshape', [result, bind('concat', [sizes(x, 0, batchAxes), sizes(result, 1, 3), 0])]);
+  const sizes = (of: Value, begin: number, count: number): Value => ops.slice(ops.shape(of), [begin], [count]);
+  const result = inLayout(ops.reshape(x, ops.concat([[-1], sizes(x, batchAxes, 3)], 0)));
+  return ops.reshape(result, ops.concat([sizes(x, 0, batchAxes), sizes(result, 1, 3)], 0));
 }

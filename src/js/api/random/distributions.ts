@@ -1,3 +1,4 @@
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value, withInputs } from '../../graph/dispatch/bind.js';
 import { builderFor, readInput, Stack } from '../../graph/dispatch/inputs.js';
 import { seedInput, shapeInput } from '../../graph/dispatch/integers.js';
@@ -11,6 +12,7 @@ import type {
   Operand,
   Result,
 } from '../../graph/operand-types.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import { accepts, type Op, opNamed } from '../../runtime/core/op-table.js';
 import { type DTypeLike, numericDTypes, resolveType, typeNamed } from '../../runtime/dtypes.js';
 import { refuse } from '../../runtime/errors.js';
@@ -75,7 +77,7 @@ export type StatelessRandomOp = <
 ) => Result<S | K | Given<A> | Given<B>, Asked<D, 'float32'>>;
 
 /** The two parameters in the result's dtype, and the shape. */
-function inputsFor(op: Op, shape: unknown, options: DistributionOptions): unknown[] {
+function inputsFor(op: Op, shape: unknown, options: DistributionOptions): Arg[] {
   const { caller } = op;
   const { mean = 0, stddev, minval: a = mean, maxval: b = stddev } = options;
   const type = resolveType(caller, options.dtype ?? 'float32');
@@ -90,9 +92,9 @@ function inputsFor(op: Op, shape: unknown, options: DistributionOptions): unknow
 }
 
 /** Applies a stateful op, whose first input has a dtype, from the stream that the seeds choose. @internal */
-export function drawSeeded(op: Op, values: readonly unknown[], seed: unknown): Value {
+export function drawSeeded(op: Op, values: readonly Arg[], seed: unknown): Value {
   const opSeed = checkSeed(op.caller, seed);
-  const draw = (inputs: readonly unknown[]): Value => {
+  const draw = (inputs: readonly Arg[]): Value => {
     const builder = builderFor(inputs);
     const { type } = inputs[0] as Value;
     return bind(op, inputs, builder ? graphAttributes(builder, opSeed) : { state: eagerState(op, type, opSeed) });
@@ -100,13 +102,13 @@ export function drawSeeded(op: Op, values: readonly unknown[], seed: unknown): V
   return values.some((value) => value instanceof Stack) ? withInputs(op.caller, values, draw) : draw(values);
 }
 
-function stateful<Results>(caller: string, parameters: string, args: readonly unknown[]): Results {
+function stateful<Results>(caller: OpName, parameters: string, args: readonly unknown[]): Results {
   return invoke(caller, parameters, args, (shape: unknown, options: RandomOptions) =>
     drawSeeded(opNamed(caller), inputsFor(opNamed(caller), shape, options), options.seed),
   );
 }
 
-function stateless<Results>(caller: string, parameters: string, args: readonly unknown[]): Results {
+function stateless<Results>(caller: OpName, parameters: string, args: readonly unknown[]): Results {
   return invoke(caller, parameters, args, (shape: unknown, seed: unknown, options: StatelessOptions) => {
     if (options.alg !== undefined) choice('alg', options.alg, ['auto_select', 'philox', 1, 3]);
     return bind(caller, [...inputsFor(opNamed(caller), shape, options), seedInput(caller, seed)]);

@@ -1,8 +1,9 @@
 // Random choices among classes and orders.
 
-import { bind } from '../../graph/dispatch/bind.js';
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { seedInput, settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Asked, DTypeOptions, Integer, Integers, Operand, Result } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { opNamed } from '../../runtime/core/op-table.js';
 import type { DTypeLike } from '../../runtime/dtypes.js';
@@ -39,8 +40,8 @@ export const statelessCategorical: <X extends Operand, K extends Integers, D ext
     'random.statelessCategorical',
     'logits numSamples seed; dtype',
     args,
-    (logits: unknown, count: unknown, seed: unknown, { dtype }: DTypeOptions) =>
-      bind('random.statelessCategorical', [logits, settingInput('', 'numSamples', count), seedInput('', seed)], {
+    (logits: Arg, count: unknown, seed: unknown, { dtype }: DTypeOptions) =>
+      ops.randomStatelessCategorical(logits, settingInput('', 'numSamples', count), seedInput('', seed), {
         dtype: classDType(dtype),
       }),
   );
@@ -49,5 +50,5 @@ export const statelessCategorical: <X extends Operand, K extends Integers, D ext
 export const shuffle: <X extends Operand>(value: X, options?: SeedOptions) => Alike<X> = (...args) =>
   compose('random.shuffle', 'value; seed', args, (value: unknown, { seed }: SeedOptions) => {
     const x = operand(value);
-    return x.shape?.length === 0 ? x : bind('gather', [x, drawSeeded(opNamed('random.permutation'), [x], seed), 0]);
+    return x.shape?.length === 0 ? x : ops.gather(x, drawSeeded(opNamed('random.permutation'), [x], seed), 0);
   });

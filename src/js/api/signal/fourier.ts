@@ -1,4 +1,4 @@
-import { bind } from '../../graph/dispatch/bind.js';
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type {
   ComplexOf,
@@ -10,6 +10,7 @@ import type {
   RealOf,
   Result,
 } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { sizeAlong } from '../../lib/scalars.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { floatOperand, operand } from '../calling/operands.js';
@@ -25,10 +26,10 @@ export interface RealFourierOptions extends NameOption {
 }
 
 /** The discrete Fourier transform of complex numbers. */
-export const fft: FourierOp = (...args) => invoke('signal.fft', 'input', args, (x: unknown) => bind('fft', [x]));
+export const fft: FourierOp = (...args) => invoke('signal.fft', 'input', args, (x: Arg) => ops.fft(x));
 
 /** The inverse of `fft`, which divides by the length. */
-export const ifft: FourierOp = (...args) => invoke('signal.ifft', 'input', args, (x: unknown) => bind('ifft', [x]));
+export const ifft: FourierOp = (...args) => invoke('signal.ifft', 'input', args, (x: Arg) => ops.ifft(x));
 
 /** The first `fftLength / 2 + 1` terms of the transform of real numbers; the others mirror them. */
 export const rfft: <X extends Operand>(
@@ -37,7 +38,7 @@ export const rfft: <X extends Operand>(
 ) => Result<X, ComplexOf<DTypeOf<X>>> = (...args) =>
   compose('signal.rfft', 'input; fftLength', args, (input: unknown, { fftLength }: RealFourierOptions) => {
     const x = floatOperand(input);
-    return bind('rfft', [x, fftLength === undefined ? sizeAlong(x, -1) : settingInput('', 'fftLength', fftLength)]);
+    return ops.rfft(x, fftLength === undefined ? sizeAlong(x, -1) : settingInput('', 'fftLength', fftLength));
   });
 
 /** The inverse of `rfft`. By default the signal has an even length. */
@@ -47,6 +48,6 @@ export const irfft: <X extends Operand>(
 ) => Result<X, RealOf<DTypeOf<X>>> = (...args) =>
   compose('signal.irfft', 'input; fftLength', args, (input: unknown, { fftLength }: RealFourierOptions) => {
     const x = operand(input);
-    if (fftLength !== undefined) return bind('irfft', [x, settingInput('', 'fftLength', fftLength)]);
-    return bind('irfft', [x, maximum(multiply(subtract(sizeAlong(x, -1), 1), 2), 0)]);
+    if (fftLength !== undefined) return ops.irfft(x, settingInput('', 'fftLength', fftLength));
+    return ops.irfft(x, maximum(multiply(subtract(sizeAlong(x, -1), 1), 2), 0));
   });

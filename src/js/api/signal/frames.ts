@@ -1,6 +1,6 @@
 // Cutting a signal into overlapping frames, and joining them again.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Arg, Value } from '../../graph/dispatch/bind.js';
 import type {
   Alike,
   ComplexOf,
@@ -12,6 +12,7 @@ import type {
   RealOf,
   Result,
 } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { sizeAlong } from '../../lib/scalars.js';
 import { enclosingPowerOfTwo, framePositions, wholeFrames } from '../../lib/spectra.js';
 import type { DType } from '../../runtime/dtypes.js';
@@ -31,17 +32,16 @@ export interface FrameOptions extends NameOption {
 }
 
 /** The shape without its last `dropped` sizes. */
-const leadingSizes = (x: Value, dropped: number): Value =>
-  bind('stridedSlice', [bind('shape', [x]), [0], [-dropped], [1]]);
+const leadingSizes = (x: Value, dropped: number): Value => ops.stridedSlice(ops.shape(x), [0], [-dropped], [1]);
 
 const shortened = (x: Value, length: Operand): Value =>
-  bind('stridedSlice', [x, [0, 0], [0, length], [1, 1]], { ellipsisMask: 1 });
+  ops.stridedSlice(x, [0, 0], [0, length], [1, 1], { ellipsisMask: 1 });
 
 /** Pads the end of an axis to `length`, unless it is that long. */
-function extended(x: Value, axis: number, length: Operand, padValue: unknown): Value {
-  const rank = bind('rank', [x]);
-  const after = bind('oneHot', [maximum(subtract(length, sizeAlong(x, axis)), 0), 0, floorMod(axis, rank), rank]);
-  return bind('pad', [x, padValue, bind('stack', [bind('zerosLike', [after]), after], { axis: 1 })]);
+function extended(x: Value, axis: number, length: Operand, padValue: Arg): Value {
+  const rank = ops.rank(x);
+  const after = ops.oneHot(maximum(subtract(length, sizeAlong(x, axis)), 0), 0, floorMod(axis, rank), rank);
+  return ops.pad(x, padValue, ops.stack([ops.zerosLike(after), after], { axis: 1 }));
 }
 
 const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
@@ -51,9 +51,9 @@ function inBlocks(x: Value, length: number, step: number, axis: number): Value {
   const block = greatestCommonDivisor(length, step);
   if (axis !== -1 || block === 1) return wholeFrames(x, length, step, axis);
   const [batch, count] = [leadingSizes(x, 1), floorDiv(sizeAlong(x, -1), block)];
-  const blocks = bind('reshape', [shortened(x, multiply(count, block)), bind('concat', [batch, [count, block], 0])]);
+  const blocks = ops.reshape(shortened(x, multiply(count, block)), ops.concat([batch, [count, block]], 0));
   const frames = wholeFrames(blocks, length / block, step / block, -2);
-  return bind('reshape', [frames, bind('concat', [leadingSizes(frames, 2), [length], 0])]);
+  return ops.reshape(frames, ops.concat([leadingSizes(frames, 2), [length]], 0));
 }
 
 function framesOf(
@@ -93,13 +93,9 @@ function joined(frames: Value, frameStep: unknown): Value {
   const [count, length] = [sizeAlong(frames, -2), sizeAlong(frames, -1)];
   const total = maximum(add(multiply(subtract(count, 1), step), length), 0);
   const batch = leadingSizes(frames, 2);
-  const rows = bind('reshape', [frames, [bind('reduceProd', [batch]), count, length]]);
-  const sums = bind('unsortedSegmentSum', [
-    bind('transpose', [rows, [1, 2, 0]]),
-    framePositions(count, length, step),
-    total,
-  ]);
-  return bind('reshape', [bind('transpose', [sums]), bind('concat', [batch, [total], 0])]);
+  const rows = ops.reshape(frames, [ops.reduceProd(batch), count, length]);
+  const sums = ops.unsortedSegmentSum(ops.transpose(rows, [1, 2, 0]), framePositions(count, length, step), total);
+  return ops.reshape(ops.transpose(sums), ops.concat([batch, [total]], 0));
 }
 
 /** Adds up the frames in the last two axes, each `frameStep` after the one before. */
@@ -149,7 +145,7 @@ export const stft: <X extends Operand>(
     (signals: unknown, frameLength: unknown, step: unknown, options: StftOptions) => {
       const length = integer('frameLength', frameLength, 1);
       const frames = framesOf(floatOperand(signals), length, step, options);
-      return bind('rfft', [windowed(frames, length, options), transformLength(length, options)]);
+      return ops.rfft(windowed(frames, length, options), transformLength(length, options));
     },
   );
 
@@ -164,9 +160,9 @@ export const inverseStft: <X extends Operand>(
     'signal.inverseStft',
     'stfts frameLength frameStep; fftLength windowFn',
     args,
-    (stfts: unknown, frameLength: unknown, step: unknown, options: SpectrumOptions) => {
+    (stfts: Arg, frameLength: unknown, step: unknown, options: SpectrumOptions) => {
       const length = integer('frameLength', frameLength, 1);
-      const frames = extended(bind('irfft', [stfts, transformLength(length, options)]), -1, length, 0);
+      const frames = extended(ops.irfft(stfts, transformLength(length, options)), -1, length, 0);
       return joined(windowed(shortened(frames, length), length, options), step);
     },
   );

@@ -1,6 +1,6 @@
-import { bind } from '../../graph/dispatch/bind.js';
 import { GraphNode } from '../../graph/node.js';
 import type { Asked, DTypeOptions, Operand, UnaryFunction } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType, numbersAs, sizeAlong } from '../../lib/scalars.js';
 import { cosineBasis, melWeights } from '../../lib/spectra.js';
 import { type DTypeLike, typeNamed } from '../../runtime/dtypes.js';
@@ -61,6 +61,6 @@ export const mfccsFromLogMelSpectrograms: UnaryFunction = (...args) =>
   compose('signal.mfccsFromLogMelSpectrograms', 'logMelSpectrograms', args, (given: unknown) => {
     const x = requireKind(floatOperand(given), 'float');
     const bands = sizeAlong(x, -1);
-    const product = bind('matmul', [bind('reshape', [x, [-1, bands]]), inDType(cosineBasis(bands, bands), x.dtype)]);
-    return bind('reshape', [product, bind('shape', [x])]);
+    const product = ops.matmul(ops.reshape(x, [-1, bands]), inDType(cosineBasis(bands, bands), x.dtype));
+    return ops.reshape(product, ops.shape(x));
   });

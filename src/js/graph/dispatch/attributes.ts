@@ -1,7 +1,9 @@
 // Checks a call's attributes against the op's own list, and packs them for the core.
+
+import type { OpTable } from '#ops';
 import { checkFlag, checkInteger } from '../../runtime/arguments.js';
 import type { RandomState } from '../../runtime/core/eager.js';
-import type { AttributeDefinition, Op } from '../../runtime/core/op-table.js';
+import type { AttributeDefinition, Op, OpName } from '../../runtime/core/op-table.js';
 import { type DTypeLike, resolveType, type TypeRecord } from '../../runtime/dtypes.js';
 import { describe, refuse } from '../../runtime/errors.js';
 import { isList } from '../../runtime/values/arrays.js';
@@ -14,6 +16,9 @@ export interface Attributes {
   readonly state?: RandomState;
   readonly [name: string]: unknown;
 }
+
+/** The attributes that an op declares in the core. */
+export type AttributesOf<Name extends OpName> = Readonly<OpTable<TypeRecord | DTypeLike, RandomState>[Name]>;
 
 const NONE: readonly number[] = [];
 

@@ -2,15 +2,17 @@
 
 import { runDirect } from '../../runtime/core/direct.js';
 import { runOp, runOpForAll, runRandomOp } from '../../runtime/core/eager.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import { type Op, opNamed } from '../../runtime/core/op-table.js';
 import type { Stored } from '../../runtime/core/stored.js';
 import type { TypeRecord } from '../../runtime/dtypes.js';
 import { publish, tidy } from '../../runtime/scope.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { store } from '../../runtime/values/encode.js';
-import type { Literal } from '../../runtime/values/literal.js';
+import type { Literal, Typed } from '../../runtime/values/literal.js';
 import type { GraphNode } from '../node.js';
-import type { Result } from '../operand-types.js';
+import type { Operand, Result } from '../operand-types.js';
+import type { AttributesOf } from './attributes.js';
 import { type Attributes, packAttributes, targetOf } from './attributes.js';
 import { currentObserver, isPlain } from './context.js';
 import { builderFor, type Input, readInput, Stack, settleOperandTypes, toNodes, withStored } from './inputs.js';
@@ -20,6 +22,9 @@ export type { Attributes };
 
 /** What ops take and give: tensors now, or nodes in a graph. */
 export type Value = Tensor | GraphNode;
+
+/** An input of an op: a tensor, a node, a variable, a plain value, or an array that mixes them. */
+export type Arg = Operand | Typed | Literal | Stack | readonly Arg[];
 
 /** One use of an op. */
 export interface Application {
@@ -72,22 +77,30 @@ function bindAny(op: Op, values: readonly unknown[], attributes: Attributes = {}
   });
 }
 
-/** Applies an op with one result. Its inputs may be tensors, nodes, plain values, or arrays that mix them. */
-export function bind(op: Op | string, values: readonly unknown[], attributes?: Attributes): Value {
+/** Applies an op with one result. Call it through lib/ops.ts, unless the op or the number of its inputs varies. */
+export function bind<Name extends OpName>(op: Name, values: readonly Arg[], attributes?: AttributesOf<Name>): Value;
+export function bind(op: Op, values: readonly unknown[], attributes?: Attributes): Value;
+export function bind(op: Op | OpName, values: readonly unknown[], attributes?: Attributes): Value {
   const row = typeof op === 'string' ? opNamed(op) : op;
   const inputs = quickInputs(row, values);
   return inputs === undefined ? bindAny(row, values, attributes)[0] : publish(runForOne(row, inputs, attributes));
 }
 
 /** Applies an op, and gives all its results. */
-export function bindAll(op: Op | string, values: readonly unknown[], attributes?: Attributes): Value[] {
+export function bindAll<Name extends OpName>(
+  op: Name,
+  values: readonly Arg[],
+  attributes?: AttributesOf<Name>,
+): Value[];
+export function bindAll(op: Op, values: readonly unknown[], attributes?: Attributes): Value[];
+export function bindAll(op: Op | OpName, values: readonly unknown[], attributes?: Attributes): Value[] {
   const row = typeof op === 'string' ? opNamed(op) : op;
   const inputs = quickInputs(row, values);
   return inputs === undefined ? bindAny(row, values, attributes) : run(row, inputs, attributes);
 }
 
 /** {@link bind}, typed for a public function whose inputs' types are `T`. */
-export const apply = bind as <T>(op: Op | string, values: readonly unknown[], attributes?: Attributes) => Result<T>;
+export const apply = bind as <T>(op: Op, values: readonly unknown[], attributes?: Attributes) => Result<T>;
 
 /** As {@link apply}, for an elementwise op. One with a single input is given it twice. */
 export function applyElementwise<T>(op: Op, x: unknown, y: unknown, dtype?: TypeRecord): Result<T> {

@@ -1,7 +1,10 @@
+import type { OpTable } from '#ops';
 import type { TypeRecord } from '../dtypes.js';
 import { refuse } from '../errors.js';
 import { identifiers, setIdentifier, words } from './channel.js';
 import { core } from './core.js';
+
+export type OpName = keyof OpTable<never, never>;
 
 /** A loop that serves one op for one dtype. */
 export interface DirectCall {
@@ -23,7 +26,7 @@ export interface AttributeDefinition {
 
 /** A row of the core's op table. See OpDef in include/tensorcast/ops.h. */
 export interface Op {
-  readonly name: string;
+  readonly name: OpName;
   /** The public function that it serves, which its refusals name. */
   readonly caller: string;
   readonly address: number;
@@ -47,7 +50,7 @@ const FIXED_WORDS = 7;
 /** The rows that have been asked for. */
 const rows = new Map<string, Op>();
 
-function readRow(name: string): Op {
+function readRow(name: OpName): Op {
   setIdentifier(name);
   if (!core.describeOp()) refuse('UNSUPPORTED_OP', name, "this build lacks the op; import from 'tensorcast'");
   const lines = identifiers().split('\n').slice(0, -1);
@@ -76,14 +79,14 @@ function readRow(name: string): Op {
 }
 
 /** An op, whose refusals name `caller` if that is given. It overwrites the channel's words. */
-export function opNamed(name: string, caller?: string): Op {
+export function opNamed(name: OpName, caller?: string): Op {
   const op = rows.get(name) ?? readRow(name);
   return caller === undefined ? op : { ...op, caller };
 }
 
-export function opNames(): string[] {
-  const names: string[] = [];
-  while (core.nameOp(names.length)) names.push(identifiers());
+export function opNames(): OpName[] {
+  const names: OpName[] = [];
+  while (core.nameOp(names.length)) names.push(identifiers() as OpName);
   return names.sort();
 }
 

@@ -3,12 +3,12 @@
 import { failFor, quote } from '../../formats/failure.js';
 import { readSafetensors, writeSafetensors } from '../../formats/safetensors/safetensors.js';
 import { namedEntries } from '../../formats/tensors.js';
-import { bind } from '../../graph/dispatch/bind.js';
 import { eagerly } from '../../graph/dispatch/context.js';
 import { EagerVariable } from '../../graph/eager-variable.js';
 import type { PartialShape } from '../../graph/node.js';
 import type { Session } from '../../graph/session.js';
 import type { Variable } from '../../graph/variable.js';
+import * as ops from '../../lib/ops.js';
 import { numbersAs } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
 import { checkFlag, checkOptions } from '../../runtime/arguments.js';
@@ -72,7 +72,7 @@ export function saveCheckpoint(contents: object, options?: SaveOptions): Uint8Ar
       addState(caller, found, name, optimizer, values);
       notes.set(OPTIMIZER_KEY + name, algorithm.name);
       if (rate.plain === undefined) continue;
-      tensors.set(`${name}/learningRate`, bind('identity', [numbersAs(rate.plain, 'float64')]) as Tensor);
+      tensors.set(`${name}/learningRate`, ops.identity(numbersAs(rate.plain, 'float64')) as Tensor);
     }
     const read = values.read([...found.variables.values()]);
     for (const name of found.variables.keys()) tensors.set(name, read.shift() as Tensor);
@@ -123,7 +123,7 @@ class Restoration {
       } else {
         // It had not been trained when the file was written.
         for (const slot of state.slots.get(variable)?.values() ?? []) {
-          this.#values.set(slot, bind('zeros', [shapeOf(slot)], { dtype: slot.dtype }) as Tensor);
+          this.#values.set(slot, ops.zeros(shapeOf(slot), { dtype: slot.dtype }) as Tensor);
         }
       }
     }

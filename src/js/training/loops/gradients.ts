@@ -4,8 +4,8 @@
 import type { Block } from '../../graph/control.js';
 import { addLoop } from '../../graph/control.js';
 import type { Value } from '../../graph/dispatch/bind.js';
-import { bind, bindAll } from '../../graph/dispatch/bind.js';
 import type { GraphNode, Loop } from '../../graph/node.js';
+import * as ops from '../../lib/ops.js';
 import { addGradients, zeroGradient } from '../gradient-types.js';
 import { keyOf } from '../keys.js';
 import { integers } from '../rules/shapes.js';
@@ -39,7 +39,7 @@ function reachedFrom(loop: Loop, gradients: readonly (Value | undefined)[]): [nu
 }
 
 function popLike(list: GraphNode, { dtype, shape }: GraphNode): GraphNode[] {
-  return bindAll('list.pop', [list, integers(shape?.map((size) => size ?? -1) ?? -1)], { dtype }) as GraphNode[];
+  return ops.listPop(list, integers(shape?.map((size) => size ?? -1) ?? -1), { dtype }) as GraphNode[];
 }
 
 /** The gradients of a loop's initial values and then of `captured`, from those of its results. */
@@ -86,7 +86,7 @@ export function loopGradients(
   const { values } = addLoop(builder, {
     initial: [...history, ...seeds, ...sums] as GraphNode[],
     shapes: [...history, ...positions.map((i) => loop.carried[i]), ...outer].map(({ shape }) => shape),
-    test: ([list]) => bind('greater', [bind('list.length', [list]), 0]) as GraphNode,
+    test: ([list]) => ops.greater(ops.listLength(list), 0) as GraphNode,
     body: goBack,
   });
   const results = values.slice(history.length);

@@ -1,3 +1,4 @@
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { defaultGraph } from '../../graph/dispatch/context.js';
 import { activeTracer, EagerVariable } from '../../graph/eager-variable.js';
 import { GraphNode } from '../../graph/node.js';
@@ -58,7 +59,7 @@ export class Rate {
   }
 
   /** The input of an update. `step` tells the count of steps before it, when that update is run. */
-  input(step: () => number): unknown {
+  input(step: () => number): Arg {
     const source = this.#source;
     const tracer = activeTracer();
     if (source instanceof GraphNode || (tracer && source instanceof EagerVariable)) return source;

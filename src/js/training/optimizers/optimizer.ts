@@ -7,6 +7,7 @@ import type { Graph } from '../../graph/graph.js';
 import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
 import { Variable } from '../../graph/variable.js';
+import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
 import { opNamed } from '../../runtime/core/op-table.js';
@@ -96,11 +97,11 @@ export class Optimizer extends Owned {
     return tidy(() => {
       const tape = new GradientTape({ watchAccessedVariables: chosen === undefined });
       if (chosen) tape.watch(chosen);
-      const value = tape.record(() => bind('identity', [checkEndpoint(caller, 'the loss', loss())]));
+      const value = tape.record(() => ops.identity(checkEndpoint(caller, 'the loss', loss())));
       const list = chosen ?? tape.watchedVariables().filter(canTrain);
       const found = tape.gradient(value, list, { outputGradients: this.#settings.lossScale });
       const step = this.#apply(caller, found, list);
-      return step ? step.graph.builder.withControls([step], () => bind('identity', [value])) : value;
+      return step ? step.graph.builder.withControls([step], () => ops.identity(value)) : value;
     });
   }
 

@@ -1,13 +1,13 @@
 // The variables that an optimizer keeps. They are where the weights are: eager, or in one graph.
 
 import { uniform } from '../../api/random/distributions.js';
-import { bind } from '../../graph/dispatch/bind.js';
 import { eagerly, withGraph, withObserver } from '../../graph/dispatch/context.js';
 import { readInput } from '../../graph/dispatch/inputs.js';
 import { EagerVariable } from '../../graph/eager-variable.js';
 import type { Graph } from '../../graph/graph.js';
 import type { Operand } from '../../graph/operand-types.js';
 import { Variable } from '../../graph/variable.js';
+import * as ops from '../../lib/ops.js';
 import { numbersAs } from '../../lib/scalars.js';
 import { type DType, typeNamed } from '../../runtime/dtypes.js';
 import { refuse } from '../../runtime/errors.js';
@@ -47,9 +47,9 @@ export class State {
     if (knownShape(variable) === undefined) {
       refuse('INVALID_SHAPE', this.name, `variable '${variable.name}' has no fixed shape, so it cannot be trained`);
     }
-    const zeros = (): unknown => bind('zeros', [shapeOf(variable)], { dtype: stateDType(variable) });
+    const zeros = (): unknown => ops.zeros(shapeOf(variable), { dtype: stateDType(variable) });
     const filled = (value: number) => (): unknown =>
-      bind('fill', [numbersAs(value, stateDType(variable)), shapeOf(variable)]);
+      ops.fill(numbersAs(value, stateDType(variable)), shapeOf(variable));
     const start = (slot: string): (() => unknown) => (this.initial[slot] ? filled(this.initial[slot]) : zeros);
     const slots = new Map(this.slotNames.map((slot) => [slot, this.#create(slot, start(slot))]));
     this.slots.set(variable, slots);

@@ -1,8 +1,10 @@
 // The ops of one call to an optimizer, which give the next value of each variable and change none.
 
-import { type Attributes, bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
+import type { Arg } from '../../graph/dispatch/bind.js';
+import { type Attributes, bindAll, type Value } from '../../graph/dispatch/bind.js';
 import type { Variable } from '../../graph/variable.js';
 import { equal, minus, over, plus, square, times, where } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, numbersAs } from '../../lib/scalars.js';
 import { addAll } from '../../lib/sums.js';
 import { opNamed } from '../../runtime/core/op-table.js';
@@ -44,9 +46,9 @@ function scalesFor(gradients: Value[], unscale: number, { clipnorm, globalClipno
   if (most === 0) return gradients.map(() => numbersAs(unscale, 'float64'));
   const energies = gradients.map((gradient) => {
     const wide = inDType(gradient, gradient.dtype === 'float64' ? 'float64' : 'float32');
-    return inDType(bind('reduceSum', [square(unscale === 1 ? wide : times(wide, unscale))]), 'float64');
+    return inDType(ops.reduceSum(square(unscale === 1 ? wide : times(wide, unscale))), 'float64');
   });
-  const scaleFor = (energy: Value): Value => over(most * unscale, bind('maximum', [bind('sqrt', [energy]), most]));
+  const scaleFor = (energy: Value): Value => over(most * unscale, ops.maximum(ops.sqrt(energy), most));
   if (clipnorm > 0) return energies.map(scaleFor);
   return new Array(gradients.length).fill(scaleFor(addAll(energies)));
 }
@@ -66,11 +68,11 @@ export class Update {
     const { accumulated } = settings;
     const calls = plus(state.calls, 1);
     this.next.set(state.calls, calls);
-    this.#step = accumulated > 1 ? bind('floorDiv', [state.calls, accumulated]) : state.calls;
-    this.#isDue = accumulated > 1 ? equal(bind('floorMod', [calls, accumulated]), 0) : undefined;
+    this.#step = accumulated > 1 ? ops.floorDiv(state.calls, accumulated) : state.calls;
+    this.#isDue = accumulated > 1 ? equal(ops.floorMod(calls, accumulated), 0) : undefined;
   }
 
-  descend(descents: readonly Descent[], learningRate: unknown): void {
+  descend(descents: readonly Descent[], learningRate: Arg): void {
     const { algorithm, settings, state } = this;
     const gradients = descents.map((descent) => this.#accumulate(descent));
     const scales = scalesFor(gradients, 1 / (settings.lossScale * settings.accumulated), settings);
@@ -107,11 +109,11 @@ export class Update {
     const { emaMomentum, emaOverwriteFrequency } = this.settings;
     const slot = this.#slot(variable, AVERAGE);
     const weights = this.next.get(variable) as Value;
-    const kept = times(inDType(bind('notEqual', [this.#step, 0]), slot.dtype), emaMomentum);
+    const kept = times(inDType(ops.notEqual(this.#step, 0), slot.dtype), emaMomentum);
     const average = plus(times(kept, slot), times(minus(1, kept), inDType(weights, stateDType(variable))));
     this.next.set(slot, average);
     if (emaOverwriteFrequency === 0) return;
-    const overwrites = equal(bind('floorMod', [plus(this.#step, 1), emaOverwriteFrequency]), 0);
+    const overwrites = equal(ops.floorMod(plus(this.#step, 1), emaOverwriteFrequency), 0);
     this.next.set(variable, where(overwrites, inDType(average, variable.dtype), weights));
   }
 }

@@ -2,13 +2,14 @@
 
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { minus, overOrZero, times } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType, numbersAs } from '../../lib/scalars.js';
 import type { Call, Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';
 
 /** What the op would have given for the parameters 0 and 1. A stateful op cannot draw it again. */
 function unitDraw({ op, inputs: [shift, , ...source], outputs: [y], attributes }: Call, scale: Value): Value {
-  if (op.stateful) return bind('stopGradient', [overOrZero(minus(y, shift), scale)]);
+  if (op.stateful) return ops.stopGradient(overOrZero(minus(y, shift), scale));
   return bind(op, [numbersAs(0, y.dtype), numbersAs(1, y.dtype), ...source], attributes);
 }
 
@@ -24,15 +25,15 @@ const normal: Rule = (g, call) => {
 };
 
 const linSpace: Rule = (g, { inputs: [, , count] }) => {
-  const toStop = times(g, bind('linSpace', [numbersAs(0, g.dtype), numbersAs(1, g.dtype), count]));
-  return [() => bind('reduceSum', [minus(g, toStop)]), () => bind('reduceSum', [toStop])];
+  const toStop = times(g, ops.linSpace(numbersAs(0, g.dtype), numbersAs(1, g.dtype), count));
+  return [() => ops.reduceSum(minus(g, toStop)), () => ops.reduceSum(toStop)];
 };
 
 export const creationRules = (): Rules => ({
   range: (g, { inputs: [start, , delta] }) => [
-    () => inDType(bind('reduceSum', [g]), start.dtype),
+    () => inDType(ops.reduceSum(g), start.dtype),
     undefined,
-    () => inDType(bind('reduceSum', [times(g, countUpTo(bind('size', [g]), g.dtype))]), delta.dtype),
+    () => inDType(ops.reduceSum(times(g, countUpTo(ops.size(g), g.dtype))), delta.dtype),
   ],
   linSpace,
   'random.uniform': uniform,

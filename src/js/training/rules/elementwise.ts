@@ -20,6 +20,7 @@ import {
   zerosLike,
 } from '../../lib/algebra.js';
 import { inDType } from '../../lib/scalars.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 import { gradientDType } from '../gradient-types.js';
 import type { Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';
@@ -28,7 +29,7 @@ const SELU_SCALE = 1.0507009873554805;
 const SELU_SCALE_TIMES_ALPHA = 1.7580993408473768;
 const TWO_OVER_ROOT_PI = 1.1283791670955126;
 
-const of = (op: string, ...inputs: Term[]): Value => bind(op, inputs);
+const of = (op: OpName, ...inputs: Term[]): Value => bind(op, inputs);
 
 /** `x` and the result `y` come conjugated, which is all that an analytic function needs for complex numbers. */
 const unary =

@@ -1,8 +1,9 @@
 // The rules of ops that pick or combine elements by index.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import { conjugate, equal, over, times, where, zerosLike } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { inDType, sizeAlong } from '../../lib/scalars.js';
 import { byPositions, positionsOf, sumInto } from './movement.js';
 import type { Rule, Rules } from './rule.js';
@@ -12,22 +13,22 @@ const gather: Rule = (g, call) => {
   const [x, indices, axis] = call.inputs;
   // Whole rows, as of an embedding, are added a row at a time.
   if (call.attributes.batchDims || knownNumbers(axis)?.[0] !== 0) return byPositions(g, call);
-  return [() => shapedLike(bind('unsortedSegmentSum', [g, indices, x.shape?.[0] ?? sizeAlong(x, 0)]), x)];
+  return [() => shapedLike(ops.unsortedSegmentSum(g, indices, x.shape?.[0] ?? sizeAlong(x, 0)), x)];
 };
 
 /** For each row of the data, that of its segment, or zeros if it was dropped. */
 function fromSegments(segments: Value, ids: Value): Value {
-  const blank = bind('zerosLike', [bind('reduceSum', [segments, integers(0)], { keepDims: true })]);
-  const rows = bind('maximum', [bind('add', [inDType(ids, 'int64'), 1]), 0]);
-  return bind('gather', [bind('concat', [blank, segments, integers(0)]), rows, integers(0)]);
+  const blank = ops.zerosLike(ops.reduceSum(segments, integers(0), { keepDims: true }));
+  const rows = ops.maximum(ops.add(inDType(ids, 'int64'), 1), 0);
+  return ops.gather(ops.concat([blank, segments], integers(0)), rows, integers(0));
 }
 
 /** For each element of the data, the sum of `values` over its segment. */
 function segmentTotals(values: Value, ids: Value, segments: Value): Value {
-  return fromSegments(bind('unsortedSegmentSum', [values, ids, sizeAlong(segments, 0)]), ids);
+  return fromSegments(ops.unsortedSegmentSum(values, ids, sizeAlong(segments, 0)), ids);
 }
 
-const atLeastOne = (counts: Value, like: Value): Value => inDType(bind('maximum', [counts, 1]), like.dtype);
+const atLeastOne = (counts: Value, like: Value): Value => inDType(ops.maximum(counts, 1), like.dtype);
 const segmentSum: Rule = (g, { inputs: [, ids] }) => [() => fromSegments(g, ids)];
 
 /** Equal extremes share the gradient. */
@@ -43,7 +44,7 @@ const segmentProduct: Rule = (g, { inputs: [x, ids, count], outputs: [y] }) => [
   () => {
     const isZero = equal(x, 0);
     const nonzero = where(isZero, 1, x);
-    const ofTheRest = fromSegments(bind('unsortedSegmentProd', [nonzero, ids, count]), ids);
+    const ofTheRest = fromSegments(ops.unsortedSegmentProd(nonzero, ids, count), ids);
     const isOnlyZero = equal(segmentTotals(inDType(isZero, 'int32'), ids, y), 1);
     const others = where(isZero, where(isOnlyZero, ofTheRest, 0), over(fromSegments(y, ids), nonzero));
     return times(fromSegments(g, ids), conjugate(others));
@@ -55,15 +56,15 @@ export const indexingRules = (): Rules => ({
   gatherNd: (g, call) => {
     const { inputs, attributes } = call;
     if (attributes.batchDims) return byPositions(g, call);
-    return [() => bind('scatterAdd', [zerosLike(inputs[0]), g, inputs[1]], { ...attributes, batchDims: undefined })];
+    return [() => ops.scatterAdd(zerosLike(inputs[0]), g, inputs[1], { ignoresBadIndices: attributes.ignoresBadIndices })];
   },
-  scatterAdd: (g, { inputs: [, , indices], attributes }) => [() => g, () => bind('gatherNd', [g, indices], attributes)],
+  scatterAdd: (g, { inputs: [, , indices], attributes }) => [() => g, () => ops.gatherNd(g, indices, attributes)],
   scatterUpdate: (g, { inputs: [, updates, indices], attributes }) => [
-    () => bind('scatterUpdate', [g, zerosLike(updates), indices], attributes),
-    () => bind('gatherNd', [g, indices], attributes),
+    () => ops.scatterUpdate(g, zerosLike(updates), indices, attributes),
+    () => ops.gatherNd(g, indices, attributes),
   ],
   topK: (g, { inputs: [x], outputs: [, indices] }) => [
-    () => sumInto(x, g, bind('gather', [positionsOf(x), indices, integers(-1)], { batchDims: -1 })),
+    () => sumInto(x, g, ops.gather(positionsOf(x), indices, integers(-1), { batchDims: -1 })),
   ],
   oneHot: byPositions,
   sparseToDense: byPositions,
@@ -78,6 +79,6 @@ export const indexingRules = (): Rules => ({
   segmentMax: segmentExtreme,
   segmentMin: segmentExtreme,
   segmentMean: (g, { inputs: [x, ids], outputs: [y] }) => [
-    () => over(fromSegments(g, ids), atLeastOne(segmentTotals(bind('onesLike', [x], { dtype: 'int32' }), ids, y), g)),
+    () => over(fromSegments(g, ids), atLeastOne(segmentTotals(ops.onesLike(x, { dtype: 'int32' }), ids, y), g)),
   ],
 });

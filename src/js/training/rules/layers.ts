@@ -1,18 +1,20 @@
 // The rules of convolution, pooling and resizing. Their backward ops are linear, so each family is closed under them.
 
-import { type Attributes, bind, type Value } from '../../graph/dispatch/bind.js';
+import type { AttributesOf } from '../../graph/dispatch/attributes.js';
+import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { zerosLike } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { cropAndResize } from './crop.js';
 import { undoneBy } from './movement.js';
 import type { Rules } from './rule.js';
 import { integers, shapeOf } from './shapes.js';
 
-const inputGradient = (g: Value, filter: Value, input: Value, attributes: Attributes): Value =>
-  bind('conv2d.inputGradient', [g, filter, shapeOf(input)], attributes);
+const inputGradient = (g: Value, filter: Value, input: Value, attributes: AttributesOf<'conv2d'>): Value =>
+  ops.conv2dInputGradient(g, filter, shapeOf(input), attributes);
 
-const filterGradient = (input: Value, g: Value, filter: Value, attributes: Attributes): Value =>
-  bind('conv2d.filterGradient', [input, g, shapeOf(filter)], attributes);
+const filterGradient = (input: Value, g: Value, filter: Value, attributes: AttributesOf<'conv2d'>): Value =>
+  ops.conv2dFilterGradient(input, g, shapeOf(filter), attributes);
 
 export const layerRules = (): Rules => ({
   conv2d: (g, { inputs: [x, filter], attributes }) => [
@@ -20,12 +22,12 @@ export const layerRules = (): Rules => ({
     () => filterGradient(x, g, filter, attributes),
   ],
   'conv2d.inputGradient': (g, { inputs: [y, filter], attributes }) => [
-    () => bind('conv2d', [g, filter], attributes),
+    () => ops.conv2d(g, filter, attributes),
     () => filterGradient(g, y, filter, attributes),
   ],
   'conv2d.filterGradient': (g, { inputs: [x, y], attributes }) => [
     () => inputGradient(y, g, x, attributes),
-    () => bind('conv2d', [x, g], attributes),
+    () => ops.conv2d(x, g, attributes),
   ],
   maxPool: (g, { inputs: [x, ...window], attributes }) => [
     () => bind('maxPool.gradient', [x, g, ...window], attributes),
@@ -42,21 +44,21 @@ export const layerRules = (): Rules => ({
     () => bind('avgPool.gradient', [g, ...window, shapeOf(x)], attributes),
   ],
   'avgPool.gradient': (g, { inputs: [, size, strides], attributes }) => [
-    () => bind('avgPool', [g, size, strides], attributes),
+    () => ops.avgPool(g, size, strides, attributes),
   ],
   sumNeighbors: undoneBy('sumNeighbors'),
   resize: (g, { inputs: [x], attributes }) => [
     () => {
       const wide = x.dtype === 'float64' ? inDType(g, x.dtype) : g;
-      return inDType(bind('resize.gradient', [wide, shapeOf(x)], attributes), x.dtype);
+      return inDType(ops.resizeGradient(wide, shapeOf(x), attributes), x.dtype);
     },
   ],
-  resizeNearest: (g, { inputs: [x], attributes }) => [() => bind('resize.gradient', [g, shapeOf(x)], attributes)],
+  resizeNearest: (g, { inputs: [x], attributes }) => [() => ops.resizeGradient(g, shapeOf(x), attributes)],
   'resize.gradient': (g, { inputs: [y], attributes: { method = 'nearest', ...grid } }) => [
     () => {
-      const size = bind('slice', [shapeOf(y), integers([1]), integers([2])]);
-      if (method === 'nearest') return bind('resizeNearest', [g, size], grid);
-      return inDType(bind('resize', [g, size], { method, ...grid }), y.dtype);
+      const size = ops.slice(shapeOf(y), integers([1]), integers([2]));
+      if (method === 'nearest') return ops.resizeNearest(g, size, grid);
+      return inDType(ops.resize(g, size, { method, ...grid }), y.dtype);
     },
   ],
   cropAndResize,

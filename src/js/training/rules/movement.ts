@@ -1,18 +1,22 @@
 // The rules of ops that move elements.
 
+import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import { minus, negative, plus, times, zerosLike } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, sizeAlong } from '../../lib/scalars.js';
+import type { OpName } from '../../runtime/core/op-table.js';
+import { opNamed } from '../../runtime/core/op-table.js';
 import type { Call, Partial, Rule, Rules } from './rule.js';
 import { asIndices, flattened, integers, shapedLike, shapeOf, unbroadcast } from './shapes.js';
 
 /** The row-major position of each element. */
-export const positionsOf = (x: Value): Value => shapedLike(countUpTo(bind('size', [x])), x);
+export const positionsOf = (x: Value): Value => shapedLike(countUpTo(ops.size(x)), x);
 
 /** Adds each element of `g` to the position in `x` that it came from. A negative position is none. */
 export function sumInto(x: Value, g: Value, positions: Value): Value {
-  return shapedLike(bind('unsortedSegmentSum', [g, positions, bind('size', [x])]), x);
+  return shapedLike(ops.unsortedSegmentSum(g, positions, ops.size(x)), x);
 }
 
 /** Serves any op that only moves elements: it moves their positions instead, to learn where each came from. */
@@ -22,7 +26,7 @@ export const byPositions: Rule = (_, { op, inputs, attributes, gradients }) => {
   return operands.map((x, own) => () => {
     // They count from 1, since an op may fill gaps with 0.
     const marks = operands.map((operand, i) =>
-      i === own ? plus(positionsOf(x), 1) : bind('zeros', [shapeOf(operand)], { dtype: 'int32' }),
+      i === own ? plus(positionsOf(x), 1) : ops.zeros(shapeOf(operand), { dtype: 'int32' }),
     );
     const moved = bindAll(op, [...marks, ...inputs.slice(op.operands)], attributes)[result];
     return sumInto(x, gradients[result] as Value, minus(moved, 1));
@@ -34,8 +38,8 @@ const reshaped: Rule = (g, { inputs: [x] }) => [() => shapedLike(g, x)];
 
 /** The rule of an op that `inverse` undoes, given the same settings. */
 export const undoneBy =
-  (inverse: string): Rule =>
-  (g, { inputs, attributes }) => [() => bind(inverse, [g, ...inputs.slice(1)], attributes)];
+  (inverse: OpName): Rule =>
+  (g, { inputs, attributes }) => [() => bind(opNamed(inverse), [g, ...inputs.slice(1)], attributes)];
 
 const allGradients = ({ gradients, outputs }: Call): Value[] => outputs.map((y, i) => gradients[i] ?? zerosLike(y));
 
@@ -54,32 +58,32 @@ const concat: Rule = (g, { inputs }) => {
     const known = knownNumbers(axis)?.[0];
     const sizes = xs.map((x) =>
       known === undefined
-        ? bind('gather', [bind('shape', [x]), bind('floorMod', [asIndices(axis), bind('rank', [x])]), 0])
+        ? ops.gather(ops.shape(x), ops.floorMod(asIndices(axis), ops.rank(x)), 0)
         : (x.shape?.at(known) ?? sizeAlong(x, known)),
     );
-    return bindAll('split', [g, axis, sizes], { count: xs.length });
+    return ops.split(g, axis, sizes, { count: xs.length });
   });
 };
 
 const slice: Rule = (g, { inputs: [x, begin], outputs: [y] }) => [
   () => {
     const before = flattened(asIndices(begin));
-    const after = minus(minus(bind('shape', [x]), bind('shape', [y])), before);
-    return bind('pad', [g, 0, bind('stack', [before, after], { axis: 1 })]);
+    const after = minus(minus(ops.shape(x), ops.shape(y)), before);
+    return ops.pad(g, 0, ops.stack([before, after], { axis: 1 }));
   },
 ];
 
 const pad: Rule = (g, call) => {
   const [x, , paddings] = call.inputs;
-  return [() => bind('slice', [g, bind('gather', [paddings, 0, 1]), shapeOf(x)]), byPositions(g, call)[1]];
+  return [() => ops.slice(g, ops.gather(paddings, 0, 1), shapeOf(x)), byPositions(g, call)[1]];
 };
 
 /** Splits each axis into its copies and their elements, and sums over the copies. */
 const tile: Rule = (g, { inputs: [x, multiples] }) => [
   () => {
-    const pairs = flattened(bind('stack', [asIndices(multiples), shapeOf(x)], { axis: 1 }));
-    const copies = times(countUpTo(bind('rank', [x])), 2);
-    return shapedLike(bind('reduceSum', [bind('reshape', [g, pairs]), copies]), x);
+    const pairs = flattened(ops.stack([asIndices(multiples), shapeOf(x)], { axis: 1 }));
+    const copies = times(countUpTo(ops.rank(x)), 2);
+    return shapedLike(ops.reduceSum(ops.reshape(g, pairs), copies), x);
   },
 ];
 
@@ -91,21 +95,20 @@ export const movementRules = (): Rules => ({
   expandDims: reshaped,
   squeeze: reshaped,
   transpose: (g, { inputs: [, order] }) => [
-    () => bind('transpose', order ? [g, bind('invertPermutation', [nonNegative(order)])] : [g]),
+    () => bind('transpose', order ? [g, ops.invertPermutation(nonNegative(order))] : [g]),
   ],
   broadcastTo: (g, { inputs: [x] }) => [() => unbroadcast(g, x)],
   fill: (g, { inputs: [value] }) => [() => unbroadcast(g, value)],
   concat,
-  stack: (g, { inputs, attributes: { axis } }) =>
-    parts(inputs, () => bindAll('unstack', [g], { axis, count: inputs.length })),
-  split: (_, call) => [() => bind('concat', [...allGradients(call), call.inputs[1]])],
-  unstack: (_, call) => [() => bind('stack', allGradients(call), { axis: call.attributes.axis })],
+  stack: (g, { inputs, attributes: { axis } }) => parts(inputs, () => ops.unstack(g, { axis, count: inputs.length })),
+  split: (_, call) => [() => ops.concat(allGradients(call), call.inputs[1])],
+  unstack: (_, call) => [() => ops.stack(allGradients(call), { axis: call.attributes.axis })],
   slice,
   stridedSlice: byPositions,
   pad,
   mirrorPad: byPositions,
   tile,
-  roll: (g, { inputs: [, shifts, axes] }) => [() => bind('roll', [g, negative(shifts), axes])],
+  roll: (g, { inputs: [, shifts, axes] }) => [() => ops.roll(g, negative(shifts), axes)],
   reverse: undoneBy('reverse'),
   reverseSequence: undoneBy('reverseSequence'),
   bandPart: undoneBy('bandPart'),
@@ -118,8 +121,8 @@ export const movementRules = (): Rules => ({
 });
 
 /** A permutation whose axes may count from the last. */
-function nonNegative(order: Value): unknown {
+function nonNegative(order: Value): Arg {
   const known = knownNumbers(order);
   if (known) return integers(known.map((axis) => (axis < 0 ? axis + known.length : axis)));
-  return bind('floorMod', [asIndices(order), bind('size', [order])]);
+  return ops.floorMod(asIndices(order), ops.size(order));
 }

@@ -1,7 +1,8 @@
 // The rules of matmul and einsum.
 
-import { bind, type Value } from '../../graph/dispatch/bind.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { conjugate } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { positionsOf, sumInto } from './movement.js';
 import type { Rule, Rules } from './rule.js';
 import { unbroadcast } from './shapes.js';
@@ -9,7 +10,7 @@ import { unbroadcast } from './shapes.js';
 const matmul: Rule = (g, { inputs: [a, b], attributes }) => {
   const [flipsA, flipsB] = [Boolean(attributes.transposeA), Boolean(attributes.transposeB)];
   const product = (x: Value, transposeA: boolean, y: Value, transposeB: boolean): Value =>
-    bind('matmul', [x, y], { transposeA, transposeB });
+    ops.matmul(x, y, { transposeA, transposeB });
   // Only the batch axes broadcast.
   const summed = (gradient: Value, own: Value, other: Value): Value =>
     other.shape?.length === 2
@@ -25,7 +26,7 @@ const ELLIPSIS = '...';
 
 function contract(terms: readonly string[], result: string, operands: readonly Value[]): Value {
   if (terms.length === 1 && terms[0] === result) return operands[0];
-  return bind('einsum', operands, { equation: `${terms.join(',')}->${result}` });
+  return ops.einsum(operands, { equation: `${terms.join(',')}->${result}` });
 }
 
 const einsum: Rule = (g, { inputs, attributes }) => {
@@ -45,7 +46,7 @@ const einsum: Rule = (g, { inputs, attributes }) => {
     if ([...plain].some((label) => !otherTerms.some((term) => term.includes(label)))) {
       // The gradient is the same all along an axis that only this operand has.
       otherTerms.push(plain);
-      others.push(bind('onesLike', [plainX]));
+      others.push(ops.onesLike(plainX));
     }
     const broad = contract(otherTerms, left.includes(ELLIPSIS) ? ELLIPSIS + distinct : distinct, others);
     const gradient = unbroadcast(broad, plainX);

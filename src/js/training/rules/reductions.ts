@@ -1,8 +1,10 @@
 // The rules of ops that work along axes.
 
+import type { AttributesOf } from '../../graph/dispatch/attributes.js';
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import { both, conjugate, equal, minus, over, overOrZero, times, where } from '../../lib/algebra.js';
+import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType, widened } from '../../lib/scalars.js';
 import { sizeOf } from '../../runtime/core/stored.js';
 import type { Call, Rule, Rules } from './rule.js';
@@ -10,9 +12,9 @@ import { asIndices, flattened, integers, knownShape, placesOf, shapedLike, shape
 
 /** For each axis of `x`, whether it is among `axes`. */
 function reducedMask(x: Value, axes: Value): Value {
-  const rank = bind('rank', [x]);
-  const named = bind('floorMod', [flattened(asIndices(axes)), bind('maximum', [rank, 1])]);
-  return bind('reduceAny', [equal(bind('expandDims', [countUpTo(rank), integers(1)]), named), integers(1)]);
+  const rank = ops.rank(x);
+  const named = ops.floorMod(flattened(asIndices(axes)), ops.maximum(rank, 1));
+  return ops.reduceAny(equal(ops.expandDims(countUpTo(rank), integers(1)), named), integers(1));
 }
 
 /** Gives something shaped as the result its reduced axes back, so that it broadcasts against the input. */
@@ -21,13 +23,13 @@ function withAxes(reduced: Value, { inputs: [x, axes], attributes }: Call): Valu
   const rank = x.shape?.length;
   const known = rank === undefined ? undefined : knownNumbers(axes);
   if (rank === undefined || known === undefined) {
-    return bind('reshape', [reduced, where(reducedMask(x, axes), 1, bind('shape', [x]))]);
+    return ops.reshape(reduced, where(reducedMask(x, axes), 1, ops.shape(x)));
   }
   const rising = [...new Set(known.map((axis) => (axis + rank) % rank))].sort((a, b) => a - b);
-  return rising.reduce((value, axis) => bind('expandDims', [value, integers(axis)]), reduced);
+  return rising.reduce((value, axis) => ops.expandDims(value, integers(axis)), reduced);
 }
 
-const spread = (g: Value, call: Call): Value => bind('broadcastTo', [withAxes(g, call), shapeOf(call.inputs[0])]);
+const spread = (g: Value, call: Call): Value => ops.broadcastTo(withAxes(g, call), shapeOf(call.inputs[0]));
 
 const mean: Rule = (g, call) => [
   () => {
@@ -38,7 +40,7 @@ const mean: Rule = (g, call) => [
     const count =
       from && to
         ? sizeOf(from) / Math.max(sizeOf(to), 1)
-        : inDType(bind('floorDiv', [bind('size', [x]), bind('maximum', [bind('size', [y]), 1])]), wide.dtype);
+        : inDType(ops.floorDiv(ops.size(x), ops.maximum(ops.size(y), 1)), wide.dtype);
     return spread(inDType(over(wide, count), g.dtype), call);
   },
 ];
@@ -56,9 +58,7 @@ const extreme: Rule = (g, call) => [
 
 /** For each element, the product of the others along the last axis. It does not divide, so zeros do no harm. */
 function productOfOthers(x: Value): Value {
-  const [before, after] = [false, true].map((reverse) =>
-    bind('cumprod', [x, integers(-1)], { exclusive: true, reverse }),
-  );
+  const [before, after] = [false, true].map((reverse) => ops.cumprod(x, integers(-1), { exclusive: true, reverse }));
   return conjugate(times(before, after));
 }
 
@@ -67,24 +67,24 @@ const product: Rule = (g, call) => [
     const [x, axes] = call.inputs;
     if (axes === undefined) return times(g, shapedLike(productOfOthers(flattened(x)), x));
     const isReduced = reducedMask(x, axes);
-    const groups = [placesOf(bind('logicalNot', [isReduced])), placesOf(isReduced)];
-    const order = bind('concat', [...groups, integers(0)]);
-    const sizes = groups.map((group) => bind('reduceProd', [bind('gather', [shapeOf(x), group, integers(0)])]));
-    const moved = bind('transpose', [x, order]);
-    const others = shapedLike(productOfOthers(bind('reshape', [moved, sizes])), moved);
-    return times(withAxes(g, call), shapedLike(bind('transpose', [others, bind('invertPermutation', [order])]), x));
+    const groups = [placesOf(ops.logicalNot(isReduced)), placesOf(isReduced)];
+    const order = ops.concat(groups, integers(0));
+    const sizes = groups.map((group) => ops.reduceProd(ops.gather(shapeOf(x), group, integers(0))));
+    const moved = ops.transpose(x, order);
+    const others = shapedLike(productOfOthers(ops.reshape(moved, sizes)), moved);
+    return times(withAxes(g, call), shapedLike(ops.transpose(others, ops.invertPermutation(order)), x));
   },
 ];
 
-const runningProduct: Rule = (g, { inputs: [x, axis], outputs: [y], attributes }) => [
+const runningProduct: Rule<AttributesOf<'cumprod'>> = (g, { inputs: [x, axis], outputs: [y], attributes }) => [
   () => {
     const { exclusive, reverse } = attributes;
     const later = (products: Value): Value =>
-      bind('cumsum', [times(g, conjugate(products)), axis], { exclusive, reverse: !reverse });
+      ops.cumsum(times(g, conjugate(products)), axis, { exclusive, reverse: !reverse });
     // Dividing fails at a zero. Only the first has a gradient, which is what it would be if that zero were 1.
     const isZero = equal(x, 0);
-    const isFirstZero = both(isZero, equal(bind('cumsum', [inDType(isZero, 'int32'), axis], { reverse }), 1));
-    const withoutIt = bind('cumprod', [where(isFirstZero, 1, x), axis], attributes);
+    const isFirstZero = both(isZero, equal(ops.cumsum(inDType(isZero, 'int32'), axis, { reverse }), 1));
+    const withoutIt = ops.cumprod(where(isFirstZero, 1, x), axis, attributes);
     return where(isFirstZero, later(withoutIt), overOrZero(later(y), conjugate(x)));
   },
 ];
@@ -96,10 +96,10 @@ export const reductionRules = (): Rules => ({
   reduceMin: extreme,
   reduceProd: product,
   cumsum: (g, { inputs: [, axis], attributes: { exclusive, reverse } }) => [
-    () => bind('cumsum', [g, axis], { exclusive, reverse: !reverse }),
+    () => ops.cumsum(g, axis, { exclusive, reverse: !reverse }),
   ],
   cumprod: runningProduct,
   softmax: (g, { inputs: [, axis], outputs: [y] }) => [
-    () => times(minus(g, bind('reduceSum', [times(g, y), axis], { keepDims: true })), y),
+    () => times(minus(g, ops.reduceSum(times(g, y), axis, { keepDims: true })), y),
   ],
 });

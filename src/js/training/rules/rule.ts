@@ -1,7 +1,10 @@
+import type { Attributes, AttributesOf } from '../../graph/dispatch/attributes.js';
 import type { Application, Value } from '../../graph/dispatch/bind.js';
+import type { OpName } from '../../runtime/core/op-table.js';
 
 /** A use of an op, with the gradient of each result that has one. */
-export interface Call extends Application {
+export interface Call<Given = Attributes> extends Omit<Application, 'attributes'> {
+  readonly attributes: Given;
   readonly gradients: readonly (Value | undefined)[];
 }
 
@@ -13,7 +16,7 @@ export type Partial = () => Value | undefined;
  * they can be differentiated in turn, and they assume no static shape. As in TensorFlow, the gradient of a complex
  * value is that of its real part plus i times that of its imaginary part.
  */
-export type Rule = (g: Value, call: Call) => readonly (Partial | undefined)[];
+export type Rule<Given = Attributes> = (g: Value, call: Call<Given>) => readonly (Partial | undefined)[];
 
 /** Rules by the names of the core's ops. */
-export type Rules = Record<string, Rule>;
+export type Rules = { [Name in OpName]?: Rule<AttributesOf<Name>> };

@@ -66,6 +66,11 @@ export class Attrs {
     return asText(this.#one(name, 's'));
   }
 
+  /** Text for an attribute of the core that has a fixed set of choices. The core refuses any other. */
+  choice<Choice extends string>(name: string): Choice {
+    return this.text(name) as Choice;
+  }
+
   dtype(name: string): DType {
     return this.#dtypeOf(this.#one(name, 'type'));
   }

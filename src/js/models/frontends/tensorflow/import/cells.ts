@@ -2,6 +2,7 @@ import { quote } from '../../../../formats/failure.js';
 import type { Builder } from '../../../../graph/builder.js';
 import { bind } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode } from '../../../../graph/node.js';
+import type { OpName } from '../../../../runtime/core/op-table.js';
 import { opNamed } from '../../../../runtime/core/op-table.js';
 import { typeNamed } from '../../../../runtime/dtypes.js';
 import { type Edge, edgeOf } from './edge.js';
@@ -49,7 +50,7 @@ export class Cells {
   }
 
   /** Sets a cell, or combines it with `edge` by an op, and gives its new value. */
-  write(step: Step, cell: Cell, edge: Edge, combine?: string): GraphNode {
+  write(step: Step, cell: Cell, edge: Edge, combine?: OpName): GraphNode {
     const value = step.valueOf(edge);
     const { state: variable } = cell;
     if (variable) {

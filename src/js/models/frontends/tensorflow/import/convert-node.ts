@@ -2,8 +2,8 @@
 
 import { quote } from '../../../../formats/failure.js';
 import { group, merge } from '../../../../graph/control.js';
-import { bind } from '../../../../graph/dispatch/bind.js';
 import { type AnyNode, GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import { TensorcastError } from '../../../../runtime/errors.js';
 import type { NodeDef } from '../definition.js';
 import { leaveFrame } from '../rules/frame-loops.js';
@@ -78,7 +78,7 @@ function visibleNode(step: Step, edge: Edge): AnyNode {
 
 /** An edge that runs `edge`, and is alive even if that is dead. */
 function outliving({ builder }: Step, edge: Edge): Edge {
-  const alive = bind('identity', [true]) as GraphNode;
+  const alive = ops.identity(true) as GraphNode;
   return edgeOf(undefined, [edge], merge(builder, [after(edge.guards, alive), alive]).slice(0, 1));
 }
 

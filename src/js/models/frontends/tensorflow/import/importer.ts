@@ -2,10 +2,10 @@ import { type Fail, failFor, quote } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING, MOST_EXPANDED_BYTES, MOST_NODES } from '../../../../formats/limits.js';
 import type { TensorDef } from '../../../../formats/tensor-def.js';
 import { elementCount, expandedBytes, storedCount, tensorOf } from '../../../../formats/tensor-def.js';
-import { bind } from '../../../../graph/dispatch/bind.js';
 import { withGraph, withObserver } from '../../../../graph/dispatch/context.js';
 import { Graph } from '../../../../graph/graph.js';
 import { type AnyNode, GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import { tidy } from '../../../../runtime/scope.js';
 import type { FunctionDef, GraphDef, ModelDef, NodeDef } from '../definition.js';
 import { parseReference } from '../files/references.js';
@@ -189,7 +189,7 @@ export class Importer {
     const tensor = tensorOf(isFill ? { ...def, shape: [] } : def, this.fail);
     const node = this.graph.builder.addConstant(tensor.storedFor(this.caller));
     tensor.dispose();
-    if (isFill) return bind('broadcastTo', [node, def.shape]) as GraphNode;
+    if (isFill) return ops.broadcastTo(node, def.shape) as GraphNode;
     this.#constants.set(def, node);
     return node;
   }

@@ -1,7 +1,8 @@
 // Variables, tables, assets and tensor arrays, whose handles are resolved while importing.
 
-import { bind, type Value } from '../../../../graph/dispatch/bind.js';
+import type { Value } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode, PartialShape } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import type { DType } from '../../../../runtime/data-type.js';
 import type { Edge } from './edge.js';
 
@@ -46,8 +47,8 @@ export type Resource = Cell | Asset | TensorArray | ListArray;
 /** The list in an array that has one. */
 export function pickList({ pool, picks }: ListArray): GraphNode {
   const lists = { dtype: 'variant' } as const;
-  const all = pool.reduce((list: Value, item) => bind('list.push', [list, item]), bind('list.reserve', [-1, 0], lists));
-  return bind('list.get', [all, picks, -1], lists) as GraphNode;
+  const all = pool.reduce((list: Value, item) => ops.listPush(list, item), ops.listReserve(-1, 0, undefined, lists));
+  return ops.listGet(all, picks, -1, lists) as GraphNode;
 }
 
 export function isAsset(edge: Edge): edge is Edge & { value: Asset } {

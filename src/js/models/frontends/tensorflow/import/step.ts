@@ -1,7 +1,7 @@
 import type { Builder } from '../../../../graph/builder.js';
-import { bind } from '../../../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../../../graph/dispatch/known.js';
 import { type AnyNode, GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import { Attrs } from '../converters/converter.js';
 import type { NodeDef } from '../definition.js';
 import { type Edge, edgeOf, isGuarded } from './edge.js';
@@ -17,9 +17,7 @@ export type Rules = Readonly<Record<string, Rule>>;
 
 /** A copy of `node` that waits for `guards`, and dies with them. */
 export function after(guards: readonly AnyNode[], node: GraphNode): GraphNode {
-  return guards.length === 0
-    ? node
-    : (node.graph.builder.withControls(guards, () => bind('identity', [node])) as GraphNode);
+  return guards.length === 0 ? node : (node.graph.builder.withControls(guards, () => ops.identity(node)) as GraphNode);
 }
 
 /** One node of the file, while it is imported. */
@@ -59,7 +57,7 @@ export class Step {
   valueOf({ value }: Edge): GraphNode {
     if (value instanceof GraphNode) return value;
     if (value?.kind === 'lists') return pickList(value);
-    if (value?.kind === 'asset') return bind('identity', [`assets/${value.name}`]) as GraphNode;
+    if (value?.kind === 'asset') return ops.identity(`assets/${value.name}`) as GraphNode;
     if (value === undefined || value.kind === 'array')
       return this.attrs.fail('it is given a handle, or nothing, for a value');
     const read = this.importer.cells.read(value);

@@ -1,8 +1,8 @@
 // TensorFlow 1's control flow, in which a branch that is not taken passes dead values on.
 
 import { merge, switchOn } from '../../../../graph/control.js';
-import { bind } from '../../../../graph/dispatch/bind.js';
 import { GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import { DEAD, edgeOf } from '../import/edge.js';
 import { after, type Rule, type Rules } from '../import/step.js';
 import { forward } from './structure.js';
@@ -28,12 +28,19 @@ const mergeRule: Rule = (step) => {
   const live = [...step.inputs.entries()].filter(([, edge]) => !edge.isDead);
   if (live.length === 0) return [DEAD, DEAD];
   const [[first, only]] = live;
-  if (live.length === 1) return [only, step.output(after(only.guards, bind('identity', [first]) as GraphNode))];
+  if (live.length === 1) return [only, step.output(after(only.guards, ops.identity(first) as GraphNode))];
   const values = live.map(([, edge]) =>
     edge.value instanceof GraphNode ? edge.value : after(edge.guards, step.valueOf(edge)),
   );
   const [value, choice] = merge(step.builder, values);
-  const position = live.length === step.inputs.length ? choice : bind('gather', [live.map(([i]) => i), choice, 0]);
+  const position =
+    live.length === step.inputs.length
+      ? choice
+      : ops.gather(
+          live.map(([i]) => i),
+          choice,
+          0,
+        );
   return [step.effect(value), step.effect(position as GraphNode)];
 };
 

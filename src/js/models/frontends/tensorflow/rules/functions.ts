@@ -2,8 +2,8 @@
 
 import { quote } from '../../../../formats/failure.js';
 import { addBranches, addLoop } from '../../../../graph/control.js';
-import { bind } from '../../../../graph/dispatch/bind.js';
 import { GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import type { FunctionDef } from '../definition.js';
 import { parseReference } from '../files/references.js';
 import { type Edge, edgeOf, guardsOf, isGuarded } from '../import/edge.js';
@@ -40,8 +40,8 @@ export function callFunction(step: Step, name: string, inputs: readonly Edge[]):
 
 /** Python's truth: a scalar is true unless it is zero or empty, and an array if it has elements. */
 function truthOf(x: GraphNode): GraphNode {
-  if (x.shape?.length) return bind('greater', [bind('size', [x]), 0]) as GraphNode;
-  return x.dtype === 'bool' ? x : (bind('notEqual', [x, bind('zerosLike', [x])]) as GraphNode);
+  if (x.shape?.length) return ops.greater(ops.size(x), 0) as GraphNode;
+  return x.dtype === 'bool' ? x : (ops.notEqual(x, ops.zerosLike(x)) as GraphNode);
 }
 
 function branch(step: Step, index: GraphNode, names: readonly string[]): Edge[] {

@@ -1,6 +1,7 @@
 // The core's lists are scalars. An array of them is imported as integers that pick from a pool, which any op can move.
-import { bind } from '../../../../graph/dispatch/bind.js';
+
 import { GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import type { Converter } from '../converters/converter.js';
 import { type Edge, edgeOf } from '../import/edge.js';
 import { type ListArray, pickList } from '../import/resources.js';
@@ -11,9 +12,7 @@ export const MOVES_LISTS =
 
 function asListArray({ value }: Edge): ListArray | undefined {
   if (!(value instanceof GraphNode)) return value?.kind === 'lists' ? value : undefined;
-  return value.dtype === 'variant'
-    ? { kind: 'lists', pool: [value], picks: bind('identity', [0]) as GraphNode }
-    : undefined;
+  return value.dtype === 'variant' ? { kind: 'lists', pool: [value], picks: ops.identity(0) as GraphNode } : undefined;
 }
 
 /** `rule`, extended to inputs that are lists. */
@@ -24,7 +23,7 @@ export function movingLists(rule: Rule, convert: Converter): Rule {
     let pool: GraphNode[] = [];
     const inputs = arrays.map((array, i) => {
       if (!array) return step.value(i);
-      const picks = bind('add', [array.picks, pool.length]);
+      const picks = ops.add(array.picks, pool.length);
       step.importer.countNodes(2 * array.pool.length);
       pool = pool.concat(array.pool);
       return picks;

@@ -1,6 +1,7 @@
 import { bind } from '../../../../graph/dispatch/bind.js';
 import { knownShape } from '../../../../graph/dispatch/integers.js';
 import { GraphNode, type PartialShape } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
 import { DataType } from '../../../../runtime/data-type.js';
 import { typeNamed } from '../../../../runtime/dtypes.js';
 import type { NodeDef } from '../definition.js';
@@ -77,7 +78,7 @@ export const structureRules = (): Rules => ({
     if (readers.length === 0 || !readers.every(isMessage)) {
       step.attrs.fail('but for the message of an assertion', 'UNSUPPORTED_OP');
     }
-    return [step.output(bind('identity', [step.attrs.text('template')]) as GraphNode)];
+    return [step.output(ops.identity(step.attrs.text('template')) as GraphNode)];
   },
   Assert: (step) => {
     if (!step.known(step.value(0))) step.effects.push(step.effect(bind('assert', step.values()) as GraphNode));

@@ -2,6 +2,8 @@ import { type Fail, quote } from '../../../../formats/failure.js';
 import type { TensorDef } from '../../../../formats/tensor-def.js';
 import { bind } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
+import type { OpName } from '../../../../runtime/core/op-table.js';
 import { readColumn, readLines } from '../files/vocabulary.js';
 import { type Edge, edgeOf } from '../import/edge.js';
 import { type Cell, isAsset } from '../import/resources.js';
@@ -9,7 +11,7 @@ import type { Rule, Rules, Step } from '../import/step.js';
 
 function tableOf({ importer }: Step, contents: readonly TensorDef[]): Edge {
   const [keys, values] = contents.map((def) => importer.constant(def));
-  return edgeOf(bind('table.build', [keys, values]) as GraphNode);
+  return edgeOf(ops.tableBuild(keys, values) as GraphNode);
 }
 
 /** A mutable table starts empty, or as the checkpoint has it. The other kind waits for the initializer. */
@@ -33,7 +35,7 @@ function fill(step: Step, table: Edge): Edge[] {
 }
 
 const fillFromTensors: Rule = (step) =>
-  fill(step, step.output(bind('table.build', [step.value(1), step.value(2)]) as GraphNode));
+  fill(step, step.output(ops.tableBuild(step.value(1), step.value(2)) as GraphNode));
 
 const fillFromAsset: Rule = (step) => {
   const { attrs, importer } = step;
@@ -55,7 +57,7 @@ const fillFromAsset: Rule = (step) => {
 };
 
 const reading =
-  (op: string): Rule =>
+  (op: OpName): Rule =>
   (step) => [step.output(bind(op, step.values()) as GraphNode)];
 
 export const tableRules = (): Rules => ({

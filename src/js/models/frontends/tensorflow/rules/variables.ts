@@ -1,5 +1,6 @@
-import { bind } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode, PartialShape } from '../../../../graph/node.js';
+import * as ops from '../../../../lib/ops.js';
+import type { OpName } from '../../../../runtime/core/op-table.js';
 import { formatShape } from '../../../../runtime/errors.js';
 import type { Converter, Converters } from '../converters/converter.js';
 import { type Edge, edgeOf } from '../import/edge.js';
@@ -29,16 +30,16 @@ function declare(step: Step, declared: PartialShape): Edge[] {
   return [edgeOf(importer.cells.open(step, { kind: 'variable', key, dtype, shape }, restore))];
 }
 
-function write(step: Step, combine?: string): Edge {
+function write(step: Step, combine?: OpName): Edge {
   return step.effect(step.importer.cells.write(step, step.resource(0, 'variable'), step.inputs[1], combine));
 }
 
 /** TensorFlow 1's assignments give the variable back, and TensorFlow 2's give nothing. */
 const assigning =
-  (combine?: string): Rule =>
+  (combine?: OpName): Rule =>
   (step) => [{ ...write(step, combine), value: step.inputs[0].value }];
 const updating =
-  (combine?: string): Rule =>
+  (combine?: OpName): Rule =>
   (step) => {
     step.effects.push(write(step, combine));
     return [];
@@ -48,12 +49,12 @@ const isInitialized: Rule = (step) => {
   const { state, initial } = step.resource(0, 'variable');
   const answer = state
     ? step.builder.add({ kind: 'isInitialized', caller: 'isInitialized', variable: state })
-    : bind('identity', [initial !== undefined]);
+    : ops.identity(initial !== undefined);
   return [step.output(answer as GraphNode)];
 };
 
 /** `ops` holds the plain converters, which serve the ops that read a variable and then do as those do. */
-export const variableRules = (ops: Converters): Rules => {
+export const variableRules = (converters: Converters): Rules => {
   const reading =
     (convert: Converter): Rule =>
     (step) => [step.output(convert(step.values(), step.attrs) as GraphNode)];
@@ -72,10 +73,10 @@ export const variableRules = (ops: Converters): Rules => {
     VarIsInitializedOp: isInitialized,
     IsVariableInitialized: isInitialized,
     DisableCopyOnRead: () => [],
-    VariableShape: reading((inputs, attrs) => ops.Shape(inputs, attrs)),
-    ResourceGatherNd: reading((inputs) => bind('gatherNd', inputs)),
+    VariableShape: reading((inputs, attrs) => converters.Shape(inputs, attrs)),
+    ResourceGatherNd: reading(([x, indices]) => ops.gatherNd(x, indices)),
     ResourceGather: reading((inputs, attrs) =>
-      ops.GatherV2([...inputs, bind('identity', [attrs.int('batch_dims')])], attrs),
+      converters.GatherV2([...inputs, ops.identity(attrs.int('batch_dims'))], attrs),
     ),
   };
 };

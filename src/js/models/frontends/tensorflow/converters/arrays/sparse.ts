@@ -1,4 +1,4 @@
-import { bind, bindAll } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
 import type { Attrs, Converters } from '../converter.js';
 
 /** In the order of the core's Partition. */
@@ -11,12 +11,12 @@ function partitionsOf(attrs: Attrs): number[] {
 
 export const sparseConverters = (): Converters => ({
   SparseToDense: ([indices, shape, values, fallback], attrs) =>
-    bind('sparse.scatter', [values, fallback, indices, shape], { ordered: attrs.bool('validate_indices') }),
-  SparseReshape: (inputs) => bindAll('sparse.reshape', inputs),
+    ops.sparseScatter(values, fallback, indices, shape, { ordered: attrs.bool('validate_indices') }),
+  SparseReshape: ([indices, shape, newShape]) => ops.sparseReshape(indices, shape, newShape),
   SparseFillEmptyRows: ([indices, values, shape, fallback]) =>
-    bindAll('sparse.fillEmptyRows', [values, fallback, indices, shape]),
-  SparseSegmentSum: ([data, indices, ids]) => bind('segmentSum', [bind('gather', [data, indices, 0]), ids]),
-  SparseSegmentMean: ([data, indices, ids]) => bind('segmentMean', [bind('gather', [data, indices, 0]), ids]),
+    ops.sparseFillEmptyRows(values, fallback, indices, shape),
+  SparseSegmentSum: ([data, indices, ids]) => ops.segmentSum(ops.gather(data, indices, 0), ids),
+  SparseSegmentMean: ([data, indices, ids]) => ops.segmentMean(ops.gather(data, indices, 0), ids),
   RaggedTensorToTensor: ([shape, values, fallback, ...partitions], attrs) =>
-    bind('ragged.toDense', [values, fallback, shape, ...partitions], { partitions: partitionsOf(attrs) }),
+    ops.raggedToDense(values, fallback, shape, partitions, { partitions: partitionsOf(attrs) }),
 });

@@ -1,5 +1,6 @@
-import { bind, type Value } from '../../../../../graph/dispatch/bind.js';
-import { castTo } from '../../../../../lib/layers.js';
+import type { Value } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
+import { inDType } from '../../../../../lib/scalars.js';
 import type { Attrs } from '../converter.js';
 
 const FORMATS = ['NHWC', 'NCHW', 'NDHWC', 'NCDHW'];
@@ -20,27 +21,24 @@ export function fusedBatchNorm([input, scale, offset, oldMean, oldVariance]: Val
     }
   }
 
-  const x = castTo(input, scale.dtype);
+  const x = inDType(input, scale.dtype);
   const axes = Array.from({ length: rank }, (_, axis) => axis).filter((axis) => axis !== channelAxis);
   const spread = (vector: Value): Value =>
-    channelAxis === 1 ? bind('reshape', [vector, [-1, ...new Array<number>(rank - 2).fill(1)]]) : vector;
-  const mean = training ? bind('reduceMean', [x, axes]) : oldMean;
-  const centered = bind('subtract', [x, spread(mean)]);
-  const variance = training ? bind('reduceMean', [bind('square', [centered]), axes]) : oldVariance;
-  const gain = bind('multiply', [bind('rsqrt', [bind('add', [variance, attrs.float('epsilon')])]), scale]);
-  const y = castTo(bind('add', [bind('multiply', [centered, spread(gain)]), spread(offset)]), input.dtype);
+    channelAxis === 1 ? ops.reshape(vector, [-1, ...new Array<number>(rank - 2).fill(1)]) : vector;
+  const mean = training ? ops.reduceMean(x, axes) : oldMean;
+  const centered = ops.subtract(x, spread(mean));
+  const variance = training ? ops.reduceMean(ops.square(centered), axes) : oldVariance;
+  const gain = ops.multiply(ops.rsqrt(ops.add(variance, attrs.float('epsilon'))), scale);
+  const y = inDType(ops.add(ops.multiply(centered, spread(gain)), spread(offset)), input.dtype);
 
   let running = [mean, variance];
   if (training) {
-    const count = castTo(bind('divide', [bind('size', [x]), bind('size', [scale])]), x.dtype);
-    const unbiased = bind('multiply', [
-      variance,
-      bind('divide', [count, bind('maximum', [bind('subtract', [count, 1]), 1])]),
-    ]);
+    const count = inDType(ops.divide(ops.size(x), ops.size(scale)), x.dtype);
+    const unbiased = ops.multiply(variance, ops.divide(count, ops.maximum(ops.subtract(count, 1), 1)));
     const blend = (old: Value, fresh: Value): Value =>
-      factor === 1 ? fresh : bind('add', [bind('multiply', [old, 1 - factor]), bind('multiply', [fresh, factor])]);
+      factor === 1 ? fresh : ops.add(ops.multiply(old, 1 - factor), ops.multiply(fresh, factor));
     running = [blend(oldMean, mean), blend(oldVariance, unbiased)];
   }
   const outputs = [y, ...running, mean, variance];
-  return attrs.op.endsWith('V3') ? [...outputs, bind('reduceSum', [bind('zerosLike', [scale]), 0])] : outputs;
+  return attrs.op.endsWith('V3') ? [...outputs, ops.reduceSum(ops.zerosLike(scale), 0)] : outputs;
 }

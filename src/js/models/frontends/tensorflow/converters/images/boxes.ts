@@ -1,15 +1,16 @@
-import { bind, bindAll, type Value } from '../../../../../graph/dispatch/bind.js';
+import type { Value } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
 import type { Converters } from '../converter.js';
 
 /** Gives the indices, the scores and the number of the chosen boxes. */
 function suppress([boxes, scores, most, overlap, score, sigma]: Value[], padded = false): Value[] {
-  return bindAll('nonMaxSuppression', [boxes, scores, most, overlap, score ?? -Infinity, sigma ?? 0], { padded });
+  return ops.nonMaxSuppression(boxes, scores, most, overlap, score ?? -Infinity, sigma ?? 0, { padded });
 }
 
 export const boxesConverters = (): Converters => ({
-  CropAndResize: (inputs, attrs) =>
-    bind('cropAndResize', inputs, {
-      method: attrs.text('method'),
+  CropAndResize: ([x, boxes, indices, size], attrs) =>
+    ops.cropAndResize(x, boxes, indices, size, {
+      method: attrs.choice('method'),
       extrapolationValue: attrs.float('extrapolation_value'),
     }),
   NonMaxSuppressionV2: (inputs) => suppress(inputs)[0],

@@ -1,4 +1,5 @@
 // Convolution, pooling and resizing, with the fused forms of TensorFlow.js.
+
 import { bind, type Value } from '../../../../../graph/dispatch/bind.js';
 import {
   biasAdd,
@@ -9,6 +10,8 @@ import {
   toChannelsFirst,
   toChannelsLast,
 } from '../../../../../lib/layers.js';
+import * as ops from '../../../../../lib/ops.js';
+import type { OpName } from '../../../../../runtime/core/op-table.js';
 import type { Attrs, Converter, Converters } from '../converter.js';
 import { batchMatmul, matmul } from '../math/matmul.js';
 import { fusedBatchNorm } from './batch-norm.js';
@@ -37,7 +40,7 @@ class Layout {
 
   /** An input with an entry for each axis. */
   vector(sizes: Value): Value {
-    return this.channelsFirst && sizes.shape?.[0] !== 2 ? bind('gather', [sizes, CHANNELS_LAST_ORDER, 0]) : sizes;
+    return this.channelsFirst && sizes.shape?.[0] !== 2 ? ops.gather(sizes, CHANNELS_LAST_ORDER, 0) : sizes;
   }
 
   /** An attribute with `each` entries for each axis. */
@@ -60,7 +63,7 @@ class Layout {
   }
 
   padding(): ReturnType<typeof paddingAttributes> {
-    const padding = this.#attrs.text('padding');
+    const padding = this.#attrs.choice<'VALID' | 'SAME' | 'EXPLICIT'>('padding');
     if (padding === 'EXPLICIT') return paddingAttributes(this.spatial('explicit_paddings', 0, 2));
     if (this.#attrs.has('explicit_paddings') && this.#attrs.ints('explicit_paddings').length > 0) {
       this.#attrs.fail(`explicit_paddings must be empty when the padding is ${padding}`);
@@ -68,7 +71,7 @@ class Layout {
     return { padding };
   }
 
-  convolve(op: string, inputs: Value[], depthwise = false): Value {
+  convolve(op: OpName, inputs: Value[], depthwise = false): Value {
     const steps = { strides: this.spatial('strides', 1), dilations: this.spatial('dilations', 1) };
     return bind(op, inputs, { ...steps, ...this.padding(), depthwise });
   }
@@ -82,7 +85,7 @@ const convolution =
   };
 
 const pooling =
-  (op: string): Converter =>
+  (op: OpName): Converter =>
   ([x, window, strides], attrs) => {
     const layout = new Layout(attrs);
     const steps = window
@@ -111,7 +114,9 @@ function addBias([x, bias]: Value[], attrs: Attrs): Value {
   return biasAdd(x, bias, channelsFirst);
 }
 
-const PLAIN_ACTIVATIONS = ['Relu', 'Relu6', 'Elu', 'Sigmoid', 'Tanh'];
+const PLAIN_ACTIVATIONS = new Map(
+  Object.entries({ Relu: ops.relu, Relu6: ops.relu6, Elu: ops.elu, Sigmoid: ops.sigmoid, Tanh: ops.tanh }),
+);
 
 /** An op followed by its `fused_ops`, which take the inputs after its own two. */
 const fused =
@@ -124,11 +129,12 @@ const fused =
       (x, step) => {
         if (step === 'NoOp') return x;
         if (step === 'BiasAdd') return biasAdd(x, next(), channelsFirst);
-        if (step === 'Add') return bind('add', [x, next()]);
-        if (step === 'Prelu') return bind('leakyRelu', [x, next()]);
-        if (step === 'LeakyRelu') return bind('leakyRelu', [x, attrs.float('leakyrelu_alpha')]);
-        if (PLAIN_ACTIVATIONS.includes(step)) return bind(step.toLowerCase(), [x]);
-        return attrs.fail(`the fused op ${step} is not supported`, 'UNSUPPORTED_OP');
+        if (step === 'Add') return ops.add(x, next());
+        if (step === 'Prelu') return ops.leakyRelu(x, next());
+        if (step === 'LeakyRelu') return ops.leakyRelu(x, attrs.float('leakyrelu_alpha'));
+        return (
+          PLAIN_ACTIVATIONS.get(step)?.(x) ?? attrs.fail(`the fused op ${step} is not supported`, 'UNSUPPORTED_OP')
+        );
       },
       first(inputs, attrs),
     );
@@ -168,7 +174,7 @@ export const layersConverters = (): Converters => ({
   BatchMatMul: batchMatmul,
   BatchMatMulV2: batchMatmul,
   BatchMatMulV3: batchMatmul,
-  Prelu: (inputs) => bind('leakyRelu', inputs),
+  Prelu: ([x, slope]) => ops.leakyRelu(x, slope),
   _FusedConv2D: fused(convolution(false)),
   FusedDepthwiseConv2dNative: fused(convolution(true)),
   _FusedMatMul: fused(matmul),

@@ -1,7 +1,7 @@
 // What `tf.image.resize` exports for its other methods and with `antialias`, and warping.
 
 import { resampled } from '../../../../../api/image/filters.js';
-import { bind } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
 import { inDType } from '../../../../../lib/scalars.js';
 import type { Converter, Converters } from '../converter.js';
 import { warp } from './warp.js';
@@ -12,11 +12,11 @@ const scaleAndTranslate: Converter = ([images, size, scale, translation], attrs)
   const kernel = attrs.text('kernel_type');
   if (!/^(triangle|(keys|mitchell)cubic|lanczos[35]|gaussian)$/.test(kernel))
     attrs.fail(`with the kernel ${kernel}`, 'UNSUPPORTED_OP');
-  const before = inDType(bind('slice', [bind('shape', [images]), [1], [2]]), 'float32');
-  const excess = bind('abs', [bind('subtract', [bind('multiply', [before, scale]), inDType(size, 'float32')])]);
-  const fills = bind('logicalAnd', [bind('less', [excess, 1e-3]), bind('equal', [translation, 0])]);
-  const checked = bind('assert', [fills, 'ScaleAndTranslate is supported only for resizing whole images']);
-  return resampled(images, bind('where', [checked, size, size]), RENAMED[kernel] ?? kernel, attrs.bool('antialias'));
+  const before = inDType(ops.slice(ops.shape(images), [1], [2]), 'float32');
+  const excess = ops.abs(ops.subtract(ops.multiply(before, scale), inDType(size, 'float32')));
+  const fills = ops.logicalAnd(ops.less(excess, 1e-3), ops.equal(translation, 0));
+  const checked = ops.assert(fills, 'ScaleAndTranslate is supported only for resizing whole images');
+  return resampled(images, ops.where(checked, size, size), RENAMED[kernel] ?? kernel, attrs.bool('antialias'));
 };
 
 export const resamplingConverters = (): Converters => ({

@@ -1,24 +1,25 @@
 // ImageProjectiveTransformV3, which Keras exports for its random rotations, zooms, shears and shifts.
 
-import { bind, type Value } from '../../../../../graph/dispatch/bind.js';
+import type { Value } from '../../../../../graph/dispatch/bind.js';
 import { atMost, equal, less, minus, over, plus, times, where } from '../../../../../lib/algebra.js';
+import * as ops from '../../../../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../../../../lib/scalars.js';
 import type { Converter } from '../converter.js';
 
 /** Brings places from outside an axis onto it. With `CONSTANT` they stay on the border around it, at -1 and `length`. */
 function folded(place: Value, length: Value, mode: string): Value {
   const last = minus(length, 1);
-  if (mode === 'CONSTANT') return bind('clipByValue', [place, -1, length]);
+  if (mode === 'CONSTANT') return ops.clipByValue(place, -1, length);
   if (mode === 'REFLECT') {
     const period = times(length, 2);
-    place = bind('floorMod', [place, period]);
+    place = ops.floorMod(place, period);
     place = where(less(place, length), place, minus(minus(period, place), 1));
   } else if (mode === 'WRAP') {
     // TensorFlow counts the turns in `last`, and takes them off in `length`.
-    const turns = minus(bind('truncateDiv', [place, bind('maximum', [last, 1])]), inDType(less(place, 0), 'float32'));
+    const turns = minus(ops.truncateDiv(place, ops.maximum(last, 1)), inDType(less(place, 0), 'float32'));
     place = where(atMost(0, times(place, minus(last, place))), place, minus(place, times(turns, length)));
   }
-  return bind('clipByValue', [place, 0, last]);
+  return ops.clipByValue(place, 0, last);
 }
 
 export const warp: Converter = ([images, transforms, size, fill], attrs) => {
@@ -27,9 +28,9 @@ export const warp: Converter = ([images, transforms, size, fill], attrs) => {
     attrs.fail(`it cannot fill by ${mode} and interpolate by ${interpolation}`);
   }
   // Everything broadcasts against [image, row, column, 1].
-  const along = (values: Value, axis: number): Value => bind('reshape', [values, [-1, 1, 1, 1].slice(0, 4 - axis)]);
-  const [row, column] = [0, 1].map((i) => along(countUpTo(bind('gather', [size, i, 0]), 'float32'), i + 1));
-  const term = (i: number): Value => along(bind('gather', [transforms, i, 1]), 0);
+  const along = (values: Value, axis: number): Value => ops.reshape(values, [-1, 1, 1, 1].slice(0, 4 - axis));
+  const [row, column] = [0, 1].map((i) => along(countUpTo(ops.gather(size, i, 0), 'float32'), i + 1));
+  const term = (i: number): Value => along(ops.gather(transforms, i, 1), 0);
   const linear = (i: number): Value => plus(times(term(i), column), times(term(i + 1), row));
   const divisor = plus(linear(6), 1);
   const [y, x] = [3, 0].map((first, i) => {
@@ -37,18 +38,18 @@ export const warp: Converter = ([images, transforms, size, fill], attrs) => {
     return where(equal(divisor, 0), -1, folded(over(plus(linear(first), term(first + 2)), divisor), length, mode));
   });
   const border = [0, 1, 1, 0].map((width) => [width, 2 * width]);
-  const bordered = bind('pad', [images, inDType(fill, images.dtype), border]);
+  const bordered = ops.pad(images, inDType(fill, images.dtype), border);
   const image = along(countUpTo(sizeAlong(images, 0)), 0);
   const pixelAt = (...place: Value[]): Value => {
     const [top, left] = place.map((at) => inDType(plus(at, 1), 'int32'));
     const index = plus(plus(times(image, [1, 0, 0]), times(top, [0, 1, 0])), times(left, [0, 0, 1]));
-    return bind('gatherNd', [bordered, index]);
+    return ops.gatherNd(bordered, index);
   };
   if (interpolation === 'NEAREST') {
-    return pixelAt(...[y, x].map((at) => where(atMost(at, -0.5), -1, bind('floor', [plus(at, 0.5)]))));
+    return pixelAt(...[y, x].map((at) => where(atMost(at, -0.5), -1, ops.floor(plus(at, 0.5)))));
   }
   const blend = (at: Value, read: (whole: Value) => Value): Value => {
-    const before = bind('floor', [at]);
+    const before = ops.floor(at);
     const after = plus(before, 1);
     return plus(times(minus(after, at), read(before)), times(minus(at, before), read(after)));
   };

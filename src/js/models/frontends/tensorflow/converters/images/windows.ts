@@ -1,7 +1,9 @@
 // Patches of images, and the layers of volumes, which unfold their depth and then work on images.
 
 import { bind, type Value } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
 import { countUpTo, sizeAlong } from '../../../../../lib/scalars.js';
+import type { OpName } from '../../../../../runtime/core/op-table.js';
 import type { Attrs, Converter, Converters } from '../converter.js';
 
 interface Window {
@@ -14,35 +16,34 @@ interface Window {
 /** Replaces an axis with two: the windows along it, and the places in each. Padding reads as zero. */
 function unfold(x: Value, axis: number, rank: number, { size, stride, rate, padding }: Window): Value {
   const length = sizeAlong(x, axis);
-  const span = bind('add', [bind('multiply', [bind('subtract', [size, 1]), rate]), 1]);
-  const starts = padding === 'SAME' ? length : bind('add', [bind('subtract', [length, span]), 1]);
-  const count = bind('floorDiv', [bind('add', [starts, stride - 1]), stride]);
-  const needed = bind('add', [bind('multiply', [bind('subtract', [count, 1]), stride]), span]);
-  const extra = bind('maximum', [bind('subtract', [needed, length]), 0]);
-  const before = bind('floorDiv', [extra, 2]);
+  const span = ops.add(ops.multiply(ops.subtract(size, 1), rate), 1);
+  const starts = padding === 'SAME' ? length : ops.add(ops.subtract(length, span), 1);
+  const count = ops.floorDiv(ops.add(starts, stride - 1), stride);
+  const needed = ops.add(ops.multiply(ops.subtract(count, 1), stride), span);
+  const extra = ops.maximum(ops.subtract(needed, length), 0);
+  const before = ops.floorDiv(extra, 2);
   const none = Int32Array.of(0, 0);
-  const paddings = Array.from({ length: rank }, (_, i) =>
-    i === axis ? [before, bind('subtract', [extra, before])] : none,
-  );
-  const padded = bind('pad', [x, bind('cast', [0], { dtype: x.type }), paddings]);
-  const firsts = bind('expandDims', [bind('multiply', [countUpTo(count), stride]), 1]);
-  return bind('gather', [padded, bind('add', [firsts, bind('multiply', [countUpTo(size), rate])]), axis]);
+  const paddings = Array.from({ length: rank }, (_, i) => (i === axis ? [before, ops.subtract(extra, before)] : none));
+  const padded = ops.pad(x, ops.cast(0, { dtype: x.type }), paddings);
+  const firsts = ops.expandDims(ops.multiply(countUpTo(count), stride), 1);
+  return ops.gather(padded, ops.add(firsts, ops.multiply(countUpTo(size), rate)), axis);
 }
 
 /** Joins runs of neighbouring axes, of the given lengths. */
 function joinAxes(x: Value, runs: readonly number[]): Value {
   let axis = 0;
   const sizes = runs.map((length) =>
-    Array.from({ length }, () => sizeAlong(x, axis++)).reduce((product, size) => bind('multiply', [product, size])),
+    Array.from({ length }, () => sizeAlong(x, axis++)).reduce((product, size) => ops.multiply(product, size)),
   );
-  return bind('reshape', [x, sizes]);
+  return ops.reshape(x, sizes);
 }
 
 /** Gives the first axis of `images` back the batch and depth that `volumes` has. */
 function restoreDepth(images: Value, volumes: Value): Value {
-  return bind('reshape', [
-    images,
-    [sizeAlong(volumes, 0), sizeAlong(volumes, 1), ...[1, 2, 3].map((axis) => sizeAlong(images, axis))],
+  return ops.reshape(images, [
+    sizeAlong(volumes, 0),
+    sizeAlong(volumes, 1),
+    ...[1, 2, 3].map((axis) => sizeAlong(images, axis)),
   ]);
 }
 
@@ -56,7 +57,7 @@ function spatial(attrs: Attrs, name: string, rank: number): number[] {
     : attrs.fail(`${name} must be ${rank} positive numbers, the first and last of them 1`);
 }
 
-function paddingOf(attrs: Attrs): string {
+function paddingOf(attrs: Attrs): 'SAME' | 'VALID' {
   const padding = attrs.text('padding');
   return padding === 'SAME' || padding === 'VALID' ? padding : attrs.fail('the padding must be SAME or VALID');
 }
@@ -70,7 +71,7 @@ const patches: Converter = ([images], attrs) => {
     padding: paddingOf(attrs),
   });
   const unfolded = unfold(unfold(images, 2, 4, along(1)), 1, 5, along(0));
-  return joinAxes(bind('transpose', [unfolded, [0, 1, 3, 2, 4, 5]]), [1, 1, 1, 3]);
+  return joinAxes(ops.transpose(unfolded, [0, 1, 3, 2, 4, 5]), [1, 1, 1, 3]);
 };
 
 /** Each window's planes become channels of one image. */
@@ -78,14 +79,14 @@ const convolution: Converter = ([x, filter], attrs) => {
   const [[stride, ...strides], [rate, ...dilations]] = ['strides', 'dilations'].map((name) => spatial(attrs, name, 5));
   const padding = paddingOf(attrs);
   const unfolded = unfold(x, 1, 5, { size: sizeAlong(filter, 0), stride, rate, padding });
-  const images = joinAxes(bind('transpose', [unfolded, [0, 1, 3, 4, 5, 2]]), [2, 1, 1, 2]);
-  const planes = joinAxes(bind('transpose', [filter, [1, 2, 3, 0, 4]]), [1, 1, 2, 1]);
-  return restoreDepth(bind('conv2d', [images, planes], { strides, dilations, padding }), unfolded);
+  const images = joinAxes(ops.transpose(unfolded, [0, 1, 3, 4, 5, 2]), [2, 1, 1, 2]);
+  const planes = joinAxes(ops.transpose(filter, [1, 2, 3, 0, 4]), [1, 1, 2, 1]);
+  return restoreDepth(ops.conv2d(images, planes, { strides, dilations, padding }), unfolded);
 };
 
 /** Both kinds of pooling can be done one axis at a time. */
 const pooling =
-  (op: string): Converter =>
+  (op: OpName): Converter =>
   ([x], attrs) => {
     const [[depth, ...window], [stride, ...strides]] = ['ksize', 'strides'].map((name) => spatial(attrs, name, 5));
     const options = { padding: paddingOf(attrs) };
@@ -94,7 +95,10 @@ const pooling =
       x,
     );
     const pooled = bind(op, [joinAxes(planes, [1, 1, 2, 1]), [1, depth, 1, 1], [1, stride, 1, 1]], options);
-    return bind('reshape', [pooled, [0, 1, 2, 3, 4].map((axis) => sizeAlong(axis === 1 ? pooled : planes, axis))]);
+    return ops.reshape(
+      pooled,
+      [0, 1, 2, 3, 4].map((axis) => sizeAlong(axis === 1 ? pooled : planes, axis)),
+    );
   };
 
 export const windowsConverters = (): Converters => ({

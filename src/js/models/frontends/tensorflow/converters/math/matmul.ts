@@ -1,13 +1,14 @@
 import { bind, type Value } from '../../../../../graph/dispatch/bind.js';
-import { castTo } from '../../../../../lib/layers.js';
+import * as ops from '../../../../../lib/ops.js';
+import { inDType } from '../../../../../lib/scalars.js';
 import type { Attrs } from '../converter.js';
 
 /** Integers wrap, so the product of those that the op lacks is the low bits of a signed one. */
 function multiply(a: Value, b: Value, transposeA: boolean, transposeB: boolean): Value {
   const { dtype } = a;
   const compute = dtype === 'uint64' ? 'int64' : /^u?int(8|16|32)$/.test(dtype) ? 'int32' : dtype;
-  const operands = b.dtype === dtype ? [castTo(a, compute), castTo(b, compute)] : [a, b];
-  return castTo(bind('matmul', operands, { transposeA, transposeB }), dtype);
+  const operands = b.dtype === dtype ? [inDType(a, compute), inDType(b, compute)] : [a, b];
+  return inDType(bind('matmul', operands, { transposeA, transposeB }), dtype);
 }
 
 export function matmul([a, b]: Value[], attrs: Attrs): Value {
@@ -19,8 +20,8 @@ export function matmul([a, b]: Value[], attrs: Attrs): Value {
 export function batchMatmul(inputs: Value[], attrs: Attrs): Value {
   const adjoints = [attrs.bool('adj_x'), attrs.bool('adj_y')];
   const [a, b] = inputs.map((input, i) => {
-    const x = attrs.op === 'BatchMatMulV3' ? castTo(input, attrs.dtype('Tout')) : input;
-    return adjoints[i] && x.dtype.startsWith('complex') ? bind('conj', [x]) : x;
+    const x = attrs.op === 'BatchMatMulV3' ? inDType(input, attrs.dtype('Tout')) : input;
+    return adjoints[i] && x.dtype.startsWith('complex') ? ops.conj(x) : x;
   });
   // Only the later versions broadcast.
   if (attrs.op === 'BatchMatMul' && a.shape && b.shape) {

@@ -1,20 +1,22 @@
 import { bind } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
+import type { OpName } from '../../../../../runtime/core/op-table.js';
 import type { Converter, Converters } from '../converter.js';
 
 const reduction =
-  (op: string): Converter =>
+  (op: OpName): Converter =>
   ([x, axes], attrs) =>
-    bind(op, [x, axes.shape?.length === 0 || axes.shape?.length === 1 ? axes : bind('reshape', [axes, [-1]])], {
+    bind(op, [x, axes.shape?.length === 0 || axes.shape?.length === 1 ? axes : ops.reshape(axes, [-1])], {
       keepDims: attrs.bool('keep_dims'),
     });
 
 const extreme =
-  (op: string): Converter =>
+  (op: OpName): Converter =>
   (inputs, attrs) =>
     bind(op, inputs, { dtype: attrs.dtype('output_type') });
 
 const scan =
-  (op: string): Converter =>
+  (op: OpName): Converter =>
   (inputs, attrs) =>
     bind(op, inputs, { exclusive: attrs.bool('exclusive'), reverse: attrs.bool('reverse') });
 
@@ -30,15 +32,15 @@ export const reductionsConverters = (): Converters => ({
   ArgMin: extreme('argMin'),
   Cumsum: scan('cumsum'),
   Cumprod: scan('cumprod'),
-  Bincount: ([values, size, weights]) => bind('bincount', [weights, values, size]),
+  Bincount: ([values, size, weights]) => ops.bincount(weights, values, size),
   DenseBincount: ([values, size, weights], attrs) =>
-    bind('bincount', [weights, values, size], { byRow: true, binary: attrs.bool('binary_output') }),
-  SegmentSum: (inputs) => bind('segmentSum', inputs),
-  SegmentMean: (inputs) => bind('segmentMean', inputs),
-  SegmentMax: (inputs) => bind('segmentMax', inputs),
-  SegmentMin: (inputs) => bind('segmentMin', inputs),
-  UnsortedSegmentSum: (inputs) => bind('unsortedSegmentSum', inputs),
-  UnsortedSegmentProd: (inputs) => bind('unsortedSegmentProd', inputs),
-  UnsortedSegmentMax: (inputs) => bind('unsortedSegmentMax', inputs),
-  UnsortedSegmentMin: (inputs) => bind('unsortedSegmentMin', inputs),
+    ops.bincount(weights, values, size, { byRow: true, binary: attrs.bool('binary_output') }),
+  SegmentSum: ([x, ids]) => ops.segmentSum(x, ids),
+  SegmentMean: ([x, ids]) => ops.segmentMean(x, ids),
+  SegmentMax: ([x, ids]) => ops.segmentMax(x, ids),
+  SegmentMin: ([x, ids]) => ops.segmentMin(x, ids),
+  UnsortedSegmentSum: ([x, ids, count]) => ops.unsortedSegmentSum(x, ids, count),
+  UnsortedSegmentProd: ([x, ids, count]) => ops.unsortedSegmentProd(x, ids, count),
+  UnsortedSegmentMax: ([x, ids, count]) => ops.unsortedSegmentMax(x, ids, count),
+  UnsortedSegmentMin: ([x, ids, count]) => ops.unsortedSegmentMin(x, ids, count),
 });

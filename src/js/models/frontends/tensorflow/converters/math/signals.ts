@@ -1,4 +1,5 @@
-import { bind, bindAll, type Value } from '../../../../../graph/dispatch/bind.js';
+import type { Value } from '../../../../../graph/dispatch/bind.js';
+import * as ops from '../../../../../lib/ops.js';
 import { countUpTo, inDType, numbersAs, sizeAlong } from '../../../../../lib/scalars.js';
 import { cosineBasis, enclosingPowerOfTwo, melWeights, raisedCosine, wholeFrames } from '../../../../../lib/spectra.js';
 import type { Attrs, Converters } from '../converter.js';
@@ -11,12 +12,12 @@ function spectrogram([audio]: Value[], attrs: Attrs): Value {
   const [length, step] = [attrs.int('window_size'), attrs.int('stride')];
   if (length < 2 || step < 1)
     attrs.fail(`the window of ${length} must be 2 or more, and the stride of ${step} positive`);
-  const frames = wholeFrames(inDType(bind('transpose', [audio, [1, 0]]), 'float64'), length, step, 1);
-  const windowed = bind('multiply', [frames, raisedCosine(length, length, 0.5)]);
-  const spectrum = bind('rfft', [windowed, enclosingPowerOfTwo(length)]);
-  const [real, imaginary] = ['real', 'imag'].map((part) => bind('square', [bind(part, [spectrum])]));
-  const power = inDType(bind('add', [real, imaginary]), 'float32');
-  return attrs.bool('magnitude_squared') ? power : bind('sqrt', [power]);
+  const frames = wholeFrames(inDType(ops.transpose(audio, [1, 0]), 'float64'), length, step, 1);
+  const windowed = ops.multiply(frames, raisedCosine(length, length, 0.5));
+  const spectrum = ops.rfft(windowed, enclosingPowerOfTwo(length));
+  const [real, imaginary] = [ops.real, ops.imag].map((part) => ops.square(part(spectrum)));
+  const power = inDType(ops.add(real, imaginary), 'float32');
+  return attrs.bool('magnitude_squared') ? power : ops.sqrt(power);
 }
 
 function mfcc([power, sampleRate]: Value[], attrs: Attrs): Value {
@@ -27,25 +28,25 @@ function mfcc([power, sampleRate]: Value[], attrs: Attrs): Value {
     attrs.fail(`${bands} channels cannot give ${coefficients} coefficients`);
   const count = sizeAlong(power, 2);
   const bins = countUpTo(count, 'float64');
-  const nyquist = bind('multiply', [inDType(bind('reshape', [sampleRate, new Int32Array()]), 'float64'), 0.5]);
-  const perBin = bind('divide', [nyquist, inDType(bind('subtract', [count, 1]), 'float64')]);
+  const nyquist = ops.multiply(inDType(ops.reshape(sampleRate, new Int32Array()), 'float64'), 0.5);
+  const perBin = ops.divide(nyquist, inDType(ops.subtract(count, 1), 'float64'));
   const [low, high] = [lower, upper].map((edge) => numbersAs(edge, 'float64'));
   // As in HTK, the bin that is nearest to the lower limit is left out.
-  const isUsed = bind('greater', [bins, bind('add', [bind('divide', [lower, perBin]), 0.5])]);
-  const triangles = melWeights(bind('multiply', [bins, perBin]), bands, low, high);
-  const weights = bind('where', [bind('expandDims', [isUsed, 1]), triangles, 0]);
-  const energies = bind('matmul', [bind('sqrt', [inDType(power, 'float64')]), weights]);
-  const levels = bind('log', [bind('maximum', [energies, QUIETEST_BAND])]);
-  return inDType(bind('matmul', [levels, cosineBasis(bind('identity', [bands]), coefficients)]), 'float32');
+  const isUsed = ops.greater(bins, ops.add(ops.divide(lower, perBin), 0.5));
+  const triangles = melWeights(ops.multiply(bins, perBin), bands, low, high);
+  const weights = ops.where(ops.expandDims(isUsed, 1), triangles, 0);
+  const energies = ops.matmul(ops.sqrt(inDType(power, 'float64')), weights);
+  const levels = ops.log(ops.maximum(energies, QUIETEST_BAND));
+  return inDType(ops.matmul(levels, cosineBasis(ops.identity(bands), coefficients)), 'float32');
 }
 
 export const signalsConverters = (): Converters => ({
-  FFT: (inputs) => bind('fft', inputs),
-  IFFT: (inputs) => bind('ifft', inputs),
-  RFFT: (inputs) => bind('rfft', inputs, { padded: false }),
-  IRFFT: (inputs) => bind('irfft', inputs, { padded: false }),
-  DecodeWav: (inputs, attrs) =>
-    bindAll('decodeWav', inputs, {
+  FFT: ([x]) => ops.fft(x),
+  IFFT: ([x]) => ops.ifft(x),
+  RFFT: ([x, length]) => ops.rfft(x, length, { padded: false }),
+  IRFFT: ([x, length]) => ops.irfft(x, length, { padded: false }),
+  DecodeWav: ([file], attrs) =>
+    ops.decodeWav(file, {
       desiredChannels: attrs.int('desired_channels'),
       desiredSamples: attrs.int('desired_samples'),
     }),
