@@ -27,7 +27,7 @@ export function leavesBehind(loop: Loop, roots: readonly GraphNode[]): GraphNode
   const seen = new Set(roots.filter(carriesGradient));
   for (const node of seen) {
     if (isOutside(loop, node) || loop.carried.includes(node)) leaves.push(node);
-    else if (!isConstantOp(node.record.application?.op.name ?? '')) {
+    else if (!isConstantOp(node.record.application?.op.name ?? 'identity')) {
       for (const input of inputsOf(node)) if (carriesGradient(input)) seen.add(input);
     }
   }

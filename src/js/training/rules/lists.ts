@@ -1,6 +1,6 @@
 // The rules of lists, in which loops take their inputs and gather their results. An item that was never set is zeros.
 
-import type { Value } from '../../graph/dispatch/bind.js';
+import type { Arg, Value } from '../../graph/dispatch/bind.js';
 import * as ops from '../../lib/ops.js';
 import { zeroGradient } from '../gradient-types.js';
 import type { Rules } from './rule.js';
@@ -9,7 +9,7 @@ import { integers, shapedLike, shapeOf } from './shapes.js';
 const ANY_SHAPE = -1;
 
 /** The gradient of an item, from a list of gradients. */
-const itemOf = (g: Value, index: unknown, item: Value): Value =>
+const itemOf = (g: Value, index: Arg, item: Value): Value =>
   ops.listGet(g, index, shapeOf(item), { dtype: item.dtype });
 
 /** A list as long as `list`, for gradients of the same dtype as `g`. */
