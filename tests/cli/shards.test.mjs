@@ -65,7 +65,13 @@ test('--force replaces the earlier shards, and nothing else in the folder', () =
   for (const name of ['tokenizer.json', 'model-00003-of-00003.safetensors']) writeFileSync(path(`out/${name}`), '');
   refuses('cast in out --to bf16', /already exists; pass --force/);
   run('cast in out --to bf16 --force');
-  expect(readdirSync(path('out'))).toEqual([FIRST, SECOND, INDEX, 'tokenizer.json']);
+  expect(readdirSync(path('out'))).toEqual([
+    FIRST,
+    SECOND,
+    'model-00003-of-00003.safetensors',
+    INDEX,
+    'tokenizer.json',
+  ]);
   expect(tensors(`out/${FIRST}`).get('a.weight').dtype).toBe('bfloat16');
   refuses('cast in ./in/ --to half --force', /holds the input/);
 });

@@ -1,7 +1,9 @@
 // The commands convert, cast, quantize and dequantize, for models.
-import { statSync } from 'node:fs';
+
 import { type ConvertModelOptions, convertModel } from '../shrink/index.js';
+import { earlierModel } from './files/earlier-output.js';
 import { writeOutputFolder } from './files/output.js';
+import { noteRead } from './files/read-files.js';
 import { spellFlag } from './flags.js';
 import { reject } from './refusal.js';
 import { reportConversion } from './reports/conversion-report.js';
@@ -9,8 +11,6 @@ import { withProgress } from './reports/progress.js';
 import { formatBytes, print, printWarnings } from './reports/terminal.js';
 
 export type ConvertModelFlags = Omit<ConvertModelOptions, 'action'> & { force?: boolean; json?: boolean };
-
-const isModelFile = (name: string): boolean => /^(model\.json|group1-shard\d+of\d+\.bin)$/.test(name);
 
 export async function convertModelCommand(
   action: ConvertModelOptions['action'],
@@ -20,14 +20,14 @@ export async function convertModelCommand(
 ): Promise<void> {
   if (/\.(safetensors|np[yz]|pb|json)$/i.test(output))
     reject(`a model is written to a folder, which ${output} does not look like`);
-  const source = statSync(input, { throwIfNoEntry: false });
+  noteRead(input);
   const conversion = await writeOutputFolder(
-    { path: output, inputs: source ? [source] : [], force },
+    { path: output, force },
     (createFile) =>
       withProgress((onProgress) =>
         convertModel(input, { ...flags, action, createFile, onProgress, spellOption: spellFlag }),
       ),
-    isModelFile,
+    earlierModel,
   );
   if (json || flags.to !== undefined || action !== 'convert') return reportConversion(input, output, conversion, json);
   print([`Wrote ${output}: a TensorFlow.js graph model of ${formatBytes(conversion.outputBytes)}.`]);

@@ -1,10 +1,11 @@
 // The commands cast, quantize and dequantize, for weights files.
 import { dirname } from 'node:path';
-import { type ConvertOptions, convertWeights } from '../shrink/weights/index.js';
+import { type Conversion, type ConvertOptions, convertWeights } from '../shrink/weights/index.js';
 import { formatOfName } from '../shrink/weights/output/layout.js';
 import { isIndexName } from '../shrink/weights/shard-index.js';
+import { earlierCheckpoint } from './files/earlier-output.js';
 import { withInputs } from './files/input-file.js';
-import { writeOutputFile, writeOutputFolder } from './files/output.js';
+import { type Fill, writeOutputFile, writeOutputFolder } from './files/output.js';
 import { spellFlag } from './flags.js';
 import { reportConversion } from './reports/conversion-report.js';
 import { withProgress } from './reports/progress.js';
@@ -20,11 +21,13 @@ export function convertWeightsCommand(
   return withInputs(input, async ({ files, sharded }) => {
     const toFolder = sharded && !formatOfName(output);
     const path = toFolder && isIndexName(output) ? dirname(output) : output;
-    const destination = { path, inputs: files.map(({ stats }) => stats), force };
+    const destination = { path, force };
     const options = { ...flags, action, output: toFolder ? undefined : path, spellOption: spellFlag };
-    const conversion = await (toFolder ? writeOutputFolder : writeOutputFile)(destination, (createFile) =>
-      withProgress((onProgress) => convertWeights(files, { ...options, createFile, onProgress })),
-    );
+    const fill: Fill<Conversion> = (createFile) =>
+      withProgress((onProgress) => convertWeights(files, { ...options, createFile, onProgress }));
+    const conversion = await (toFolder
+      ? writeOutputFolder(destination, fill, earlierCheckpoint)
+      : writeOutputFile(destination, fill));
     reportConversion(input, path, conversion, json);
   });
 }

@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { TensorcastError } from '../runtime/errors.js';
+import { watchModelReads } from './files/read-files.js';
 import { buildProgram } from './program.js';
 import { printable } from './reports/terminal.js';
 
@@ -24,6 +25,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 // A warning that nobody can read does not undo the work.
 process.stderr.on('error', () => {});
 
+watchModelReads();
 buildProgram(version)
   .parseAsync()
   .catch((error) => {

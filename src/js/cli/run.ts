@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { quote } from '../formats/failure.js';
 import { writeNpy } from '../formats/npy/npy.js';
 import { writeNpz } from '../formats/npy/npz.js';
@@ -42,10 +41,9 @@ function encodeOutputs(path: string, outputs: Outputs): Uint8Array {
     : reject(`${path} holds one array; use .npz, or choose one with --fetch`);
 }
 
-async function save(path: string, outputs: Outputs, { input = [], force }: RunFlags): Promise<void> {
+async function save(path: string, outputs: Outputs, { force }: RunFlags): Promise<void> {
   const bytes = encodeOutputs(path, outputs);
-  const inputs = input.map((argument) => statSync(argument.slice(argument.indexOf('=') + 1)));
-  await writeOutputFile({ path, inputs, force }, async (createFile) => {
+  await writeOutputFile({ path, force }, async (createFile) => {
     const file = await createFile(path);
     await file.write(bytes, 0);
     await file.close?.();

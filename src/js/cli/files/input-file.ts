@@ -1,4 +1,4 @@
-import { constants, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import { constants, readdirSync, readSync, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { allocate } from '../../formats/bytes.js';
@@ -6,6 +6,7 @@ import { failFor } from '../../formats/failure.js';
 import type { ReadableFile } from '../../shrink/weights/index.js';
 import { isIndexName } from '../../shrink/weights/shard-index.js';
 import { rejectSystemError } from '../refusal.js';
+import { noteRead } from './read-files.js';
 
 /** One system call moves less than 2 GiB. */
 const LONGEST_READ = 2 ** 30;
@@ -33,15 +34,11 @@ export async function readFully(path: string, handle: FileHandle, start: number,
 
 /** A file on disk, read by position. */
 export class InputFile implements ReadableFile {
-  readonly size: number;
-
   constructor(
     readonly name: string,
     private readonly handle: FileHandle,
-    readonly stats: Stats,
-  ) {
-    this.size = stats.size;
-  }
+    readonly size: number,
+  ) {}
 
   read(start: number, length: number): Promise<Uint8Array> {
     return readFully(this.name, this.handle, start, length);
@@ -81,7 +78,8 @@ export async function withInputs<T>(path: string, use: (inputs: Inputs) => Promi
       handles.push(handle);
       const stats = await handle.stat();
       if (!stats.isFile()) failFor(name)('it is a pipe or a device; save it as a file first');
-      files.push(new InputFile(name, handle, stats));
+      noteRead(name);
+      files.push(new InputFile(name, handle, stats.size));
     }
     return { files, sharded: shards !== undefined };
   }

@@ -6,24 +6,25 @@ import {
   mkdirSync,
   openSync,
   readdirSync,
+  realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
   type Stats,
   statSync,
 } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import type { WritableFile } from '../../shrink/weights/index.js';
-import { isIndexName, isShardName } from '../../shrink/weights/shard-index.js';
 import { reject, rejectSystemError } from '../refusal.js';
+import type { EarlierOutput } from './earlier-output.js';
 import { OutputFile } from './output-file.js';
+import { statusOf, wasRead } from './read-files.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 export interface Destination {
   path: string;
-  /** The files and folders being read, which are never overwritten. */
-  inputs: readonly Stats[];
   /** Whether an earlier output may be replaced. */
   force?: boolean;
 }
@@ -34,31 +35,30 @@ export type Fill<T> = (createFile: (name: string) => Promise<WritableFile>) => P
 /** Opens a new file at `path`, with the permissions of the one that it will replace. */
 type OpenNew = (path: string, replaced?: Stats) => Promise<WritableFile>;
 
-const isSame = (a: Stats, b: Stats | undefined) => a.dev === b?.dev && a.ino === b.ino;
-
 /** Refuses a file that must not be replaced. Gives the one that is there, if any. */
-function checkFile({ path, inputs, force }: Destination): Stats | undefined {
+function checkFile({ path, force }: Destination): Stats | undefined {
   if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
   const existing = statSync(path, { throwIfNoEntry: false });
-  if (inputs.some((input) => isSame(input, existing))) {
-    reject(`${path} is the input file, which is never overwritten; choose another name`);
-  }
+  if (wasRead(path)) reject(`${path} is the input file, which is never overwritten; choose another name`);
   if (existing && !existing.isFile()) reject(`${path} exists and is not a regular file; choose another name`);
   if (!force) reject(`${path} already exists; pass --force to replace it`);
   return existing;
 }
 
+function checkUnread(folder: string, paths: readonly string[]): void {
+  if (paths.some((path) => wasRead(join(folder, path))))
+    reject(`${folder} holds the input, which is never overwritten; choose another folder`);
+}
+
 /** Refuses a folder that must not be written to. Gives the names in it but `own`, or undefined if it does not exist. */
-function checkFolder({ path, inputs, force }: Destination, own: string): string[] | undefined {
+function checkFolder({ path, force }: Destination, own: string): string[] | undefined {
   if (!lstatSync(path, { throwIfNoEntry: false })) return undefined;
   const folder = statSync(path, { throwIfNoEntry: false });
   if (!folder?.isDirectory()) reject(`${path} exists and is not a folder; choose another name`);
   const names = readdirSync(path).filter((name) => name !== own);
-  const contents = [folder, ...names.map((name) => statSync(join(path, name), { throwIfNoEntry: false }))];
-  if (inputs.some((input) => contents.some((stats) => isSame(input, stats)))) {
-    reject(`${path} holds the input, which is never overwritten; choose another folder`);
-  }
-  if (names.length > 0 && !force) reject(`${path} already exists; pass --force to replace the weights in it`);
+  checkUnread(path, ['.', ...names]);
+  if (names.length > 0 && !force)
+    reject(`${path} already exists; pass --force to replace the model or the weights in it`);
   return names;
 }
 
@@ -111,14 +111,33 @@ export function writeOutputFile<T>(destination: Destination, fill: Fill<T>): Pro
   });
 }
 
+/** Whether a path that a model names is a file, or a link, that really lies in the folder. */
+function isFileIn(folder: string, path: string): boolean {
+  const parent = dirname(join(folder, path));
+  if (!statusOf(parent)?.isDirectory() || !`${realpathSync(parent)}${sep}`.startsWith(realpathSync(folder) + sep))
+    return false;
+  return lstatSync(join(folder, path), { throwIfNoEntry: false })?.isDirectory() === false;
+}
+
+/** Moves the new files into the folder, and removes the outdated ones with any folder that only they were in. */
+function replaceFiles(folder: string, temporary: string, names: readonly string[], outdated: readonly string[]): void {
+  checkUnread(folder, outdated);
+  const removed = [...new Set(outdated)].filter((path) => !names.includes(path) && isFileIn(folder, path));
+  for (const name of names) renameSync(join(temporary, name), join(folder, name));
+  for (const path of removed) rmSync(join(folder, path), { force: true });
+  for (const parent of new Set(removed.map((path) => dirname(join(folder, path))))) {
+    if (lstatSync(parent).isDirectory() && readdirSync(parent).length === 0) rmdirSync(parent);
+  }
+}
+
 /**
  * Lets `fill` write a temporary folder, then renames it. If the folder exists, the new files move into it instead, and
- * of the others only those that `isOutdated` names are removed.
+ * of the others only those of the `earlier` output are removed.
  */
 export async function writeOutputFolder<T>(
   destination: Destination,
   fill: Fill<T>,
-  isOutdated = (name: string) => isShardName(name) || isIndexName(name),
+  earlier: EarlierOutput,
 ): Promise<T> {
   const { path } = destination;
   const own = temporaryName();
@@ -138,12 +157,10 @@ export async function writeOutputFolder<T>(
       return openNew(join(temporary, name), checkMember(name));
     });
     // From here on all is synchronous, so no signal handler runs between two steps.
-    const earlier = checkFolder(destination, own);
-    if (!earlier) renameSync(temporary, path);
+    if (!checkFolder(destination, own)) renameSync(temporary, path);
     else {
       names.forEach(checkMember);
-      for (const name of names) renameSync(join(temporary, name), join(path, name));
-      for (const name of earlier) if (isOutdated(name) && !names.includes(name)) rmSync(join(path, name));
+      replaceFiles(path, temporary, names, earlier(path, names));
     }
     return result;
   });

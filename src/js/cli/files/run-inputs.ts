@@ -10,6 +10,7 @@ import type { TensorLike } from '../../graph/operand-types.js';
 import type { ModelPort } from '../../models/index.js';
 import { TensorcastError } from '../../runtime/errors.js';
 import { reject, rejectSystemError } from '../refusal.js';
+import { noteRead } from './read-files.js';
 
 type Input = [name: string, value: TensorLike];
 
@@ -24,6 +25,7 @@ function split(flag: string, argument: string, ports: readonly ModelPort[]): [na
 }
 
 function parsing<T>(path: string, parse: (bytes: Uint8Array) => T): T {
+  noteRead(path);
   try {
     return parse(readFileSync(path));
   } catch (error) {

@@ -9,6 +9,9 @@ export const hasDisk = (): boolean => typeof globalThis.process?.getBuiltinModul
 const files = () => globalThis.process.getBuiltinModule('fs/promises');
 const paths = () => globalThis.process.getBuiltinModule('path');
 
+/** The diagnostics channel that hears the path of each file that a model is read from. */
+export const READ_CHANNEL = 'tensorcast:read';
+
 function explain(error: unknown): string {
   const { code, message } = error as NodeJS.ErrnoException;
   return code === 'ENOENT' || code === 'ENOTDIR' ? 'there is no such file' : `it could not be read (${message})`;
@@ -36,6 +39,7 @@ function diskFolder(root: string, mainFile: string): Folder {
       const status = await stat(file).catch(refuse);
       if (!status.isFile()) fail('it is not a regular file');
       checkLimit(status.size, MOST_FILE_BYTES, 'bytes', fail);
+      globalThis.process.getBuiltinModule('diagnostics_channel').channel(READ_CHANNEL).publish(file);
       const bytes = await readFile(file, { signal }).catch(refuse);
       advance(bytes.length, bytes.length);
       return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
