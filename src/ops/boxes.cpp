@@ -79,12 +79,15 @@ void suppressionTypes(const Call& call, Results& types) {
   types = {{Int32, chosen, {}}, {call.dtype(), chosen, {}}, {Int32, {}, {}}};
 }
 
+float overlapThresholdOf(const Tensor& scalar) {
+  const auto threshold = firstElement<float>(scalar, Float32);
+  if (!(threshold >= 0 && threshold <= 1)) fail(ErrorCode::InvalidArgument, "iouThreshold must be from 0 to 1");
+  return threshold;
+}
+
 void suppress(const Call& call, Results& results) {
   const auto number = [&](size_t index) { return firstElement<float>(call[index], Float32); };
-  const Suppression rule{number(3), number(4), number(5)};
-  if (!(rule.overlapThreshold >= 0 && rule.overlapThreshold <= 1)) {
-    fail(ErrorCode::InvalidArgument, "iouThreshold must be from 0 to 1");
-  }
+  const Suppression rule{overlapThresholdOf(call[3]), number(4), number(5)};
   if (!(rule.sigma >= 0)) fail(ErrorCode::InvalidArgument, "softNmsSigma must be 0 or more");
   const auto asked = firstElement<int64_t>(call[2], Int64);
   const int64_t most = std::min<int64_t>(asked, call[1].size());
@@ -99,6 +102,61 @@ void suppress(const Call& call, Results& results) {
     convert(result.data(), result.dtype, chosen[i].data(), chosen[i].dtype, found);
   }
   *results[2].data<int32_t>() = static_cast<int32_t>(found);
+}
+
+/// Gives no more places than the classes could fill.
+constexpr Attribute<bool> kPadPerClass{"padPerClass"};
+constexpr Attribute<bool> kClipBoxes{"clipBoxes", true};
+
+/// The inputs: boxes [batch, n, 1 or classes, 4], scores [batch, n, classes], the most to choose of each class and of
+/// each image, and two thresholds. The results: the chosen boxes, their scores, their classes, and each image's count.
+void combinedTypes(const Call& call, Results& types) {
+  const Shape scores = withRank(call[1], "scores", 3);
+  const Shape boxes = withRank(call[0], "boxes", 4);
+  if (!boxes.isCompatibleWith({scores[0], scores[1], boxes[2] == 1 ? 1 : scores[2], 4})) {
+    fail(ErrorCode::InvalidShape,
+         "boxes has shape {} and scores has shape {}, but they must be [batch, n, 1 or classes, 4] and "
+         "[batch, n, classes]",
+         boxes, scores);
+  }
+  const auto perClass = integerOf(call[2], "maxOutputSizePerClass");
+  const auto total = integerOf(call[3], "maxTotalSize");
+  if (perClass.value_or(1) < 1 || total.value_or(1) < 1) {
+    fail(ErrorCode::InvalidArgument, "maxOutputSizePerClass and maxTotalSize must be 1 or more");
+  }
+  for (size_t i = 0; i < 2; ++i) {
+    requireScalar(call[4 + i], kRuleNames[i]);
+    requireDType(call[4 + i], kRuleNames[i], kReals);
+  }
+  int64_t places = total.value_or(kUnknown);
+  if (call.get(kPadPerClass)) {
+    places = perClass && scores[2] != kUnknown ? std::min(places, saturatingProduct(*perClass, scores[2])) : kUnknown;
+  }
+  const int64_t batch = std::max(boxes[0], scores[0]);
+  const Tensor each{Float32, {batch, places}, {}};
+  types = {{Float32, {batch, places, 4}, {}}, each, each, {Int32, {batch}, {}}};
+}
+
+void suppressCombined(const Call& call, Results& results) {
+  const Suppression rule{overlapThresholdOf(call[4]), firstElement<float>(call[5], Float32), 0};
+  for (const Tensor& result : results) std::fill_n(result.data(), result.buffer.size(), std::byte{0});
+  if (call[1].size() == 0) return;
+  const Shape& shape = call[1].shape;
+  const size_t places = results[1].shape[1];
+  const size_t perClass = std::min<int64_t>(firstElement<int64_t>(call[2], Int64), places);
+  for (int32_t image = 0; image < shape[0]; ++image) {
+    const ClassScores scored{call[0].data<float>() + image * call[0].shape.product(1, 4),
+                             call[1].data<float>() + image * shape.product(1, 3), shape.product(1, 2),
+                             shape.product(2, 3), call[0].shape[2] == 1};
+    const std::vector<Detection> found = suppressEachClass(scored, perClass, places, rule);
+    for (size_t i = 0, at = image * places; i < found.size(); ++i, ++at) {
+      std::transform(found[i].box, found[i].box + 4, results[0].data<float>() + 4 * at,
+                     [&](float edge) { return call.get(kClipBoxes) ? std::clamp(edge, 0.0F, 1.0F) : edge; });
+      results[1].data<float>()[at] = found[i].score;
+      results[2].data<float>()[at] = static_cast<float>(found[i].label);
+    }
+    results[3].data<int32_t>()[image] = static_cast<int32_t>(found.size());
+  }
 }
 
 constexpr OpDef kOps[] = {
@@ -116,6 +174,13 @@ constexpr OpDef kOps[] = {
      .type = &kAlways<Int32>,
      .outputs = suppressionTypes,
      .compute = suppress},
+    {.name = "combinedNonMaxSuppression",
+     .operands = 2,
+     .accepts = {Float32},
+     .attributes = kAttributes<kPadPerClass, kClipBoxes>,
+     .type = &kSameType,
+     .outputs = combinedTypes,
+     .compute = suppressCombined},
 };
 
 const Family kFamily(kOps);

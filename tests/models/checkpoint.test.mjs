@@ -56,6 +56,10 @@ test('Snappy is expanded whatever its literals and copies are', async () => {
 test.each([
   ['copies from before its start', () => withBlock(Uint8Array.of(4, 1, 1), 1)],
   ['ends inside a literal', () => withBlock(Uint8Array.of(4, 12, 0), 1)],
+  [
+    'has a literal whose length is negative in 32 bits',
+    () => withBlock(Uint8Array.of(4, 252, 250, 255, 255, 255, 0), 1),
+  ],
   ['claims to expand to 4 GB', () => withBlock(Buffer.concat([varints(2 ** 32 - 1), block]), 1)],
   ['has an unknown compression', () => withBlock(block, 2)],
   ['is listed twice', () => withBlock(block, 0, 2)],

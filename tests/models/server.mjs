@@ -1,8 +1,9 @@
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 
-/** Serves `files` for one test. `intercept` sees each request first, and gives true if it answers it. */
-export async function serve(files, intercept = () => false) {
+/** Serves `files` for one test. `intercept` sees each request first, and gives true if it answers it.
+ * A concurrent test passes its context. */
+export async function serve(files, intercept = () => false, test = { onTestFinished }) {
   const requests = [];
   const server = createServer(async (request, response) => {
     requests.push(request);
@@ -12,7 +13,7 @@ export async function serve(files, intercept = () => false) {
     else response.writeHead(404).end('<html>Not found</html>');
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => {
+  test.onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });

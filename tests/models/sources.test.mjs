@@ -1,13 +1,16 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
+import { createTar } from 'nanotar';
 import * as tf from 'tensorcast';
 import { describe, expect, test } from 'vitest';
 import { serve } from './server.mjs';
 import { changed, edited, expectCalls, expectRejection, folderOf, models, prefixed } from './support.mjs';
 
 const zipOf = (files) => zipSync(Object.fromEntries(files));
+const tarOf = (files) => createTar(Array.from(files, ([name, data]) => ({ name, data })));
 const FORMATS = [
   ['module/vocabulary', 'saved_model.pb'],
   ['tfjs/float16', 'model.json'],
@@ -37,6 +40,36 @@ describe.each(FORMATS)('%s loads from', (id, main) => {
       `${url}download`,
     ])
       await check(source);
+  });
+
+  test('a .tar.gz, as a hub serves it, or a .tar', async () => {
+    const tar = tarOf(prefixed(files, './'));
+    const named = new Map([['model.tar.gz', gzipSync(tar)]]);
+    const { url } = await serve(new Map([...named, ['1', gzipSync(tar)]]));
+    for (const source of [
+      tar,
+      gzipSync(tar),
+      folderOf(named),
+      `${url}model.tar.gz`,
+      `${url}1?tf-hub-format=compressed`,
+    ])
+      await check(source);
+    await expectRejection(tf.loadModel(gzipSync(tar).subarray(0, 300)), 'INVALID_FILE', 'truncated');
+    await expectRejection(tf.loadModel(tar.subarray(0, 600)), 'INVALID_FILE', 'truncated');
+  });
+
+  test('a zip with stray Keras weights, and names that are not UTF-8', async () => {
+    const stray = ['model.weights.h5', 'best_model.weights.h5'].map((name) => [name, Buffer.from('\x89HDF', 'latin1')]);
+    const zip = Buffer.from(zipOf(prefixed(new Map([...files, ...stray]), 'modXle/')));
+    await check(Buffer.from(zip.toString('latin1').replaceAll('modXle', 'mod\x8ale'), 'latin1'));
+  });
+
+  test('views of shared and resizable buffers', async () => {
+    const zip = zipOf(files);
+    for (const buffer of [new SharedArrayBuffer(zip.length), new ArrayBuffer(zip.length, { maxByteLength: 2 ** 20 })]) {
+      new Uint8Array(buffer).set(zip);
+      await check(new DataView(buffer));
+    }
   });
 
   test('the Files of a picker, with or without their folders', async () => {
@@ -76,6 +109,12 @@ test("TensorFlow Serving's version folder is found, and two models are not guess
   expectCalls(await tf.loadModel(folderOf(prefixed(files, '1/'))), models['keras/dense']);
   const both = new Map([...prefixed(files, 'a/'), ...prefixed(files, 'b/')]);
   await expectRejection(tf.loadModel(both), 'INVALID_FILE', 'several models', '"a/saved_model.pb", "b/saved_model.pb"');
+});
+
+test('a tar header with a negative size is refused', async () => {
+  const tar = tarOf(models['keras/dense'].files);
+  tar.set(Buffer.from('-0000001000'), 124);
+  await expectRejection(tf.loadModel(tar), 'INVALID_FILE', 'damaged');
 });
 
 describe('shards', () => {
@@ -159,7 +198,7 @@ test('wrong arguments are refused', async () => {
   for (const source of [undefined, 7, '', {}, ['model.json']])
     await expectRejection(tf.loadModel(source), 'INVALID_ARGUMENT', 'a URL, a path');
   await expectRejection(tf.loadModel(new Map([['graph.pb', 'text']])), 'INVALID_ARGUMENT', 'ArrayBuffer');
-  for (const name of ['onProgress', 'signal', 'tags', 'fetchOptions', 'progress']) {
+  for (const name of ['onProgress', 'signal', 'tags', 'fetchOptions', 'cache', 'resolveUrl', 'progress']) {
     await expectRejection(tf.loadModel('model', { [name]: 1 }), 'INVALID_ARGUMENT', name);
   }
 });

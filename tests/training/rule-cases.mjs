@@ -329,8 +329,23 @@ const LISTS = {
   'list.add': [call(fixed([3, 2], [3, 2]), (x, y) => stacked(bind('list.add', [listOf(x), listOf(y)])))],
 };
 
+/** Far from singular. */
+const dominant = (x) => bind('add', [x, bind('multiply', [bind('bandPart', [bind('onesLike', [x]), 0, 0]), 7])]);
+const gram = (x) => bind('matmul', [x, bind('conj', [x])], { transposeB: true });
+const MATRICES = {
+  matrixSolve: ['whole', 'lower', 'upper'].flatMap((part) =>
+    alsoComplex(call(fixed([2, 3, 3], [2, 3, 2]), (a, b) => bind('matrixSolve', [dominant(a), b], { part }))),
+  ),
+  cholesky: alsoComplex(call(fixed([2, 3, 3]), (x) => bind('cholesky', [dominant(gram(x))]))),
+  matrixDeterminant: alsoComplex(call(fixed([2, 2, 2]), (x) => bindAll('matrixDeterminant', [dominant(x)]))),
+  dilation2d: [
+    call(fixed([2, 5, 4, 2], [2, 3, 2]), op('dilation2d', [], { strides: [2, 1], dilations: [2, 1], padding: 'SAME' })),
+  ],
+};
+
 export const CASES = {
   ...LISTS,
+  ...MATRICES,
   ...ELEMENTWISE,
   ...REDUCTIONS,
   ...MOVEMENT,

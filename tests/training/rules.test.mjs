@@ -11,11 +11,13 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
   greater greaterEqual invert invertPermutation isFinite isInf isNan leftShift less lessEqual list.length list.reserve
   logicalAnd logicalNot logicalOr logicalXor nonZero notEqual ones random.categorical random.keyCounter random.permutation
   random.statelessCategorical rank reduceAll reduceAny rightShift searchSorted shape size sparse.reshape
-  stochasticCastToInt strings.join strings.nGrams strings.split strings.toHashBucketFast strings.transform table.size
+  stochasticCastToInt strings.join strings.nGrams strings.split strings.toHashBucketFast strings.hash strings.lowerAscii
+  swizzleChannels table.size dilation2d.argMax
   zeros`.split(/\s+/);
 
 /** Ops that give floats and have no rule, so that a gradient through them is refused. */
-const REFUSED = `bincount bitcast compare dequantize list.concat list.gather list.scatter
+const REFUSED =
+  `bincount bitcast combinedNonMaxSuppression compare dequantize host.call list.concat list.gather list.scatter
   nonMaxSuppression optimizer.update quantize quantize.range
   quantize.scale quantize.zeroPoint table.build table.find unique`.split(/\s+/);
 

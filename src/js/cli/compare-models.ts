@@ -1,3 +1,4 @@
+import { withoutSecrets } from '../formats/sources/address.js';
 import type { ModelPort } from '../models/index.js';
 import { formatShape } from '../runtime/errors.js';
 import { type ComparedOutput, compareModels, type ModelComparison } from '../shrink/index.js';
@@ -46,6 +47,6 @@ export async function compareModelsCommand(reference: string, other: string, fla
   const comparison = await withProgress((onProgress) =>
     compareModels(reference, other, inputs, { signature, tags, onProgress }),
   );
-  if (json) printJson({ reference, other, ...comparison });
+  if (json) printJson({ reference: withoutSecrets(reference), other: withoutSecrets(other), ...comparison });
   else printComparison(comparison);
 }

@@ -1,5 +1,6 @@
 // The commands convert, cast, quantize and dequantize, for models.
 
+import { withoutSecrets } from '../formats/sources/address.js';
 import { type ConvertModelOptions, convertModel } from '../shrink/index.js';
 import { earlierModel } from './files/earlier-output.js';
 import { writeOutputFolder } from './files/output.js';
@@ -29,7 +30,8 @@ export async function convertModelCommand(
       ),
     earlierModel,
   );
-  if (json || flags.to !== undefined || action !== 'convert') return reportConversion(input, output, conversion, json);
+  if (json || flags.to !== undefined || action !== 'convert')
+    return reportConversion(withoutSecrets(input), output, conversion, json);
   print([`Wrote ${output}: a TensorFlow.js graph model of ${formatBytes(conversion.outputBytes)}.`]);
   printWarnings(conversion.warnings);
 }

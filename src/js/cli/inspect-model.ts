@@ -1,3 +1,4 @@
+import { withoutSecrets } from '../formats/sources/address.js';
 import { importModel, type ModelSignature } from '../models/frontends/tensorflow/signatures.js';
 import { readModel } from '../models/read-model.js';
 import { formatShape } from '../runtime/errors.js';
@@ -30,7 +31,7 @@ export async function inspectModelCommand(
   if (json) {
     const { inputs, outputs } = main.description;
     printJson({
-      file: path,
+      file: withoutSecrets(path),
       format,
       bytes,
       inputs,

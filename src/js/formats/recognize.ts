@@ -59,7 +59,9 @@ export function recognizeForeignModel(source: ByteSource): string | undefined {
   const start = characters(source, 0);
   // A zip ends with the names of its members.
   if (start.startsWith('PK')) {
-    return /model\.weights\.(h5|npz)PK/.test(characters(source, source.size - SNIFFED_BYTES)) ? KERAS : undefined;
+    const end = characters(source, source.size - SNIFFED_BYTES);
+    const isKeras = /model\.weights\.(h5|npz)PK/.test(end) && !/saved_model\.pb|variables\.index|model\.json/.test(end);
+    return isKeras && end.includes('config.json') ? KERAS : undefined;
   }
   return isSortedTable(source) ? CHECKPOINT : BY_START.find(([pattern]) => pattern.test(start))?.[1];
 }

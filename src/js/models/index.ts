@@ -1,4 +1,4 @@
-export type { ProgressListener } from '../formats/sources/loader.js';
+export type { ProgressListener, SourceOptions } from '../formats/sources/options.js';
 export type { ModelSource } from '../formats/sources/source.js';
 export { importGraphDef, supportedOps } from './frontends/tensorflow/import-graph.js';
 export type { ModelPort, ModelSignature } from './frontends/tensorflow/signatures.js';

@@ -45,16 +45,21 @@ export function checkSynchronous(caller: string, result: unknown): void {
   }
 }
 
-/** A view of the bytes of an `ArrayBuffer`, or of any view of one. */
+/**
+ * The bytes of an `ArrayBuffer`, or of any view of one. Those of a shared or resizable buffer are copied, since they
+ * could change while they are read, and browsers' decoders refuse them.
+ */
 export function checkBytes(caller: string, bytes: unknown): Uint8Array {
   const isView = ArrayBuffer.isView(bytes);
   if (!isView && !tagOf(bytes).endsWith('ArrayBuffer')) {
     refuse('INVALID_ARGUMENT', caller, `expected an ArrayBuffer or a view of one, not ${describe(bytes)}`);
   }
   try {
-    return isView
+    const view = isView
       ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
       : new Uint8Array(bytes as ArrayBuffer);
+    const isFixed = tagOf(view.buffer) === 'ArrayBuffer' && !('resizable' in view.buffer && view.buffer.resizable);
+    return isFixed ? view : view.slice();
   } catch {
     return refuse('INVALID_ARGUMENT', caller, 'the buffer is detached: it was transferred, so pass a copy instead');
   }

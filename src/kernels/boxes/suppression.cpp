@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "numeric/elementary.h"
 #include "tensorcast/tensor.h"
@@ -107,6 +108,41 @@ size_t nonMaxSuppression(int32_t* indices, float* chosenScores, size_t most, con
     chosenScores[found++] = best.score;
   }
   return found;
+}
+
+std::vector<Detection> suppressEachClass(const ClassScores& scored, size_t perClass, size_t most,
+                                         const Suppression& rule) {
+  const size_t count = scored.count;
+  const Tensor origins = Tensor::allocate(DType::Int32, {2, count});
+  const Tensor numbers = Tensor::allocate(DType::Float32, {6, count});
+  auto* const rows = origins.data<int32_t>();
+  int32_t* const chosen = rows + count;
+  auto* const scores = numbers.data<float>();
+  float* const chosenScores = scores + count;
+  float* const boxes = chosenScores + count;
+  std::vector<Detection> best;
+  for (size_t label = 0; label < scored.classes; ++label) {
+    const auto boxOf = [&](size_t row) {
+      return scored.boxes + 4 * (scored.sharesBoxes ? row : row * scored.classes + label);
+    };
+    // Once the list is full, a box below its last score can neither enter it nor suppress one that does.
+    const float least = best.size() == most ? best.back().score : rule.scoreThreshold;
+    size_t offered = 0;
+    for (size_t row = 0; row < count; ++row) {
+      const float score = scored.scores[row * scored.classes + label];
+      if (!(score > least)) continue;
+      rows[offered] = static_cast<int32_t>(row);
+      scores[offered] = score;
+      store(boxes + 4 * offered++, load(boxOf(row)));
+    }
+    const size_t found = nonMaxSuppression(chosen, chosenScores, perClass, boxes, scores, offered, rule);
+    for (size_t i = 0; i < found; ++i) {
+      const auto place = std::ranges::upper_bound(best, chosenScores[i], std::greater{}, &Detection::score);
+      best.insert(place, {boxOf(rows[chosen[i]]), chosenScores[i], label});
+      if (best.size() > most) best.pop_back();
+    }
+  }
+  return best;
 }
 
 }  // namespace tensorcast

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace tensorcast {
 
@@ -18,5 +19,23 @@ struct Suppression {
 /// opposite corners, as (y, x, y, x). Writes their indices and their last scores, and says how many there are.
 size_t nonMaxSuppression(int32_t* indices, float* chosenScores, size_t most, const float* boxes, const float* scores,
                          size_t count, const Suppression& rule);
+
+/// One image's boxes [count, 1 or classes, 4] and scores [count, classes].
+struct ClassScores {
+  const float* boxes;
+  const float* scores;
+  size_t count, classes;
+  bool sharesBoxes;
+};
+
+struct Detection {
+  const float* box;
+  float score;
+  size_t label;
+};
+
+/// Chooses up to `perClass` boxes of each class, and gives the best `most` of them all, by falling score.
+std::vector<Detection> suppressEachClass(const ClassScores& scored, size_t perClass, size_t most,
+                                         const Suppression& rule);
 
 }  // namespace tensorcast

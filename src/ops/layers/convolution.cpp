@@ -6,7 +6,6 @@
 #include "ops/families.h"
 
 namespace tensorcast {
-namespace {
 
 int64_t stepAlong(Attributes attributes, const Attribute<Integers>& attribute, int axis) {
   const Integers steps = attributes.get(attribute);
@@ -14,6 +13,8 @@ int64_t stepAlong(Attributes attributes, const Attribute<Integers>& attribute, i
   if (steps.size() != 2) fail(ErrorCode::InvalidArgument, "{} must have a height and a width", attribute.name);
   return checkPositive(attribute.name, steps[axis]);
 }
+
+namespace {
 
 Shape filterOf(const Call& call) { return withRank(call[1], "the filter", 4); }
 Shape inputOf(const Call& call) { return withRank(call[0], "the input", 4); }

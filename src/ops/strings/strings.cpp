@@ -6,15 +6,14 @@
 
 #include "kernels/movement/rearrange.h"
 #include "numeric/fingerprint.h"
+#include "numeric/string_hashes.h"
 #include "ops/families.h"
 #include "ops/rules.h"
-#include "ops/strings/host.h"
 
 namespace tensorcast {
 namespace {
 
 constexpr Attribute<std::string> kSeparator{"separator"};
-constexpr Attribute<int64_t> kFunction{"function"};
 constexpr Attribute<int64_t> kBuckets{"buckets"};
 /// Each byte of the separator is a separator of its own, and with none, each byte is a token.
 constexpr Attribute<bool> kByBytes{"byBytes"};
@@ -30,18 +29,12 @@ constexpr Attribute<bool> kKeepsShort{"keepsShort"};
 
 constexpr size_t kNone = std::string_view::npos;
 
-/// Without a function of the host's, it lowers ASCII letters.
-void transformKernel(const Call& call, Results& results) {
-  const bool inHost = call.attributes.has(kFunction) && hostTransform != nullptr;
+void lowerAsciiKernel(const Call& call, Results& results) {
   StringBuilder strings;
   std::string changed;
   for (size_t i = 0; i < call[0].size(); ++i) {
-    if (inHost) {
-      hostTransform(call.get(kFunction), stringAt(call[0], i), changed);
-    } else {
-      changed = stringAt(call[0], i);
-      for (char& byte : changed) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
-    }
+    changed = stringAt(call[0], i);
+    for (char& byte : changed) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
     strings.finish(changed);
   }
   results[0] = strings.tensor(call[0].shape);
@@ -76,6 +69,28 @@ void hashKernel(const Call& call, const Tensor& result) {
   const int64_t buckets = call.get(kBuckets);
   if (buckets < 1) fail(ErrorCode::InvalidArgument, "the number of buckets is {}, but must be 1 or more", buckets);
   for (size_t i = 0; i < result.size(); ++i) result.data<uint64_t>()[i] = fingerprint(stringAt(call[0], i)) % buckets;
+}
+
+enum class Hash : uint8_t { Fingerprint, Murmur, Sip };
+constexpr Attribute<Hash> kAlgorithm{"algorithm", Hash::Fingerprint, "fingerprint murmur sip"};
+
+/// Inputs: the strings, and for SipHash its key.
+Shape hashShape(const Call& call) {
+  if (call.get(kAlgorithm) == Hash::Sip) {
+    if (!call.hasInput(1)) fail(ErrorCode::InvalidArgument, "SipHash needs a key");
+    requireDType(call[1], "the key", {DType::Int64, DType::UInt64});
+    mergeShapes(call[1].shape, {2});
+  }
+  return call[0].shape;
+}
+
+void wholeHashKernel(const Call& call, const Tensor& result) {
+  const Hash algorithm = call.get(kAlgorithm);
+  const auto hash = [&](std::string_view bytes) {
+    if (algorithm == Hash::Sip) return sipHash(bytes, call[1].data<uint64_t>());
+    return algorithm == Hash::Murmur ? murmurHash(bytes) : fingerprint(bytes);
+  };
+  for (size_t i = 0; i < result.size(); ++i) result.data<uint64_t>()[i] = hash(stringAt(call[0], i));
 }
 
 /// Inputs: a vector of strings, the separator. Results: the indices, values and dense shape of a sparse matrix.
@@ -175,13 +190,12 @@ void nGramsKernel(const Call& call, Results& results) {
 constexpr DTypeSet kString{DType::String};
 
 constexpr OpDef kOps[] = {
-    {.name = "strings.transform",
+    {.name = "strings.lowerAscii",
      .operands = 1,
      .accepts = kString,
-     .attributes = kAttributes<kFunction>,
      .type = &kSameType,
      .shape = firstInputShape,
-     .compute = transformKernel},
+     .compute = lowerAsciiKernel},
     {.name = "strings.join",
      .operands = kAllInputs,
      .accepts = kString,
@@ -196,6 +210,13 @@ constexpr OpDef kOps[] = {
      .type = &kIndexType,
      .shape = firstInputShape,
      .kernel = hashKernel},
+    {.name = "strings.hash",
+     .operands = 1,
+     .accepts = kString,
+     .attributes = kAttributes<kAlgorithm>,
+     .type = &kAlways<DType::UInt64>,
+     .shape = hashShape,
+     .kernel = wholeHashKernel},
     {.name = "strings.split",
      .operands = 2,
      .accepts = kString,

@@ -93,12 +93,25 @@ def saved(name: str, module: tf.Module, calls: list[Any], more: tuple[str, ...] 
     )
 
 
+def saved_again(name: str, module: tf.Module, calls: list[Any]) -> Case:
+    """Loaded in Python and saved a second time, after which its tables are made inside functions."""
+
+    def save(path: str) -> None:
+        tf.saved_model.save(module, f"{path}-first", module.serving_default)
+        loaded = tf.saved_model.load(f"{path}-first")
+        tf.saved_model.save(loaded, path, loaded.signatures)
+
+    return saved_model_case(f"module/{name}", save, calls)
+
+
 def generate(rng: np.random.Generator) -> Iterator[Case]:
     x = {"x": np.float32([1, -2, 4])}
     yield saved("counter", Counter(), [x, x, ("drain", x), x], ("drain",))
     with scratch() as folder:
         (folder / "words.txt").write_text("<pad>\ncat\ndog\r\nnaïve\n")
-        yield saved("vocabulary", Vocabulary(folder / "words.txt"), [{"words": np.array(["dog", "eel", "<pad>", "naïve", "cat"], object)}])
+        words = {"words": np.array(["dog", "eel", "<pad>", "naïve", "cat"], object)}
+        yield saved("vocabulary", Vocabulary(folder / "words.txt"), [words])
+        yield saved_again("saved-again", Vocabulary(folder / "words.txt"), [words])
     policy = tf.train.experimental.MaxShardSizePolicy(max_shard_size=8)
     yield saved("sharded", Sharded(rng), [x], experimental_sharding_callback=policy)
     yield saved("collatz", Collatz(), [{"n": np.int32(6)}, {"n": np.int32(27)}])

@@ -147,6 +147,18 @@ def indexing(f: Floats) -> Iterator[Row]:
     yield from each("MatrixDiagPartV3", x, [-1, 1], 9.0)
 
 
+def windows(f: Floats) -> Iterator[Row]:
+    volumes, kernel, images = f(2, 5, 4, 4, 2), f(3, 2, 2, 2, 3), np.round(2 * f(2, 6, 7, 5))
+    for padding, output in (("SAME", f(2, 3, 4, 2, 3)), ("VALID", f(2, 2, 3, 2, 3))):
+        steps = {"strides": [1, 2, 1, 2, 1], "padding": padding}
+        yield from each("Conv3DBackpropInputV2", list(volumes.shape), kernel, output, **steps)
+        yield from each("Conv3DBackpropFilterV2", volumes, list(kernel.shape), output, **steps)
+        yield from each("Dilation2D", f(2, 6, 7, 5), f(3, 2, 5), strides=[1, 2, 1, 1], rates=[1, 1, 3, 1], padding=padding)
+        pooling = {"ksize": [1, 3, 2, 1], "strides": [1, 2, 2, 1], "padding": padding}
+        yield from each("MaxPoolWithArgmax", images, include_batch_in_index=padding == "SAME", **pooling)
+    yield from each("Dilation2D", images.astype(i32), images[0, :2, :2].astype(i32), strides=[1] * 4, rates=[1] * 4, padding="SAME")
+
+
 def layers(f: Floats) -> Iterator[Row]:
     x, kernel, strided = f(2, 5, 6, 2), f(3, 2, 2, 3), {"strides": [1, 2, 2, 1], "padding": "SAME"}
     yield from each("BiasAdd", x, f(2))
@@ -211,6 +223,9 @@ def text_and_sparse(f: Floats) -> Iterator[Row]:
     yield from each("StringJoin", (lines, words("x", "y", "z")), separator="-")
     padding = {"left_pad": "<", "right_pad": ">", "pad_width": 1, "preserve_short_sequences": False}
     yield from each("StringNGrams", words("a", "b", "c"), i64([0, 2, 3]), separator=" ", ngram_widths=[1, 2], **padding)
+    yield from each("RegexReplace", lines, b"[a-c]+", b"<\\0>", replace_global=False)
+    yield from each("RegexFullMatch", lines, b"(?i)[a-z ]*")
+    yield from each("StaticRegexFullMatch", lines, pattern=r"\pL.*")
     yield from each("StaticRegexReplace", lines, pattern=r"([a-c])\w", rewrite=r"<\1>")
     yield from each("StringToHashBucketFast", lines, num_buckets=1000)
     for integers in (i64([0, -7, 1020, -(2**63), 2**63 - 1]), np.int8([-128, 100]), np.array([True, False])):
@@ -255,7 +270,7 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
     def floats(*shape: int) -> np.ndarray:
         return np.asarray(rng.normal(size=shape), np.float32)
 
-    for family in (creation, elementwise, reductions, movement, indexing, layers, signals, random, text_and_sparse):
+    for family in (creation, elementwise, reductions, movement, indexing, layers, signals, random, text_and_sparse, windows):
         for row in family(floats):
             for shapes in ("known", "rank") if row[0] in NEED_SETTINGS else ("known", "rank", "unknown"):
                 yield op_case(*row, shapes)

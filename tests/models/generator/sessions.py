@@ -1,5 +1,6 @@
 """SavedModels and frozen graphs written by TensorFlow 1's sessions."""
 
+import base64
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from record import Case, Feeds, encode_all, run_graph, saved_model_case, scratch, text, v1
+from tensorflow.core.protobuf import saved_model_pb2
 
 Ports = tuple[dict[str, tf.Tensor], dict[str, tf.Tensor]]
 
@@ -47,6 +49,22 @@ def embedding(vocabulary: Path) -> Ports:
     return {"words": words}, {"y": tf.matmul(tf.gather(tf.convert_to_tensor(rows), ids), columns)}
 
 
+def as_hub_module(case: Case) -> Case:
+    """The same model as TensorFlow 1's Hub wrote them: no saver and no init op, no tags, and a signature named default."""
+    model = saved_model_pb2.SavedModel.FromString(base64.b64decode(case["files"]["saved_model.pb"]))
+    meta_graph = model.meta_graphs[0]
+    meta_graph.ClearField("saver_def")
+    meta_graph.meta_info_def.ClearField("tags")
+    kept = [node for node in meta_graph.graph_def.node if not node.name.startswith("save")]
+    meta_graph.graph_def.CopyFrom(v1.GraphDef(node=kept, versions=meta_graph.graph_def.versions))
+    meta_graph.signature_def["default"].CopyFrom(meta_graph.signature_def["serving_default"])
+    meta_graph.signature_def.pop("serving_default")
+    meta_graph.collection_def.pop("saved_model_main_op")
+    model.meta_graphs.add().meta_info_def.tags.append("train")
+    files = case["files"] | {"saved_model.pb": text(model.SerializeToString(deterministic=True)), "tfhub_module.pb": text(b"\x08\x03")}
+    return {"id": "session/hub-module", "files": files, "calls": [call | {"signature": "default"} for call in case["calls"]]}
+
+
 def frozen_recurrence(rng: np.random.Generator) -> Case:
     """A loop in frames, with tensor arrays, and a branch on a placeholder that has a default."""
     v1.disable_control_flow_v2()
@@ -69,5 +87,7 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
     with scratch() as folder:
         (folder / "ids.csv").write_text("7,cat\n150,dog\n")
         words = {"words": np.array(["dog", "cat", "eel"], object)}
-        yield saved_model_case("session/embedding", saver(lambda: embedding(folder / "ids.csv")), [words])
+        embedded = saved_model_case("session/embedding", saver(lambda: embedding(folder / "ids.csv")), [words])
+    yield embedded
+    yield as_hub_module(embedded)
     yield frozen_recurrence(rng)

@@ -1,11 +1,16 @@
+import type { Value } from '../../graph/dispatch/bind.js';
 import type { NameOption, Naming, Operand, Result } from '../../graph/operand-types.js';
 import * as ops from '../../lib/ops.js';
-import { lowerCase, replaceMatches } from '../../lib/strings.js';
+import { changeCase } from '../../lib/text/case.js';
+import * as regex from '../../lib/text/regex.js';
 import { compose, invoke } from '../calling/invoke.js';
-import { flag, integer, listOf, operand, reject } from '../calling/operands.js';
+import { flag, integer, listOf, operand } from '../calling/operands.js';
 
-const text = (name: string, value: unknown): string =>
-  typeof value === 'string' ? value : reject(name, 'a string', value);
+/** A pattern that is given as text is checked at once, even in a graph. */
+function patternOf(pattern: unknown): Value {
+  if (typeof pattern === 'string') regex.compile(pattern);
+  return operand(pattern, 'string');
+}
 
 /** Lower case. Only ASCII letters change, unless the encoding is `'utf-8'`. */
 export const lower: <X extends Operand>(
@@ -13,7 +18,7 @@ export const lower: <X extends Operand>(
   options?: NameOption & { encoding?: '' | 'utf-8' },
 ) => Result<X, 'string'> = (...args) =>
   compose('strings.lower', 'input; encoding', args, (input: unknown, { encoding = '' }: { encoding?: string }) =>
-    lowerCase(operand(input, 'string'), encoding),
+    changeCase(operand(input, 'string'), 'lower', encoding),
   );
 
 /** Joins the strings at each position of tensors that have one shape, or are scalars. */
@@ -37,10 +42,10 @@ export const regexReplace: <X extends Operand>(
     'input pattern rewrite; replaceGlobal',
     args,
     (input: unknown, pattern: unknown, rewrite: unknown, { replaceGlobal = true }: { replaceGlobal?: boolean }) =>
-      replaceMatches(
+      regex.regexReplace(
         operand(input, 'string'),
-        text('pattern', pattern),
-        text('rewrite', rewrite),
+        patternOf(pattern),
+        operand(rewrite, 'string'),
         flag('replaceGlobal', replaceGlobal),
       ),
   );

@@ -15,7 +15,7 @@ import type { TensorDef } from '../tensor-def.js';
 import { elementCount } from '../tensor-def.js';
 import { masked } from './checksum.js';
 import { copyOverlap, parseSlice, resolveSlice, type Slice, sliceKey } from './slices.js';
-import { readTable } from './table.js';
+import type { Row } from './table.js';
 
 const HEADER = { shardCount: 1, bigEndian: 2 };
 const ENTRY = { dtype: 1, shape: 2, shard: 3, offset: 4, size: 5, checksum: 6, slices: 7 };
@@ -66,9 +66,9 @@ export class Bundle {
   /** How each data file's name goes on after the prefix, as `.data-00000-of-00002`. */
   readonly shardSuffixes: string[];
 
-  constructor(index: Uint8Array, fail: Fail) {
+  constructor(rows: readonly Row[], fail: Fail) {
     this.#fail = fail;
-    for (const [key, value] of readTable(index, fail)) {
+    for (const [key, value] of rows) {
       if (key[0] === 0) this.#boxes.set(key.join(), new Message(value, fail));
       else this.#entries.set(decodeText(key), new Message(value, fail));
     }

@@ -1,16 +1,21 @@
 import type { Folder } from '../sources/folder.js';
-import type { Loader } from '../sources/loader.js';
+import type { LoadedFile, Loader } from '../sources/loader.js';
 import { Bundle, type Shard } from './bundle.js';
+import { readTable } from './table.js';
 
 export interface Checkpoint {
   readonly bundle: Bundle;
   readonly shards: readonly Shard[];
 }
 
-/** Reads `PREFIX.index`, and then its data files side by side. */
-export async function loadCheckpoint(loader: Loader, folder: Folder, prefix: string): Promise<Checkpoint> {
-  const index = await loader.read(folder, `${prefix}.index`);
-  const bundle = new Bundle(index.bytes, index.fail);
+/** Reads the data files of the checkpoint whose `PREFIX.index` has been read, side by side. */
+export async function loadShards(
+  loader: Loader,
+  folder: Folder,
+  prefix: string,
+  index: LoadedFile,
+): Promise<Checkpoint> {
+  const bundle = new Bundle(await readTable(index.bytes, index.fail), index.fail);
   const paths = bundle.shardSuffixes.map((suffix) => prefix + suffix);
   const shards = await loader.readAll(folder, paths, bundle.byteLength);
   bundle.checkShards(shards);

@@ -1,34 +1,27 @@
-// Snappy's decoder. The one on npm is CommonJS, which would cost every bundle a shim and its users a warning.
-
+// Snappy, which few checkpoints use, so this file is loaded only for those.
+import { uncompress } from 'snappyjs';
 import { readUnsigned } from '../bytes.js';
 import { BinaryReader } from '../protobuf/wire.js';
 
-/** Its best case is 64 bytes from 3. */
-const BEST_RATIO = 22;
 /** A literal's tag holds lengths up to this; past it, it says how many bytes of length follow. */
 const LONGEST_SHORT_LITERAL = 60;
+/** The bytes of a copy's distance, by the kind of its tag. */
+const DISTANCE_BYTES = [0, 1, 2, 4];
 
-/** A block is its full length, and then literals and copies of earlier output. Gives undefined if it is damaged. */
-export function expandSnappy(block: Uint8Array): Uint8Array | undefined {
+/** Whether the tags end where the block does. The library reads a literal of 2 GiB as a step backwards, and hangs. */
+function hasSoundTags(block: Uint8Array): boolean {
   const reader = new BinaryReader(block);
-  const size = reader.uint32();
-  if (size > BEST_RATIO * block.length) return undefined;
-  const output = new Uint8Array(size);
-  let [at, end] = [reader.pos, 0];
-  const take = (width: number): number => {
-    at += width;
-    return readUnsigned(block, at - width, width);
-  };
+  reader.uint32();
+  let at = reader.pos;
   while (at < block.length) {
-    const tag = take(1);
-    const [kind, short] = [tag & 3, (tag >> 2) + 1];
-    const isLong = kind === 0 && short > LONGEST_SHORT_LITERAL;
-    const length = isLong ? take(short - LONGEST_SHORT_LITERAL) + 1 : kind === 1 ? ((tag >> 2) & 7) + 4 : short;
-    const distance = kind === 1 ? (tag >> 5) * 256 + take(1) : kind === 0 ? 0 : take(2 * kind - 2);
-    // Negated, since a field past the end of the block reads as NaN.
-    if (!(end + length <= size && (kind === 0 || (distance > 0 && distance <= end)))) return undefined;
-    // A copy may overlap what it writes.
-    for (let i = 0; i < length; i++, end++) output[end] = kind === 0 ? block[at++] : output[end - distance];
+    const [kind, short] = [block[at] & 3, (block[at++] >> 2) + 1];
+    const extra = short - LONGEST_SHORT_LITERAL;
+    at += kind > 0 ? DISTANCE_BYTES[kind] : extra > 0 ? extra + readUnsigned(block, at, extra) + 1 : short;
   }
-  return at === block.length && end === size ? output : undefined;
+  return at === block.length;
+}
+
+/** Gives undefined, or throws, if the block is damaged. Snappy's best case is 64 bytes from 3. */
+export function expandSnappy(block: Uint8Array): Uint8Array | undefined {
+  return hasSoundTags(block) ? uncompress(new Uint8Array(block), 22 * block.length) : undefined;
 }

@@ -9,7 +9,6 @@ import { checkLimit, MOST_NODES } from '../limits.js';
 import { BinaryReader } from '../protobuf/wire.js';
 import { isSortedTable } from '../recognize.js';
 import { masked } from './checksum.js';
-import { expandSnappy } from './snappy.js';
 
 export type Row = readonly [key: Uint8Array, value: Uint8Array];
 
@@ -21,14 +20,15 @@ const LONGEST_KEY = 4096;
 const DAMAGED = 'the checkpoint index is damaged';
 
 /** The rows of a block. Each key shares a prefix with the one before it. */
-function readBlock(file: ByteSource, start: number, size: number, fail: Fail): Row[] {
+async function readBlock(file: ByteSource, start: number, size: number, fail: Fail): Promise<Row[]> {
   const stored = file.read(start, size + TRAILER_BYTES);
   if (masked(crc32c(stored.subarray(0, size + 1))) !== readUnsigned(stored, size + 1, 4)) {
     fail(`${DAMAGED}: a CRC32C checksum does not match`);
   }
   if (stored[size] > SNAPPY) fail(DAMAGED);
+  const contents = stored.subarray(0, size);
   const block =
-    stored[size] === SNAPPY ? (expandSnappy(stored.subarray(0, size)) ?? fail(DAMAGED)) : stored.subarray(0, size);
+    stored[size] === SNAPPY ? ((await import('./snappy.js')).expandSnappy(contents) ?? fail(DAMAGED)) : contents;
   const restarts = readUnsigned(block, block.length - 4, 4);
   const end = block.length - 4 * (restarts + 1);
   const reader = new BinaryReader(block);
@@ -45,30 +45,30 @@ function readBlock(file: ByteSource, start: number, size: number, fail: Fail): R
   return reader.pos === end ? rows : fail(DAMAGED);
 }
 
-function readRows(file: ByteSource, fail: Fail): Row[] {
+async function readRows(file: ByteSource, fail: Fail): Promise<Row[]> {
   const footer = new BinaryReader(file.read(file.size - FOOTER_BYTES, FOOTER_BYTES));
   const [, , indexStart, indexSize] = [footer.uint32(), footer.uint32(), footer.uint32(), footer.uint32()];
   const rows: Row[] = [];
   let end = 0;
-  for (const [, handle] of readBlock(file, indexStart, indexSize, fail)) {
+  for (const [, handle] of await readBlock(file, indexStart, indexSize, fail)) {
     const reader = new BinaryReader(handle);
     const [start, size] = [reader.uint32(), reader.uint32()];
     // Blocks that overlap would let a small file stand for a huge one.
     if (start < end) fail(DAMAGED);
     end = start + size + TRAILER_BYTES;
-    for (const row of readBlock(file, start, size, fail)) checkLimit(rows.push(row), MOST_NODES, 'tensors', fail);
+    for (const row of await readBlock(file, start, size, fail)) checkLimit(rows.push(row), MOST_NODES, 'tensors', fail);
   }
   return rows;
 }
 
 /** Every row of a table, with each block's checksum verified. */
-export function readTable(bytes: Uint8Array, fail: Fail): Row[] {
+export async function readTable(bytes: Uint8Array, fail: Fail): Promise<Row[]> {
   const file = memorySource(bytes);
   if (bytes.length < FOOTER_BYTES || !isSortedTable(file)) {
     fail(`not a checkpoint index: it is ${diagnose(file).replace('damaged at the start', 'truncated')}`);
   }
   try {
-    return readRows(file, fail);
+    return await readRows(file, fail);
   } catch (error) {
     if (error instanceof TensorcastError) throw error;
     return fail(DAMAGED);

@@ -1,8 +1,9 @@
-import type { Fail } from '../failure.js';
 import { checkLimit, MOST_FILE_BYTES } from '../limits.js';
 import { recognizeForeignName } from '../recognize.js';
+import { withoutSecrets } from './address.js';
 import { chooseMainFile } from './choose.js';
 import type { Entry, Folder } from './folder.js';
+import type { Loader } from './loader.js';
 
 /** Node's modules are asked for while running, so that a bundle for browsers imports none. */
 export const hasDisk = (): boolean => typeof globalThis.process?.getBuiltinModule === 'function';
@@ -12,10 +13,9 @@ const paths = () => globalThis.process.getBuiltinModule('path');
 /** The diagnostics channel that hears the path of each file that a model is read from. */
 export const READ_CHANNEL = 'tensorcast:read';
 
-function explain(error: unknown): string {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return code === 'ENOENT' || code === 'ENOTDIR' ? 'there is no such file' : `it could not be read (${message})`;
-}
+const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? 'no reason was given';
+const isAbsent = (error: unknown): boolean => ['ENOENT', 'ENOTDIR'].includes(codeOf(error));
+const unreadable = (error: unknown): string => `it could not be read (${codeOf(error)})`;
 
 function diskFolder(root: string, mainFile: string): Folder {
   const { dirname, join, relative, isAbsolute, sep } = paths();
@@ -26,10 +26,10 @@ function diskFolder(root: string, mainFile: string): Folder {
   };
   return {
     locate: (path) => join(root, path),
-    async read(path, { signal, fail, advance }) {
+    async read(path, { signal, fail, missing, reach }) {
       const refuse = (error: unknown): never => {
         signal.throwIfAborted();
-        return fail(explain(error));
+        return isAbsent(error) ? missing('there is no such file') : fail(unreadable(error));
       };
       const [file, folder, main] = await Promise.all(
         [path, '', mainFile].map((name) => realpath(join(root, name)).catch(refuse)),
@@ -41,28 +41,28 @@ function diskFolder(root: string, mainFile: string): Folder {
       checkLimit(status.size, MOST_FILE_BYTES, 'bytes', fail);
       globalThis.process.getBuiltinModule('diagnostics_channel').channel(READ_CHANNEL).publish(file);
       const bytes = await readFile(file, { signal }).catch(refuse);
-      advance(bytes.length, bytes.length);
+      reach(bytes.length, bytes.length);
       return new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length);
     },
   };
 }
 
 /** The main file at a path, or in the folder at that path. */
-export async function diskEntry(location: string | URL, failAt: (location: string) => Fail): Promise<Entry> {
+export async function diskEntry(location: string | URL, loader: Loader): Promise<Entry> {
   const { basename, dirname, join } = paths();
   const { stat, readdir } = files();
   const path =
     typeof location === 'string' ? location : globalThis.process.getBuiltinModule('url').fileURLToPath(location);
-  const fail = failAt(path);
+  const fail = loader.failAt(withoutSecrets(path));
   const exists = (file: string): Promise<boolean> => stat(file).then(Boolean, () => false);
   const status = await stat(path).catch(async (error) => {
-    const isCheckpoint = await exists(`${path}.index`);
-    return fail(
-      isCheckpoint ? `it is ${recognizeForeignName('.index')}` : explain(error).replace('file', '$& or folder'),
-    );
+    if (await exists(`${path}.index`)) fail(`it is ${recognizeForeignName('.index')}`);
+    return isAbsent(error)
+      ? loader.missingAt(withoutSecrets(path))('there is no such file or folder')
+      : fail(unreadable(error));
   });
   if (!status.isDirectory()) return { folder: diskFolder(dirname(path), basename(path)), path: basename(path) };
-  const names = await readdir(path).catch((error) => fail(explain(error)));
+  const names = await readdir(path).catch((error) => fail(unreadable(error)));
   // TensorFlow Serving keeps each version in a folder of its own.
   const holdsModel = await Promise.all(names.slice(0, 100).map((name) => exists(join(path, name, 'saved_model.pb'))));
   const main = chooseMainFile(

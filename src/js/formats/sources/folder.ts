@@ -5,8 +5,10 @@ export interface Transfer {
   readonly signal: AbortSignal;
   /** Refusals that name the file. */
   readonly fail: Fail;
-  /** Reports more bytes, and the size of the whole file if that is known. */
-  advance(bytes: number, size?: number): void;
+  /** Refuses the file for not being there, which alone lets a search go on to the next place. */
+  missing(message: string): never;
+  /** Reports how many of its bytes have come, and the size of the whole file if that is known. */
+  reach(length: number, size?: number): void;
 }
 
 /** Where a model's files are: on a server, on disk or in memory. Paths are relative, with forward slashes. */

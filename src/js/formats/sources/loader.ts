@@ -1,8 +1,10 @@
+import { TensorcastError } from '../../runtime/errors.js';
 import { type Fail, failFor, quote } from '../failure.js';
 import type { Folder } from './folder.js';
+import type { SourceOptions } from './options.js';
 
-/** Called as a model's files arrive. `fraction` never falls, and is 1 once, when they all have. */
-export type ProgressListener = (fraction: number, bytesRead: number) => void;
+/** The refusal of a file that is not there, as against one that could not be read. */
+export class MissingFile extends TensorcastError {}
 
 export interface LoadedFile {
   readonly bytes: Uint8Array;
@@ -29,23 +31,55 @@ export async function inBatches<T, Result>(items: readonly T[], map: (item: T) =
 export class Loader {
   readonly fail: Fail;
   bytesRead = 0;
+  /** Runs once all the files have been read and found sound. */
+  afterLoading: (() => Promise<unknown>) | undefined;
   readonly #transfers = new AbortController();
-  readonly #signal: AbortSignal | undefined;
-  readonly #listener: ProgressListener | undefined;
-  readonly #cancel = (): void => this.#transfers.abort(this.#signal?.reason);
+  readonly #cancel = (): void => this.#transfers.abort(this.options.signal?.reason);
   #expected = Number.POSITIVE_INFINITY;
   #fraction = 0;
 
-  constructor(caller: string, signal?: AbortSignal, listener?: ProgressListener) {
-    signal?.throwIfAborted();
-    signal?.addEventListener('abort', this.#cancel);
+  /** `options` have been through `checkSourceOptions`. */
+  constructor(
+    readonly caller: string,
+    readonly options: SourceOptions,
+  ) {
+    options.signal?.throwIfAborted();
+    options.signal?.addEventListener('abort', this.#cancel);
     this.fail = failFor(caller);
-    this.#signal = signal;
-    this.#listener = listener;
+  }
+
+  /** Aborts when the load is cancelled, fails or is done. */
+  get signal(): AbortSignal {
+    return this.#transfers.signal;
   }
 
   failAt(location: string): Fail {
     return (message, code) => this.fail(`${location && `${quote(location)}: `}${message}`, code);
+  }
+
+  missingAt(location: string): (message: string) => never {
+    return (message) => {
+      throw new MissingFile('INVALID_FILE', `${quote(location)}: ${message}`, this.caller);
+    };
+  }
+
+  /** Opens the first of several places that has its file. Any other failure ends the search, or a stale model could stand in. */
+  async firstPresent<Place, T>(
+    places: readonly Place[],
+    open: (place: Place) => Promise<T>,
+    nothing: string,
+  ): Promise<T> {
+    const problems: string[] = [];
+    for (const place of places) {
+      try {
+        return await open(place);
+      } catch (error) {
+        if (!(error instanceof MissingFile) || places.length === 1) throw error;
+        problems.push(error.detail);
+        this.bytesRead = 0;
+      }
+    }
+    return this.fail(`${nothing}:\n  ${problems.join('\n  ')}`);
   }
 
   /** Refuses a path from a model's file that could lead out of its folder. */
@@ -57,18 +91,22 @@ export class Loader {
 
   /** `isWholeModel` says that its size is all that progress has to wait for. */
   async read(folder: Folder, path: string, isWholeModel = false): Promise<LoadedFile> {
-    const { signal } = this.#transfers;
-    const fail = this.failAt(folder.locate(path));
+    const { signal } = this;
+    const location = folder.locate(path);
+    const fail = this.failAt(location);
+    let reached = 0;
     const before = this.bytesRead;
-    const advance = (bytes: number, size?: number): void => {
+    const reach = (length: number, size?: number): void => {
       signal.throwIfAborted();
       if (isWholeModel && size) this.#expected = before + size;
-      this.bytesRead += bytes;
+      // A transfer that starts over is not counted twice.
+      this.bytesRead += Math.max(0, length - reached);
+      reached = Math.max(reached, length);
       this.#fraction = Math.max(this.#fraction, Math.min(NEARLY_DONE, this.bytesRead / this.#expected));
-      this.#listener?.(this.#fraction, this.bytesRead);
+      this.options.onProgress?.(this.#fraction, this.bytesRead);
     };
     signal.throwIfAborted();
-    const bytes = await folder.read(path, { signal, fail, advance });
+    const bytes = await folder.read(path, { signal, fail, missing: this.missingAt(location), reach });
     signal.throwIfAborted();
     return { bytes, fail };
   }
@@ -84,11 +122,12 @@ export class Loader {
   async finish<T>(load: () => Promise<T>): Promise<T> {
     try {
       const result = await load();
-      this.#listener?.(1, this.bytesRead);
-      this.#signal?.throwIfAborted();
+      await this.afterLoading?.();
+      this.options.onProgress?.(1, this.bytesRead);
+      this.options.signal?.throwIfAborted();
       return result;
     } finally {
-      this.#signal?.removeEventListener('abort', this.#cancel);
+      this.options.signal?.removeEventListener('abort', this.#cancel);
       this.#transfers.abort();
     }
   }

@@ -1,59 +1,66 @@
-import { concatenate } from '../bytes.js';
-import { checkLimit, MOST_FILE_BYTES } from '../limits.js';
-import type { Entry, Folder, Transfer } from './folder.js';
+import { describe } from '../../runtime/errors.js';
+import type { Fail } from '../failure.js';
+import { pageAddress, parseUrl, withoutSecrets } from './address.js';
+import { download } from './download.js';
+import { baseName, type Entry, type Folder, type Transfer } from './folder.js';
+import type { SourceOptions } from './options.js';
 
-function explain(error: unknown): string {
-  const { message, cause } = error as Error;
-  const hint = 'location' in globalThis ? '; if it is on another site, that must allow it with CORS' : '';
-  return `it could not be fetched (${(cause as Error | undefined)?.message || message})${hint}`;
+/** The files of a model on a server. The path `''` is the source's own URL. */
+export interface Server {
+  urlOf(path: string, fail: Fail): Promise<URL>;
+  get(path: string, transfer: Transfer): Promise<Uint8Array>;
 }
 
-async function download(url: URL, options: RequestInit | undefined, transfer: Transfer): Promise<Uint8Array> {
-  const { signal, fail } = transfer;
-  const refuse = (error: unknown): never => {
-    signal.throwIfAborted();
-    return fail(explain(error));
+const FILE_NAME = /\.(pb|json|zip|tar|gz|tgz|keras|h5|hdf5|tflite|onnx|pbtxt|index)$/i;
+
+const isRemote = ({ protocol }: URL): boolean => protocol !== 'blob:' && protocol !== 'data:';
+const isFile = (url: URL): boolean => !isRemote(url) || FILE_NAME.test(url.pathname);
+
+/** Each request keeps the source's query, which may hold a token. */
+function beside(source: URL, path: string): URL {
+  if (path === '') return source;
+  const folder = isFile(source) || source.pathname.endsWith('/') ? '.' : `./${baseName(source.pathname)}`;
+  return new URL(`${folder}/${path.split('/').map(encodeURIComponent).join('/')}${source.search}`, source);
+}
+
+/** The last part of a URL's path, even where a host escapes the slashes in it. */
+export function fileNameOf(pathname: string): string {
+  return baseName(
+    new URLSearchParams(`name=${baseName(pathname).replace(/[+&]/g, encodeURIComponent)}`).get('name') ?? '',
+  );
+}
+
+export function serverAt(source: URL, { fetchOptions, resolveUrl }: SourceOptions): Server {
+  const urlOf: Server['urlOf'] = async (path, fail) => {
+    // A source with a query is signed already, and one that may be a folder has no name to ask for.
+    const name = path || (isRemote(source) && isFile(source) && !source.search ? fileNameOf(source.pathname) : '');
+    const resolved = name ? await resolveUrl?.(name) : undefined;
+    if (resolved === undefined) {
+      if (path !== '' && !isRemote(source))
+        fail(`a ${source.protocol} URL has no other files; pass a zip or all the files`);
+      return beside(source, path);
+    }
+    const isText = typeof resolved === 'string';
+    const url = (isText || resolved instanceof URL) && parseUrl(resolved, pageAddress() ?? source);
+    return (
+      url ||
+      fail(
+        `resolveUrl must give a URL, not ${describe(isText ? withoutSecrets(resolved) : resolved)}`,
+        'INVALID_ARGUMENT',
+      )
+    );
   };
-  const response = await fetch(url.href, { ...options, signal }).catch(refuse);
-  if (!response.ok) fail(`the server answered HTTP ${response.status} ${response.statusText}`.trim());
-  const size = Number(response.headers.get('content-length'));
-  const reader = response.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  while (true) {
-    const chunk = (await reader?.read().catch(refuse))?.value;
-    if (!chunk) return concatenate(chunks, fail);
-    chunks.push(chunk);
-    length += chunk.length;
-    checkLimit(Math.max(size, length), MOST_FILE_BYTES, 'bytes', fail);
-    transfer.advance(chunk.length, size);
-  }
-}
-
-/** The files beside `base`. Each request keeps its query, which may hold a token; the path `''` is `base` itself. */
-function webFolder(base: URL, options: RequestInit | undefined): Folder {
-  const isRemote = base.protocol !== 'blob:' && base.protocol !== 'data:';
-  const resolve = (path: string): URL =>
-    path === '' ? base : new URL(`./${path.split('/').map(encodeURIComponent).join('/')}${base.search}`, base);
   return {
-    // A message may be logged or shown, so it leaves the query and any password out.
-    locate: (path) => (isRemote ? `${base.protocol}//${base.host}${resolve(path).pathname}` : path || base.protocol),
-    read: async (path, transfer) => {
-      if (path !== '' && !isRemote)
-        transfer.fail(`a ${base.protocol} URL has no other files; pass a zip or all the files`);
-      return download(resolve(path), options, transfer);
-    },
+    urlOf,
+    get: async (path, transfer) => (await download(await urlOf(path, transfer.fail), fetchOptions, transfer)).bytes,
   };
 }
 
 /** What a URL may stand for, in the order to try: a server cannot be asked whether it is a folder. */
-export function webEntries(url: URL, options: RequestInit | undefined): Entry[] {
-  const itself = { folder: webFolder(url, options), path: '' };
-  const isFile =
-    /^(blob|data):/.test(url.protocol) || /\.(pb|json|zip|keras|h5|tflite|onnx|pbtxt)$/i.test(url.pathname);
-  if (isFile) return [itself];
-  const inside = new URL(url);
-  inside.pathname = url.pathname.replace(/\/?$/, '/');
-  const folder = webFolder(inside, options);
-  return [{ folder, path: 'saved_model.pb' }, { folder, path: 'model.json' }, itself];
+export function webEntries(source: URL, server: Server): Entry[] {
+  const folder: Folder = {
+    locate: (path) => (isRemote(source) ? withoutSecrets(beside(source, path).href) : path || source.protocol),
+    read: server.get,
+  };
+  return (isFile(source) ? [''] : ['saved_model.pb', 'model.json', '']).map((path) => ({ folder, path }));
 }

@@ -69,8 +69,13 @@ function decodeName(bytes: Uint8Array, fail: Fail): string {
   }
 }
 
-/** Lists the members. Their sizes come from the directory, so data descriptors need no reading. */
-export function readZipDirectory(source: ByteSource, fail: Fail): ZipMember[] {
+/** Lists the members. Their sizes come from the directory, so data descriptors need no reading.
+ * A reader that shows no names, and tells two of one name apart, may have what is not UTF-8 in them replaced. */
+export function readZipDirectory(
+  source: ByteSource,
+  fail: Fail,
+  legacyNames: 'refuse' | 'replace' = 'refuse',
+): ZipMember[] {
   const { count, size, start, recordStart } = locateDirectory(source, fail);
   // A directory that stops short of its end record would silently lose members.
   if (start + size !== recordStart) fail(DAMAGED_DIRECTORY);
@@ -83,7 +88,8 @@ export function readZipDirectory(source: ByteSource, fail: Fail): ZipMember[] {
     const extraEnd = extraStart + field(30, 2);
     // Comparisons are negated throughout, since a field past the end of its record reads as NaN.
     if (field(0, 4) !== DIRECTORY_ENTRY || !(extraEnd <= size)) fail(DAMAGED_DIRECTORY);
-    const name = decodeName(directory.subarray(at + ENTRY_BYTES, extraStart), fail);
+    const nameBytes = directory.subarray(at + ENTRY_BYTES, extraStart);
+    const name = legacyNames === 'refuse' ? decodeName(nameBytes, fail) : decodeText(nameBytes);
     if (field(8, 2) & 1) fail(`${quote(name)} is encrypted; unzip it with its password first`);
     const [fullSize, storedSize, headerStart] = widen(
       [field(24, 4), field(20, 4), field(42, 4)],

@@ -84,6 +84,9 @@ core.describeErrorCodes();
 const CODES = identifiers().split(' ') as ErrorCode[];
 export const OUT_OF_MEMORY = CODES.indexOf('OUT_OF_MEMORY') + 1;
 
+/** The status for a code. To the core, a file that an op decodes is one more value. */
+export const statusOf = (code: ErrorCode): number => CODES.indexOf(CODES.includes(code) ? code : 'INVALID_VALUE') + 1;
+
 /** Throws the refusal that a status other than 0 stands for. */
 export function check(caller: string, status: number): void {
   if (status !== 0) refuse(CODES[status - 1], caller, text());

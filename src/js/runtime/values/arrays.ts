@@ -86,7 +86,11 @@ export function carrierOf(type: TypeRecord): TypeRecord {
 
 /** The storage of a carrier dtype. The view lasts until the next call into the core. */
 export function elementsOf({ cell, type }: Stored): Elements {
-  const Class = BY_KIND_AND_BYTES[type.info.kind][type.info.bytes] as ArrayClass;
-  const { buffer, byteOffset } = bytesOf(cell);
-  return new Class(buffer, byteOffset, cell.bytes / Class.BYTES_PER_ELEMENT) as Elements;
+  return arrayOver(bytesOf(cell), type) as Elements;
+}
+
+/** Storage as a typed array of a carrier dtype. */
+export function arrayOver({ buffer, byteOffset, length }: Uint8Array, { info }: TypeRecord): TypedArray {
+  const Class = BY_KIND_AND_BYTES[info.kind][info.bytes] as ArrayClass;
+  return new Class(buffer, byteOffset, length / Class.BYTES_PER_ELEMENT) as TypedArray;
 }

@@ -39,17 +39,30 @@ export function storeStrings(
 ): Stored {
   const encoder = new TextEncoder();
   const each = strings.map((item) => (typeof item === 'string' ? encode(item, encoder) : item));
+  const stored = allocateStored(caller, typeNamed('string'), shape, packedLength(each));
+  packStrings(each, bytesOf(stored.cell));
+  return stored;
+}
+
+export function packedLength(each: readonly Uint8Array[]): number {
+  return each.reduce((sum, { length }) => sum + END_BYTES + length, 0);
+}
+
+export function packStrings(each: readonly Uint8Array[], bytes: Uint8Array): void {
   const start = END_BYTES * each.length;
-  const total = each.reduce((sum, { length }) => sum + length, start);
-  const stored = allocateStored(caller, typeNamed('string'), shape, total);
-  const bytes = bytesOf(stored.cell);
   const ends = new Uint32Array(bytes.buffer, bytes.byteOffset, each.length);
   let end = 0;
   for (const [i, item] of each.entries()) {
     bytes.set(item, start + end);
     ends[i] = end += item.length;
   }
-  return stored;
+}
+
+/** Views of the strings in a copy of a tensor's storage. */
+export function byteStringsIn(bytes: Uint8Array, shape: readonly number[]): Uint8Array[] {
+  const ends = new Uint32Array(bytes.buffer, bytes.byteOffset, sizeOf(shape));
+  const text = bytes.subarray(ends.byteLength);
+  return Array.from(ends, (end, i) => text.subarray(ends[i - 1] ?? 0, end));
 }
 
 /** Gives a function from a flat position to a copy of that string's bytes. */

@@ -1,20 +1,21 @@
 // TensorFlow's own checkpoints, read by key.
 
-import { type Checkpoint, loadCheckpoint } from '../../formats/checkpoint/load.js';
+import { type Checkpoint, loadShards } from '../../formats/checkpoint/load.js';
 import { type Fail, failIn } from '../../formats/failure.js';
-import { baseName, type Entry } from '../../formats/sources/folder.js';
+import { baseName } from '../../formats/sources/folder.js';
 import { Loader } from '../../formats/sources/loader.js';
-import { filesEntry } from '../../formats/sources/memory.js';
-import { entriesOf, type ModelSource, namedFiles } from '../../formats/sources/source.js';
+import type { SourceOptions } from '../../formats/sources/options.js';
+import { checkSourceOptions } from '../../formats/sources/options.js';
+import { entriesOf, type ModelSource } from '../../formats/sources/source.js';
+import { fileNameOf } from '../../formats/sources/web.js';
 import { tensorOf } from '../../formats/tensor-def.js';
 import { loadAll } from '../../formats/tensors.js';
-import { checkLoadOptions, type LoadOptions } from '../../models/read-model.js';
 import { checkOptions } from '../../runtime/arguments.js';
-import { describe, refuse, TensorcastError } from '../../runtime/errors.js';
+import { describe, refuse } from '../../runtime/errors.js';
 import type { Tensor } from '../../runtime/tensor.js';
 
 /** Options of {@link readTensorFlowCheckpoint}. */
-export interface ReadCheckpointOptions extends Omit<LoadOptions, 'tags'> {
+export interface ReadCheckpointOptions extends Omit<SourceOptions, 'cache' | 'resolveUrl'> {
   /** The keys to read. By default it reads every tensor of numbers or strings, but not TensorFlow's object graph. */
   keys?: readonly string[];
 }
@@ -36,26 +37,17 @@ function indexLocations(location: string): string[] {
   return endings.map((ending) => path + ending + (query ?? ''));
 }
 
-async function open(loader: Loader, source: unknown, fetchOptions: RequestInit | undefined): Promise<Checkpoint> {
-  const load = ({ folder, path }: Entry): Promise<Checkpoint> =>
-    loadCheckpoint(loader, folder, path.slice(0, -INDEX.length));
-  if (!(source instanceof URL || (typeof source === 'string' && source !== ''))) {
-    const kinds = 'a URL, a path, Files, or a Map from path to bytes';
-    const files =
-      namedFiles(source) ?? loader.fail(`the source must be ${kinds}, not ${describe(source)}`, 'INVALID_ARGUMENT');
-    return load(filesEntry(caller, files, loader.fail, chooseIndex));
-  }
-  const problems: string[] = [];
-  for (const location of indexLocations(String(source))) {
-    try {
-      const { folder, path } = (await entriesOf(caller, location, loader, fetchOptions)).at(-1) as Entry;
-      return await load({ folder, path: path || decodeURIComponent(baseName(location.replace(/[?#].*/s, ''))) });
-    } catch (error) {
-      if (!(error instanceof TensorcastError) || error.code !== 'INVALID_FILE') throw error;
-      problems.push(error.detail);
-    }
-  }
-  return loader.fail(`found no checkpoint; give its prefix, as in 'training/ckpt-3':\n  ${problems.join('\n  ')}`);
+async function open(loader: Loader, source: unknown): Promise<Checkpoint> {
+  const isLocation = source instanceof URL || (typeof source === 'string' && source !== '');
+  const findIndex = async (place: unknown) => {
+    const [{ folder, path }] = await entriesOf(place, loader, chooseIndex);
+    const name = path || fileNameOf(String(place).replace(/[?#].*/s, ''));
+    return { folder, prefix: name.slice(0, -INDEX.length), index: await loader.read(folder, path) };
+  };
+  const places = isLocation ? indexLocations(String(source)) : [source];
+  const nothing = "found no checkpoint; give its prefix, as in 'training/ckpt-3'";
+  const { folder, prefix, index } = await loader.firstPresent(places, findIndex, nothing);
+  return loadShards(loader, folder, prefix, index);
 }
 
 /**
@@ -70,9 +62,8 @@ export async function readTensorFlowCheckpoint(
   if (keys !== undefined && !(Array.isArray(keys) && keys.every((key) => typeof key === 'string'))) {
     refuse('INVALID_ARGUMENT', caller, `keys must be a list of strings, not ${describe(keys)}`);
   }
-  const { onProgress, signal, fetchOptions } = checkLoadOptions(caller, rest);
-  const loader = new Loader(caller, signal, onProgress);
-  const { bundle, shards } = await loader.finish(() => open(loader, source, fetchOptions));
+  const loader = new Loader(caller, checkSourceOptions(caller, rest, []));
+  const { bundle, shards } = await loader.finish(() => open(loader, source));
   const isReadable = (key: string): boolean => key !== OBJECT_GRAPH && bundle.describe(key).dtype !== 'variant';
   const entries = [...new Set(keys ?? bundle.keys.filter(isReadable))].map((name) => ({ name }));
   return loadAll(entries, ({ name }) => tensorOf(bundle.read(name, shards), failIn(loader.fail, name)));

@@ -6,6 +6,7 @@ import { elementwiseRules } from './elementwise.js';
 import { indexingRules } from './indexing.js';
 import { layerRules } from './layers.js';
 import { listRules } from './lists.js';
+import { matrixRules } from './matrices.js';
 import { movementRules } from './movement.js';
 import { productRules } from './products.js';
 import { reductionRules } from './reductions.js';
@@ -37,7 +38,8 @@ export function ruleFor(name: OpName): Rule | undefined {
     ...elementwiseRules(),
     ...indexingRules(),
     ...layerRules(),
-...listRules(),
+    ...listRules(),
+    ...matrixRules(),
     ...movementRules(),
     ...productRules(),
     ...reductionRules(),

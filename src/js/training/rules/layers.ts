@@ -6,7 +6,7 @@ import { zerosLike } from '../../lib/algebra.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { cropAndResize } from './crop.js';
-import { undoneBy } from './movement.js';
+import { sumInto, undoneBy } from './movement.js';
 import type { Rules } from './rule.js';
 import { integers, shapeOf } from './shapes.js';
 
@@ -46,6 +46,10 @@ export const layerRules = (): Rules => ({
   'avgPool.gradient': (g, { inputs: [, size, strides], attributes }) => [
     () => ops.avgPool(g, size, strides, attributes),
   ],
+  dilation2d: (g, { inputs, attributes }) => {
+    const places = ops.dilation2dArgMax(inputs[0], inputs[1], attributes);
+    return inputs.map((x, i) => () => sumInto(x, g, places[i]));
+  },
   sumNeighbors: undoneBy('sumNeighbors'),
   resize: (g, { inputs: [x], attributes }) => [
     () => {

@@ -1,8 +1,10 @@
 import { failFor } from '../../../formats/failure.js';
 import type { Graph } from '../../../graph/graph.js';
 import { checkBytes } from '../../../runtime/arguments.js';
+import { OPTIONAL_OPS } from './converters/registry.js';
 import { frozenModel, readGraphFile } from './files/frozen-graph.js';
 import { Importer } from './import/importer.js';
+import { addAllConverters } from './optional/all.js';
 import { rules } from './rules/index.js';
 
 /**
@@ -12,6 +14,7 @@ import { rules } from './rules/index.js';
 export function importGraphDef(bytes: ArrayBufferLike | ArrayBufferView): Graph {
   const caller = 'importGraphDef';
   const model = frozenModel(readGraphFile({ bytes: checkBytes(caller, bytes), fail: failFor(caller) }));
+  addAllConverters();
   const importer = new Importer(caller, model, { specializes: false, assigned: new Set() });
   try {
     for (const { name } of importer.outerNodes()) importer.importNode(name);
@@ -24,5 +27,6 @@ export function importGraphDef(bytes: ArrayBufferLike | ArrayBufferView): Graph 
 
 /** The names of the TensorFlow ops that a model may hold, in alphabetical order. */
 export function supportedOps(): string[] {
-  return [...rules().keys()].sort();
+  const optional = Object.values(OPTIONAL_OPS).flatMap((ops) => ops.split(' '));
+  return [...new Set([...rules().keys(), ...optional])].sort();
 }

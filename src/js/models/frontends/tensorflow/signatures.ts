@@ -138,7 +138,11 @@ function bindAll(importer: Importer, model: ModelDef): ImportedModel {
     signatures.set(name, bindPorts(importer, given, results, false));
   }
   const [first] = signatures.values();
-  return { importer, signatures, main: signatures.get('serving_default') ?? first ?? bindWholeGraph(importer, model) };
+  return {
+    importer,
+    signatures,
+    main: signatures.get('serving_default') ?? signatures.get('default') ?? first ?? bindWholeGraph(importer, model),
+  };
 }
 
 /** Imports with every variable a constant, and again if some turn out to be assigned. The caller disposes of the graph. */

@@ -26,6 +26,8 @@ export const ATTRIBUTE_DEFAULTS: Record<string, Record<string, unknown> | undefi
   Conv2DBackpropFilter: { explicit_paddings: [], data_format: 'NHWC', dilations: [1, 1, 1, 1] },
   Conv2DBackpropInput: { explicit_paddings: [], data_format: 'NHWC', dilations: [1, 1, 1, 1] },
   Conv3D: { data_format: 'NDHWC', dilations: [1, 1, 1, 1, 1] },
+  Conv3DBackpropFilterV2: { data_format: 'NDHWC', dilations: [1, 1, 1, 1, 1] },
+  Conv3DBackpropInputV2: { data_format: 'NDHWC', dilations: [1, 1, 1, 1, 1] },
   CropAndResize: { method: 'bilinear', extrapolation_value: 0.0 },
   Cumprod: { exclusive: false, reverse: false },
   Cumsum: { exclusive: false, reverse: false },
@@ -76,6 +78,7 @@ export const ATTRIBUTE_DEFAULTS: Record<string, Record<string, unknown> | undefi
   MaxPool: { explicit_paddings: [], data_format: 'NHWC' },
   MaxPool3D: { data_format: 'NDHWC' },
   MaxPoolV2: { data_format: 'NHWC' },
+  MaxPoolWithArgmax: { Targmax: 9, include_batch_in_index: false },
   Mean: { keep_dims: false },
   Mfcc: {
     upper_frequency_limit: 4000.0,
@@ -104,6 +107,7 @@ export const ATTRIBUTE_DEFAULTS: Record<string, Record<string, unknown> | undefi
   RandomUniformInt: { seed: 0, seed2: 0 },
   Real: { Tout: 1 },
   RefEnter: { is_constant: false },
+  RegexReplace: { replace_global: true },
   ResizeArea: { align_corners: false },
   ResizeBicubic: { align_corners: false, half_pixel_centers: false },
   ResizeBilinear: { align_corners: false, half_pixel_centers: false },
@@ -179,7 +183,7 @@ export const ATTRIBUTE_DEFAULTS: Record<string, Record<string, unknown> | undefi
   _FusedMatMul: { transpose_a: false, transpose_b: false, fused_ops: [], epsilon: 1e-4, leakyrelu_alpha: 0.2 },
 };
 
-/** The ops with several named outputs, by which the nodes of a function refer to them. */
+/** The ops with several named outputs, by which a function's nodes refer to them. `name:attribute` is a list of that length. */
 export const OUTPUT_NAMES: Record<string, readonly string[] | undefined> = {
   BroadcastGradientArgs: ['r0', 'r1'],
   DecodeWav: ['audio', 'sample_rate'],
@@ -187,6 +191,7 @@ export const OUTPUT_NAMES: Record<string, readonly string[] | undefined> = {
   FusedBatchNormV2: ['y', 'batch_mean', 'batch_variance', 'reserve_space_1', 'reserve_space_2'],
   FusedBatchNormV3: ['y', 'batch_mean', 'batch_variance', 'reserve_space_1', 'reserve_space_2', 'reserve_space_3'],
   ListDiff: ['out', 'idx'],
+  MaxPoolWithArgmax: ['output', 'argmax'],
   Merge: ['output', 'value_index'],
   NonMaxSuppressionV4: ['selected_indices', 'valid_outputs'],
   NonMaxSuppressionV5: ['selected_indices', 'selected_scores', 'valid_outputs'],
@@ -211,10 +216,17 @@ export const OUTPUT_NAMES: Record<string, readonly string[] | undefined> = {
 /** At each position, the ops that take that many inputs. The others take a list. */
 export const OPS_BY_INPUT_COUNT: readonly string[] = [
   'Const HashTableV2 MutableHashTableV2 NoOp Placeholder StatelessRandomGetAlg VarHandleOp Variable VariableV2',
-  'Abs Acos Acosh Angle AsString Asin Asinh Atan Atanh AudioSpectrogram AvgPool AvgPool3D Bitcast Bucketize Cast Ceil CheckNumerics ComplexAbs Conj Cos Cosh DecodeWav DepthToSpace DisableCopyOnRead Elu EnsureShape Enter Erf Erfc Exit Exp Expm1 ExtractImagePatches FFT FakeQuantWithMinMaxArgs Floor IFFT Identity Imag Inv Invert InvertPermutation IsFinite IsInf IsNan IsVariableInitialized L2Loss LRN LeakyRelu Log Log1p LogSoftmax LogicalNot LookupTableSizeV2 LoopCond MaxPool MaxPool3D Neg NextIteration OnesLike PlaceholderWithDefault PreventGradient PrintV2 RandomStandardNormal RandomUniform Rank ReadVariableOp Real Reciprocal RefEnter Relu Relu6 Rint Round Rsqrt Selu Shape Sigmoid Sign Sin Sinh Size Snapshot Softmax Softplus Softsign SpaceToDepth Sqrt Square Squeeze StatelessRandomGetKeyCounter StaticRegexReplace StopGradient StringLower StringToHashBucketFast Tan Tanh TensorArrayCloseV3 TensorArrayV3 TensorListLength TruncatedNormal Unique Unpack VarIsInitializedOp VariableShape Where ZerosLike',
-  'Add AddV2 All Any ArgMax ArgMin Assign AssignAdd AssignAddVariableOp AssignSub AssignSubVariableOp AssignVariableOp Atan2 BatchMatMul BatchMatMulV2 BatchMatMulV3 BiasAdd BitwiseAnd BitwiseOr BitwiseXor BroadcastArgs BroadcastGradientArgs BroadcastTo Complex ConjugateTranspose Conv2D Conv3D Cumprod Cumsum DepthwiseConv2dNative Div DivNoNan DynamicPartition EmptyTensorList Equal ExpandDims Fill FloorDiv FloorMod Gather GatherNd Greater GreaterEqual IRFFT InitializeTableFromTextFileV2 LeftShift Less LessEqual ListDiff LogicalAnd LogicalOr LowerBound MatMul Max Maximum Mean Mfcc Min Minimum MirrorPad Mod Mul MulNoNan NotEqual Pad Pow Prod RFFT RealDiv RefSwitch Reshape ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResourceGather ResourceGatherNd ReverseSequence ReverseV2 RightShift SegmentMax SegmentMean SegmentMin SegmentSum SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits Split SquaredDifference StringNGrams StringSplit StringSplitV2 Sub Sum Switch TensorArrayConcatV3 TensorArraySizeV3 TensorListFromTensor TensorListPopBack TensorListPushBack TensorListReserve TensorListStack Tile TopKV2 Transpose TruncateDiv TruncateMod UpperBound Xdivy Xlog1py Xlogy',
-  'BatchToSpaceND Bincount ClipByValue Conv2DBackpropFilter Conv2DBackpropInput DenseBincount FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel GatherV2 InitializeTableV2 LinSpace LookupTableFindV2 LookupTableImportV2 MatrixBandPart MatrixDiagPartV3 MatrixSetDiagV3 MaxPoolV2 PadV2 RandomUniformInt Range Roll ScatterNd Select SelectV2 Slice SpaceToBatchND SparseReshape SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum SplitV StatelessMultinomial TensorArrayGatherV3 TensorArrayReadV3 TensorListConcatV2 TensorListGather TensorListGetItem TensorListScatterIntoExistingList TensorListSetItem TensorScatterAdd TensorScatterUpdate UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum',
+  'Abs Acos Acosh Angle AsString Asin Asinh Atan Atanh AudioSpectrogram AvgPool AvgPool3D Bitcast Bucketize Cast Ceil CheckNumerics ComplexAbs Conj Cos Cosh DecodeWav DepthToSpace DisableCopyOnRead Elu EnsureShape Enter Erf Erfc Exit Exp Expm1 ExtractImagePatches FFT FakeQuantWithMinMaxArgs Floor IFFT Identity Imag Inv Invert InvertPermutation IsFinite IsInf IsNan IsVariableInitialized L2Loss LRN LeakyRelu Log Log1p LogSoftmax LogicalNot LookupTableSizeV2 LoopCond MaxPool MaxPool3D MaxPoolWithArgmax Neg NextIteration OnesLike PlaceholderWithDefault PreventGradient PrintV2 RandomStandardNormal RandomUniform Rank ReadVariableOp Real Reciprocal RefEnter Relu Relu6 Rint Round Rsqrt Selu Shape Sigmoid Sign Sin Sinh Size Snapshot Softmax Softplus Softsign SpaceToDepth Sqrt Square Squeeze StatelessRandomGetKeyCounter StaticRegexFullMatch StaticRegexReplace StopGradient StringLower StringToHashBucketFast Tan Tanh TensorArrayCloseV3 TensorArrayV3 TensorListLength TruncatedNormal Unique Unpack VarIsInitializedOp VariableShape Where ZerosLike',
+  'Add AddV2 All Any ArgMax ArgMin Assign AssignAdd AssignAddVariableOp AssignSub AssignSubVariableOp AssignVariableOp Atan2 BatchMatMul BatchMatMulV2 BatchMatMulV3 BiasAdd BitwiseAnd BitwiseOr BitwiseXor BroadcastArgs BroadcastGradientArgs BroadcastTo Complex ConjugateTranspose Conv2D Conv3D Cumprod Cumsum DepthwiseConv2dNative Dilation2D Div DivNoNan DynamicPartition EmptyTensorList Equal ExpandDims Fill FloorDiv FloorMod Gather GatherNd Greater GreaterEqual IRFFT InitializeTableFromTextFileV2 LeftShift Less LessEqual ListDiff LogicalAnd LogicalOr LowerBound MatMul Max Maximum Mean Mfcc Min Minimum MirrorPad Mod Mul MulNoNan NotEqual Pad Pow Prod RFFT RealDiv RefSwitch RegexFullMatch Reshape ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor ResourceGather ResourceGatherNd ReverseSequence ReverseV2 RightShift SegmentMax SegmentMean SegmentMin SegmentSum SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits Split SquaredDifference StringNGrams StringSplit StringSplitV2 Sub Sum Switch TensorArrayConcatV3 TensorArraySizeV3 TensorListFromTensor TensorListPopBack TensorListPushBack TensorListReserve TensorListStack Tile TopKV2 Transpose TruncateDiv TruncateMod UpperBound Xdivy Xlog1py Xlogy',
+  'BatchToSpaceND Bincount ClipByValue Conv2DBackpropFilter Conv2DBackpropInput Conv3DBackpropFilterV2 Conv3DBackpropInputV2 DenseBincount FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel GatherV2 InitializeTableV2 LinSpace LookupTableFindV2 LookupTableImportV2 MatrixBandPart MatrixDiagPartV3 MatrixSetDiagV3 MaxPoolV2 PadV2 RandomUniformInt Range RegexReplace Roll ScatterNd Select SelectV2 Slice SpaceToBatchND SparseReshape SparseSegmentMean SparseSegmentSqrtN SparseSegmentSum SplitV StatelessMultinomial TensorArrayGatherV3 TensorArrayReadV3 TensorListConcatV2 TensorListGather TensorListGetItem TensorListScatterIntoExistingList TensorListSetItem TensorScatterAdd TensorScatterUpdate UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentProd UnsortedSegmentSum',
   'CropAndResize ImageProjectiveTransformV3 NonMaxSuppressionV2 OneHot RaggedBincount ScaleAndTranslate SparseFillEmptyRows SparseToDense StatelessRandomNormalV2 StatelessRandomUniformV2 StatelessTruncatedNormalV2 StochasticCastToInt StridedSlice TensorArrayScatterV3 TensorArrayWriteV3 TensorListScatterV2',
   'FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3 MatrixDiagV3 NonMaxSuppressionV3 NonMaxSuppressionV4',
   'NonMaxSuppressionV5 StatelessRandomUniformIntV2',
 ];
+
+/** The ops of each family in optional/. */
+export const OPTIONAL_OPS = {
+  regex: 'RegexReplace StaticRegexReplace RegexFullMatch StaticRegexFullMatch',
+  windows:
+    'ExtractImagePatches Conv3D Conv3DBackpropInputV2 Conv3DBackpropFilterV2 MaxPool3D AvgPool3D Dilation2D MaxPoolWithArgmax',
+};

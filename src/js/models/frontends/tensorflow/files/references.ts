@@ -20,8 +20,14 @@ export function parseReference(text: string): Reference {
 /** The position among all the outputs of `node`, or -1 if it has none of that name. */
 export function outputIndex(node: NodeDef, { output, index }: Reference): number {
   if (output === undefined || !Object.hasOwn(OUTPUT_NAMES, node.op)) return index;
-  const first = OUTPUT_NAMES[node.op]?.indexOf(output) ?? -1;
-  return first < 0 ? -1 : first + index;
+  let first = 0;
+  for (const entry of OUTPUT_NAMES[node.op] ?? []) {
+    const [name, attribute] = entry.split(':');
+    if (name === output) return first + index;
+    const length = node.attrs.get(attribute);
+    first += attribute === undefined ? 1 : Number(length?.i ?? length?.list?.type?.length ?? 0);
+  }
+  return -1;
 }
 
 export function dataInputs(node: NodeDef): string[] {

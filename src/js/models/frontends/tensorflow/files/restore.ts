@@ -1,6 +1,8 @@
 // Finds which tensors of a checkpoint fill which variable or table, by following the saver's restore op. Names cannot
 // tell: variables share them, and a checkpoint's keys are paths through Python objects.
+
 import { decodeText } from '../../../../formats/bytes.js';
+import type { Bundle } from '../../../../formats/checkpoint/bundle.js';
 import { type Fail, quote } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING, MOST_NODES } from '../../../../formats/limits.js';
 import type { GraphDef, NodeDef } from '../definition.js';
@@ -76,6 +78,34 @@ export function traceRestore(graph: GraphDef, restoreOp: string, fail: Fail): Ma
       const passed = new Map(func.inputs.map((argument, i) => [argument.name, node.inputs[i]]));
       const inner: Scope = { nodes: byName(func.nodes), passed, caller: scope, depth: scope.depth + 1 };
       for (const member of func.nodes) pending.push({ scope: inner, node: member });
+    }
+  }
+  return restored;
+}
+
+export function variablesOf(graph: GraphDef): NodeDef[] {
+  return graph.nodes.filter(({ op }) => /^(Variable|VariableV2|VarHandleOp)$/.test(op));
+}
+
+/**
+ * The same for a graph with no saver, such as a TensorFlow 1 Hub module, whose checkpoint is keyed by the variables'
+ * names. `NAME/part_0`, `NAME/part_1` and so on are the pieces of `NAME`, along the axis where they are shorter.
+ */
+export function matchByName(graph: GraphDef, bundle: Bundle): Map<string, SavedTensor[]> {
+  const keys = new Set(bundle.keys);
+  const restored = new Map<string, SavedTensor[]>();
+  const variables = byName(variablesOf(graph));
+  for (const name of variables.keys()) {
+    if (keys.has(name)) restored.set(name, [{ key: name, slice: '' }]);
+    const key = name.replace(/\/part_0$/, '');
+    if (keys.has(name) || !keys.has(key)) continue;
+    const { shape } = bundle.describe(key);
+    for (let part = 0, start = 0; variables.has(`${key}/part_${part}`); part++) {
+      const sizes = variables.get(`${key}/part_${part}`)?.attrs.get('shape')?.shape ?? shape;
+      const axis = shape.findIndex((size, i) => sizes[i] !== size);
+      const extents = shape.map((_, i) => (i === axis ? `${start},${sizes[i]}` : '-'));
+      restored.set(`${key}/part_${part}`, [{ key, slice: `${shape.join(' ')} ${extents.join(':')}` }]);
+      start += sizes[axis] ?? 0;
     }
   }
   return restored;

@@ -1,22 +1,22 @@
 // Field numbers are those of TensorFlow's saved_model.proto and meta_graph.proto.
 
 import { memorySource } from '../../../../formats/bytes.js';
-import { loadCheckpoint } from '../../../../formats/checkpoint/load.js';
+import { loadShards } from '../../../../formats/checkpoint/load.js';
 import { quote } from '../../../../formats/failure.js';
 import { checkLimit, MOST_FILES } from '../../../../formats/limits.js';
 import { dtypeOfEnum } from '../../../../formats/protobuf/enum.js';
 import type { Message } from '../../../../formats/protobuf/message.js';
 import { readShape } from '../../../../formats/protobuf/tensor-proto.js';
 import type { Folder } from '../../../../formats/sources/folder.js';
-import { inBatches, type Loader } from '../../../../formats/sources/loader.js';
+import { inBatches, type Loader, MissingFile } from '../../../../formats/sources/loader.js';
 import { describeStandIn } from '../../../../formats/stand-in.js';
-import { TensorcastError } from '../../../../runtime/errors.js';
 import type { GraphDef, ModelDef, PortDef, SignatureDef } from '../definition.js';
 import { readGraph } from './graph-proto.js';
 import { parseReference } from './references.js';
-import { traceRestore } from './restore.js';
+import { matchByName, traceRestore, variablesOf } from './restore.js';
 
 const META_GRAPH = { info: 1, graph: 2, saver: 3, collections: 4, signatures: 5, assets: 6 };
+const CHECKPOINT = 'variables/variables';
 const INIT_SIGNATURE = '__saved_model_init_op';
 
 function chooseMetaGraph(savedModel: Message, wanted: readonly string[] | undefined): Message {
@@ -25,7 +25,8 @@ function chooseMetaGraph(savedModel: Message, wanted: readonly string[] | undefi
   if (!wanted && metaGraphs.length === 1) return metaGraphs[0];
   const describe = (tags: readonly string[]): string => `[${[...new Set(tags)].sort().map(quote).join(', ')}]`;
   const held = metaGraphs.map((metaGraph) => describe(metaGraph.message(META_GRAPH.info).texts(4)));
-  const sought = describe(wanted ?? ['serve']);
+  // A TensorFlow 1 Hub module has one graph with no tags, and one for training.
+  const sought = describe(wanted ?? (held.includes(describe(['serve'])) || !held.includes('[]') ? ['serve'] : []));
   const problem = `it has no graph with the tags ${sought}; set the tags option to ${held.join(' or ')}`;
   return metaGraphs[held.indexOf(sought)] ?? savedModel.fail(problem, 'INVALID_ARGUMENT');
 }
@@ -69,11 +70,11 @@ async function loadAssets(loader: Loader, folder: Folder, names: string[]): Prom
           String.fromCharCode(...bytes.subarray(0, 32)),
         )
       ) {
-        fail(`it is ${standIn ?? 'an error page'}`);
+        return [name, () => fail(`it is ${standIn ?? 'an error page'}`)];
       }
       return [name, () => bytes];
     } catch (error) {
-      if (!(error instanceof TensorcastError)) throw error;
+      if (!(error instanceof MissingFile)) throw error;
       // As in TensorFlow, an asset that nothing opens may be missing.
       const refuse = (): never => {
         throw error;
@@ -91,9 +92,16 @@ async function loadRestored(
   metaGraph: Message,
   graph: GraphDef,
 ): Promise<ModelDef['restored']> {
-  const saved = traceRestore(graph, metaGraph.message(META_GRAPH.saver).text(3), metaGraph.fail);
-  if (saved.size === 0) return new Map();
-  const { bundle, shards } = await loadCheckpoint(loader, folder, 'variables/variables');
+  const restoreOp = metaGraph.message(META_GRAPH.saver).text(3);
+  const traced = restoreOp ? traceRestore(graph, restoreOp, metaGraph.fail) : undefined;
+  if ((traced?.size ?? variablesOf(graph).length) === 0) return new Map();
+  // With no saver, the init op may be what sets the variables.
+  const index = await loader.read(folder, `${CHECKPOINT}.index`).catch((error) => {
+    if (traced || !(error instanceof MissingFile)) throw error;
+  });
+  if (!index) return new Map();
+  const { bundle, shards } = await loadShards(loader, folder, CHECKPOINT, index);
+  const saved = traced ?? matchByName(graph, bundle);
   return new Map(
     [...saved].map(([node, tensors]) => [node, () => tensors.map(({ key, slice }) => bundle.read(key, shards, slice))]),
   );
@@ -114,7 +122,8 @@ export async function readSavedModel(
     return { inputs: readPorts(signature, 1), outputs: readPorts(signature, 2) };
   });
   const initOp = signatures.get(INIT_SIGNATURE)?.outputs.get(INIT_SIGNATURE)?.tensor;
-  const legacyInit = collections.get('saved_model_main_op') ?? collections.get('legacy_init_op');
+  const legacyInit =
+    collections.get('saved_model_main_op') ?? collections.get('legacy_init_op') ?? collections.get('table_initializer');
   const targets = initOp ? [initOp] : (legacyInit?.message(1).texts(1) ?? []);
   signatures.delete(INIT_SIGNATURE);
   signatures.delete('__saved_model_train_op');

@@ -4,6 +4,12 @@ import type { FunctionDef, GraphDef, NodeDef } from '../definition.js';
 
 const CALLERS = /^(Stateless|Stateful)?(PartitionedCall|If|Case|While)$/;
 
+/** The names of the functions that are inlined for a node. */
+export function calleesOf({ op, attrs }: NodeDef, functions: GraphDef['functions']): string[] {
+  if (functions.has(op)) return [op];
+  return CALLERS.test(op) ? [...attrs.values()].flatMap((value) => value.func ?? value.list?.func ?? []) : [];
+}
+
 /** What inlining a function comes to. */
 interface Extent {
   nodes: number;
@@ -40,14 +46,9 @@ export class Library {
     return this.#measureNode(node, 0).nodes;
   }
 
-  #callees({ op, attrs }: NodeDef): string[] {
-    return this.has(op) ? [op] : [...attrs.values()].flatMap((value) => value.func ?? value.list?.func ?? []);
-  }
-
   #measureNode(node: NodeDef, level: number): Extent {
     const extent = { nodes: 1 + node.inputs.length / 8, depth: 0 };
-    if (!CALLERS.test(node.op) && !this.has(node.op)) return extent;
-    for (const name of this.#callees(node)) {
+    for (const name of calleesOf(node, this.#functions)) {
       const { nodes, depth } = this.#measure(name, level + 1);
       checkLimit(level + 1 + depth, DEEPEST_NESTING, 'levels of nested functions', this.#fail);
       extent.nodes += nodes;

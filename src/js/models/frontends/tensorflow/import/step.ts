@@ -1,3 +1,4 @@
+import type { TensorDef } from '../../../../formats/tensor-def.js';
 import type { Builder } from '../../../../graph/builder.js';
 import { knownNumbers } from '../../../../graph/dispatch/known.js';
 import { type AnyNode, GraphNode } from '../../../../graph/node.js';
@@ -70,6 +71,14 @@ export class Step {
     const value = this.inputs[position]?.value;
     if (value && !(value instanceof GraphNode) && value.kind === kind) return value as Resource & { kind: Kind };
     return this.attrs.fail(`a ${kind} that is chosen while the model runs`, 'UNSUPPORTED_OP');
+  }
+
+  /**
+   * What the checkpoint holds for the variable or table that this node makes. In a model that was loaded and saved
+   * again, a function makes it, and the saver knows it by the node that calls that function.
+   */
+  restored(): TensorDef[] | undefined {
+    return this.importer.restored.get(this.scope.root ?? this.node.name)?.();
   }
 
   /** The one number that `node` is known to be, if the import may rely on that. */

@@ -8,7 +8,6 @@ import type { Converter, Converters } from '../converters/converter.js';
 import { boxesConverters } from '../converters/images/boxes.js';
 import { layersConverters } from '../converters/images/layers.js';
 import { resamplingConverters } from '../converters/images/resampling.js';
-import { windowsConverters } from '../converters/images/windows.js';
 import { elementwiseConverters } from '../converters/math/elementwise.js';
 import { matricesConverters } from '../converters/math/matrices.js';
 import { randomConverters } from '../converters/math/random.js';
@@ -26,7 +25,8 @@ import { structureRules } from './structure.js';
 import { tableRules } from './tables.js';
 import { variableRules } from './variables.js';
 
-let table: ReadonlyMap<string, Rule> | undefined;
+let table: Map<string, Rule> | undefined;
+const added = new Set<() => Converters>();
 let inputCounts: ReadonlyMap<string, number> | undefined;
 
 function ruleOf(op: string, convert: Converter): Rule {
@@ -56,7 +56,6 @@ function buildTable(): Map<string, Rule> {
     signalsConverters,
     sparseConverters,
     stringsConverters,
-    windowsConverters,
   ];
   const ops: Converters = Object.assign({}, ...families.map((family) => family()));
   const plain = Object.entries({ ...ops, ...listConverters(ops) }).map(
@@ -73,10 +72,16 @@ function buildTable(): Map<string, Rule> {
   return new Map([...plain, ...special.flatMap(Object.entries)]);
 }
 
-/** Every supported op. Families are functions, so that importing the package does no work for them. */
-export function rules(): ReadonlyMap<string, Rule> {
+/** The ops that can be imported now. Families are functions, so that importing the package does no work for them. */
+export function rules(): Map<string, Rule> {
   table ??= buildTable();
   return table;
+}
+
+export function addConverters(family: () => Converters): void {
+  if (added.has(family)) return;
+  added.add(family);
+  for (const [op, convert] of Object.entries(family())) rules().set(op, ruleOf(op, convert));
 }
 
 /** Undefined for an op that takes a list. */

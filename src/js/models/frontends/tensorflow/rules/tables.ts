@@ -22,7 +22,7 @@ const declare =
     const entries = [attrs.dtype('key_dtype'), attrs.dtype('value_dtype')] as const;
     const restore = (cell: Cell): void => {
       const empty = entries.map((dtype) => ({ dtype, shape: [0], data: dtype === 'string' ? [] : new Uint8Array() }));
-      const saved = scope.func ? undefined : importer.restored.get(node.name)?.();
+      const saved = step.restored();
       if (saved || isMutable) cell.initial = tableOf(step, saved ?? empty);
     };
     const key = `table ${attrs.text('shared_name') || (scope.func ? step.name : node.name)}`;

@@ -18,7 +18,7 @@ function declare(step: Step, declared: PartialShape): Edge[] {
   const { attrs, importer, node, scope } = step;
   const [dtype, shape] = [attrs.dtype('dtype'), checkShape(declared)];
   const restore = (cell: Cell): void => {
-    const [saved] = (scope.func ? undefined : importer.restored.get(node.name)?.()) ?? [];
+    const [saved] = step.restored() ?? [];
     if (!saved) return;
     if (saved.dtype !== dtype || !fits(saved.shape, shape)) {
       const held = `${saved.dtype} ${formatShape(saved.shape)}`;

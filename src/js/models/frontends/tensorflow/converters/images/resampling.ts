@@ -3,8 +3,8 @@
 import { resampled } from '../../../../../api/image/filters.js';
 import * as ops from '../../../../../lib/ops.js';
 import { inDType } from '../../../../../lib/scalars.js';
+import { type Warping, warp } from '../../../../../lib/warp.js';
 import type { Converter, Converters } from '../converter.js';
-import { warp } from './warp.js';
 
 const RENAMED: Record<string, string> = { triangle: 'bilinear', keyscubic: 'bicubic' };
 
@@ -19,8 +19,16 @@ const scaleAndTranslate: Converter = ([images, size, scale, translation], attrs)
   return resampled(images, ops.where(checked, size, size), RENAMED[kernel] ?? kernel, attrs.bool('antialias'));
 };
 
+const projectiveTransform: Converter = ([images, transforms, size, fill], attrs) => {
+  const [mode, interpolation] = [attrs.text('fill_mode'), attrs.text('interpolation')];
+  if (!/^(CONSTANT|REFLECT|WRAP|NEAREST) (NEAREST|BILINEAR)$/.test(`${mode} ${interpolation}`)) {
+    attrs.fail(`it cannot fill by ${mode} and interpolate by ${interpolation}`);
+  }
+  return warp(images, transforms, size, fill, { mode, interpolation } as Warping);
+};
+
 export const resamplingConverters = (): Converters => ({
-  ImageProjectiveTransformV3: warp,
+  ImageProjectiveTransformV3: projectiveTransform,
   ScaleAndTranslate: scaleAndTranslate,
   ResizeArea: ([images, size], attrs) =>
     attrs.bool('align_corners')

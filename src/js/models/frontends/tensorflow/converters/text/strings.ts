@@ -1,14 +1,17 @@
 import * as ops from '../../../../../lib/ops.js';
-import { lowerCase, replaceMatches } from '../../../../../lib/strings.js';
+import { changeCase } from '../../../../../lib/text/case.js';
+import { asString } from '../../../../../lib/text/digits.js';
 import type { Converters } from '../converter.js';
-import { asString } from './as-string.js';
 
 export const stringsConverters = (): Converters => ({
-  AsString: asString,
+  AsString: ([x], attrs) =>
+    /int|bool|string/.test(x.dtype) && attrs.int('width') < 0
+      ? asString(x)
+      : attrs.fail('of floats, or with a width', 'UNSUPPORTED_OP'),
   StringSplit: ([x, separator], attrs) =>
     ops.stringsSplit(x, separator, { byBytes: true, skipEmpty: attrs.bool('skip_empty') }),
   StringSplitV2: ([x, separator], attrs) => ops.stringsSplit(x, separator, { maxSplit: attrs.int('maxsplit') }),
-  StringLower: ([x], attrs) => lowerCase(x, attrs.text('encoding')),
+  StringLower: ([x], attrs) => changeCase(x, 'lower', attrs.text('encoding')),
   StringJoin: (inputs, attrs) => ops.stringsJoin(inputs, { separator: attrs.bytes('separator') }),
   StringNGrams: ([x, splits], attrs) =>
     ops.stringsNGrams(x, splits, {
@@ -19,7 +22,5 @@ export const stringsConverters = (): Converters => ({
       padWidth: attrs.int('pad_width'),
       keepsShort: attrs.bool('preserve_short_sequences'),
     }),
-  StaticRegexReplace: ([x], attrs) =>
-    replaceMatches(x, attrs.text('pattern'), attrs.text('rewrite'), attrs.bool('replace_global')),
   StringToHashBucketFast: ([x], attrs) => ops.stringsToHashBucketFast(x, { buckets: attrs.bigint('num_buckets') }),
 });

@@ -1,10 +1,9 @@
-// ImageProjectiveTransformV3, which Keras exports for its random rotations, zooms, shears and shifts.
+// Projective transforms of NHWC images, which Keras uses for its random rotations, zooms, shears and shifts.
 
-import type { Value } from '../../../../../graph/dispatch/bind.js';
-import { atMost, equal, less, minus, over, plus, times, where } from '../../../../../lib/algebra.js';
-import * as ops from '../../../../../lib/ops.js';
-import { countUpTo, inDType, sizeAlong } from '../../../../../lib/scalars.js';
-import type { Converter } from '../converter.js';
+import type { Value } from '../graph/dispatch/bind.js';
+import { atMost, equal, less, minus, over, plus, times, where } from './algebra.js';
+import * as ops from './ops.js';
+import { countUpTo, inDType, sizeAlong } from './scalars.js';
 
 /** Brings places from outside an axis onto it. With `CONSTANT` they stay on the border around it, at -1 and `length`. */
 function folded(place: Value, length: Value, mode: string): Value {
@@ -22,11 +21,20 @@ function folded(place: Value, length: Value, mode: string): Value {
   return ops.clipByValue(place, 0, last);
 }
 
-export const warp: Converter = ([images, transforms, size, fill], attrs) => {
-  const [mode, interpolation] = [attrs.text('fill_mode'), attrs.text('interpolation')];
-  if (!/^(CONSTANT|REFLECT|WRAP|NEAREST) (NEAREST|BILINEAR)$/.test(`${mode} ${interpolation}`)) {
-    attrs.fail(`it cannot fill by ${mode} and interpolate by ${interpolation}`);
-  }
+export interface Warping {
+  /** What lies outside the image. */
+  readonly mode: 'CONSTANT' | 'REFLECT' | 'WRAP' | 'NEAREST';
+  readonly interpolation: 'NEAREST' | 'BILINEAR';
+}
+
+/** Each row of `transforms` has the 8 numbers that take a pixel of the result, of [height, width] `size`, to its source. */
+export function warp(
+  images: Value,
+  transforms: Value,
+  size: Value,
+  fill: Value,
+  { mode, interpolation }: Warping,
+): Value {
   // Everything broadcasts against [image, row, column, 1].
   const along = (values: Value, axis: number): Value => ops.reshape(values, [-1, 1, 1, 1].slice(0, 4 - axis));
   const [row, column] = [0, 1].map((i) => along(countUpTo(ops.gather(size, i, 0), 'float32'), i + 1));
@@ -55,4 +63,4 @@ export const warp: Converter = ([images, transforms, size, fill], attrs) => {
   };
   const blended = blend(y, (top) => blend(x, (left) => inDType(pixelAt(top, left), 'float32')));
   return inDType(blended, images.dtype);
-};
+}

@@ -1,0 +1,46 @@
+// Ops that are written in TypeScript, and that the core runs like its own: eagerly, in graphs and in loops. They are for
+// text, parsers and decoders, so that an application downloads only those that it uses. None has a gradient.
+
+import type { Value } from '../graph/dispatch/bind.js';
+import type { PartialShape } from '../graph/node.js';
+import { type HostArray, type HostFunction, registerHostFunction } from '../runtime/core/host.js';
+import { type DType, typeNamed } from '../runtime/dtypes.js';
+import { refuse } from '../runtime/errors.js';
+import * as ops from './ops.js';
+
+export type { HostArray };
+export type Strings = HostArray<readonly Uint8Array[]>;
+export type Integers = HostArray<Int32Array | BigInt64Array>;
+export type Floats = HostArray<Float32Array | Float64Array>;
+
+/** The dtype of a result, and what is known of its shape before the op runs. */
+export type ResultType = readonly [DType, PartialShape];
+
+/** Binds an op. Its options travel as JSON. */
+export type HostOp<Options> = (inputs: readonly Value[], results: readonly ResultType[], options: Options) => Value[];
+
+/** Defines an op by its kernel, which may rely on its inputs' dtypes, and must check their shapes and values. */
+export function hostOp<Inputs extends HostArray[], Options = void>(
+  name: string,
+  run: (inputs: Inputs, options: Options) => HostArray[],
+): HostOp<Options> {
+  return (inputs, results, options) => {
+    registerHostFunction(name, run as unknown as HostFunction);
+    const resultTypes = results.flatMap(([dtype, shape]) => [
+      typeNamed(dtype).number,
+      shape?.length ?? -1,
+      ...(shape ?? []).map((size) => size ?? -1),
+    ]);
+    return ops.hostCall(inputs, { request: JSON.stringify([name, options]), resultTypes });
+  };
+}
+
+/** Refuses an input of another dtype, before a kernel could misread it. */
+export function expectDType(name: string, x: Value, ...dtypes: DType[]): Value {
+  return dtypes.includes(x.dtype)
+    ? x
+    : refuse('INVALID_DTYPE', '', `${name} must be ${dtypes.join(' or ')}, not ${x.dtype}`);
+}
+
+export const rejectValue = (message: string): never => refuse('INVALID_VALUE', '', message);
+export const rejectShape = (message: string): never => refuse('INVALID_SHAPE', '', message);

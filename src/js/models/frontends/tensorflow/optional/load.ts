@@ -1,0 +1,37 @@
+// The families of converters that few models need. Each is imported when a model holds one of its ops.
+import type { Converters } from '../converters/converter.js';
+import { OPTIONAL_OPS } from '../converters/registry.js';
+import type { GraphDef, ModelDef } from '../definition.js';
+import { calleesOf } from '../import/library.js';
+import { addConverters } from '../rules/index.js';
+
+export type Family = keyof typeof OPTIONAL_OPS;
+
+const IMPORTS: Record<Family, () => Promise<{ converters(): Converters }>> = {
+  regex: () => import('./regex.js'),
+  windows: () => import('./windows.js'),
+};
+
+/** The ops of a graph, and of the functions that it can call. */
+function opsIn({ nodes, functions }: GraphDef): string[] {
+  const bodies = new Set([nodes]);
+  const called = new Set<string>();
+  for (const body of bodies) {
+    for (const name of body.flatMap((node) => calleesOf(node, functions))) {
+      if (!called.has(name)) bodies.add(functions.get(name)?.().nodes ?? []);
+      called.add(name);
+    }
+  }
+  return [...bodies].flatMap((body) => body.map(({ op }) => op));
+}
+
+/** Gives the model back once it can be imported. */
+export async function withConverters(model: ModelDef): Promise<ModelDef> {
+  const graphs = new Set([model.graph, model.initializer?.graph ?? model.graph]);
+  const ops = new Set([...graphs].flatMap(opsIn));
+  const needed = (Object.keys(IMPORTS) as Family[]).filter((family) =>
+    OPTIONAL_OPS[family].split(' ').some((op) => ops.has(op)),
+  );
+  for (const family of await Promise.all(needed.map((family) => IMPORTS[family]()))) addConverters(family.converters);
+  return model;
+}
