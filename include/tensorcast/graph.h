@@ -101,6 +101,8 @@ class Graph {
   const Tensor* pin(NodeId id);
   /// The values of a constant, which the only session of a graph may take away while it has them in another form.
   Buffer& storageOf(NodeId id) { return nodes_[id].type.buffer; }
+  /// A node's name serves only messages.
+  void rename(NodeId id, std::string name) { nodes_[id].name = std::move(name); }
   /// Leaves the innermost loop unfinished, after a failure while it was built.
   void abandonLoop();
 

@@ -55,6 +55,11 @@ bool pinNode(uint32_t graph, uint32_t id) {
   return value != nullptr;
 }
 
+/// The label is the text.
+int labelNode(uint32_t graph, uint32_t id) {
+  return guarded([=] { fromAddress<Graph>(graph)->rename(id, text()); });
+}
+
 void abandonLoop(uint32_t graph) { fromAddress<Graph>(graph)->abandonLoop(); }
 
 /// -> address.
@@ -116,6 +121,7 @@ EMSCRIPTEN_BINDINGS(graphs) {
   function("describeNodeKinds", describeNodeKinds);
   function("addNode", addNode);
   function("pinNode", pinNode);
+  function("labelNode", labelNode);
   function("abandonLoop", abandonLoop);
   function("createSession", createSession);
   function("destroySession", destroySession);

@@ -24,7 +24,7 @@ export * from './graph/variable.js';
 export * from './models/index.js';
 export * from './runtime/data-type.js';
 export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from './runtime/dtypes.js';
-export { type ErrorCode, TensorcastError } from './runtime/errors.js';
+export { type ErrorCode, type ErrorContext, type ErrorFields, TensorcastError } from './runtime/errors.js';
 export * from './runtime/memory.js';
 export { dispose, keep, tidy } from './runtime/scope.js';
 export { Tensor } from './runtime/tensor.js';

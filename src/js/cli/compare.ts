@@ -1,5 +1,4 @@
-import { quote } from '../formats/failure.js';
-import { formatShape } from '../runtime/errors.js';
+import { formatShape, quote } from '../runtime/errors.js';
 import { compareWeights, type WeightsComparison, type WeightsOptions } from '../shrink/weights/index.js';
 import { plural } from '../shrink/weights/wording.js';
 import { withInputs } from './files/input-file.js';

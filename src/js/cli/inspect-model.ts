@@ -1,5 +1,5 @@
 import { withoutSecrets } from '../formats/sources/address.js';
-import { importModel, type ModelSignature } from '../models/frontends/tensorflow/signatures.js';
+import type { ModelSignature } from '../models/program.js';
 import { readModel } from '../models/read-model.js';
 import { formatShape } from '../runtime/errors.js';
 import { formatBytes, formatTable, print, printJson } from './reports/terminal.js';
@@ -21,13 +21,13 @@ export async function inspectModelCommand(
   path: string,
   { json, tags }: { json?: boolean; tags?: string },
 ): Promise<void> {
-  const definition = await readModel('inspect', path, { tags });
-  const { importer, signatures, main } = importModel('inspect', definition);
-  importer.graph.dispose();
+  const { program, byteLength: bytes } = await readModel('inspect', path, { tags });
+  const { graph, signatures, main } = program.build('inspect');
+  graph.dispose();
   const described = [...signatures].map(([name, { description }]) => [name, description] as const);
   const all = [main.description, ...described.map(([, signature]) => signature)];
   const unsupportedOps = [...new Set(all.flatMap((signature) => signature.unsupportedOps))].sort();
-  const { format, byteLength: bytes } = definition;
+  const { format } = program;
   if (json) {
     const { inputs, outputs } = main.description;
     printJson({

@@ -1,9 +1,9 @@
 import { getSystemErrorMap } from 'node:util';
-import { TensorcastError } from '../runtime/errors.js';
+import { refuse } from '../runtime/errors.js';
 
 /** Refuses what the command line asks for. */
 export function reject(message: string): never {
-  throw new TensorcastError('INVALID_ARGUMENT', message);
+  return refuse('INVALID_ARGUMENT', '', message);
 }
 
 /** Restates an operating system's error as "cannot ACTION: no space left on device". */

@@ -1,8 +1,7 @@
-import { quote } from '../formats/failure.js';
 import { writeNpy } from '../formats/npy/npy.js';
 import { writeNpz } from '../formats/npy/npz.js';
 import { loadModel } from '../models/index.js';
-import { formatShape } from '../runtime/errors.js';
+import { formatShape, quote } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { writeOutputFile } from './files/output.js';
 import { readInputs } from './files/run-inputs.js';

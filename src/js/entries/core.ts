@@ -14,7 +14,7 @@ export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticC
 export type * from '../graph/operand-types.js';
 export * from '../runtime/data-type.js';
 export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from '../runtime/dtypes.js';
-export { type ErrorCode, TensorcastError } from '../runtime/errors.js';
+export { type ErrorCode, type ErrorContext, type ErrorFields, TensorcastError } from '../runtime/errors.js';
 export * from '../runtime/memory.js';
 export { keep, tidy } from '../runtime/scope.js';
 export { Tensor } from '../runtime/tensor.js';

@@ -1,21 +1,27 @@
-import { type ErrorCode, refuse } from '../runtime/errors.js';
+// `refuse`, with the caller and the context filled in, for readers that do not know whom they serve.
+import { type ErrorCode, type ErrorContext, type ErrorFields, refuse, TensorcastError } from '../runtime/errors.js';
 
 /** Throws for a file or a part of one; the code is `INVALID_FILE` unless given. */
-export type Fail = (message: string, code?: ErrorCode) => never;
-
-const LONGEST_NAME = 300;
+export type Fail = (reason: string, code?: ErrorCode, fields?: ErrorFields) => never;
 
 /** Refusals on behalf of a public function, or of a file on the command line. */
-export function failFor(caller: string): Fail {
-  return (message, code = 'INVALID_FILE') => refuse(code, caller, message);
+export function failFor(caller: string, byDefault: ErrorCode = 'INVALID_FILE'): Fail {
+  return (reason, code = byDefault, fields = {}) => refuse(code, caller, reason, fields);
 }
 
-/** Quotes a name in full: layers often differ only in their last few characters. */
-export function quote(name: string): string {
-  return JSON.stringify(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
+/** Refusals that also say where. */
+export function failWith(fail: Fail, context: ErrorContext): Fail {
+  return (reason, code, fields) => fail(reason, code, { ...context, ...fields });
 }
 
-/** Refusals that also name a tensor. */
-export function failIn(fail: Fail, name: string): Fail {
-  return (message, code) => fail(`tensor ${quote(name)}: ${message}`, code);
+export const failIn = (fail: Fail, tensor: string): Fail => failWith(fail, { tensor });
+
+/** Runs `action`, and reports its refusals as those of a file or tensor. */
+export function onBehalfOf<T>(fail: Fail, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    if (!(error instanceof TensorcastError)) throw error;
+    return fail(error.reason, error.code, { ...error.context, cause: error.cause });
+  }
 }

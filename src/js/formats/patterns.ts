@@ -1,5 +1,5 @@
-import { describe } from '../runtime/errors.js';
-import { type Fail, quote } from './failure.js';
+import { describe, quote } from '../runtime/errors.js';
+import type { Fail } from './failure.js';
 
 /** Chooses tensors by whole name. In a pattern, `*` is any text and `?` any one character. */
 export interface Selection {

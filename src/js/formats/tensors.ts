@@ -2,9 +2,9 @@ import { fromBytes } from '../api/creation.js';
 import { eagerly } from '../graph/dispatch/context.js';
 import { type TensorLike, toTensor } from '../graph/dispatch/to-tensor.js';
 import type { DType } from '../runtime/dtypes.js';
-import { describe, TensorcastError, tagOf } from '../runtime/errors.js';
+import { describe, quote, tagOf } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
-import { type Fail, failFor, failIn, quote } from './failure.js';
+import { type Fail, failFor, failIn, onBehalfOf } from './failure.js';
 
 /** Tensors by name, as the writers take them. */
 export type NamedTensors = ReadonlyMap<string, TensorLike> | Readonly<Record<string, TensorLike>>;
@@ -15,16 +15,6 @@ export function isSizeList(value: unknown): value is number[] {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return tagOf(value) === 'Object';
-}
-
-/** Runs `action`, and reports its refusals as those of a file or tensor. */
-export function onBehalfOf<T>(fail: Fail, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    if (!(error instanceof TensorcastError)) throw error;
-    return fail(error.detail, error.code);
-  }
 }
 
 /** An eager tensor from a file's bytes, even inside a graph. */

@@ -1,8 +1,9 @@
 // The weights of a TensorFlow.js model: groups of tensors, each packed end to end and cut into shards.
 import type { DType } from '../runtime/data-type.js';
 import { dtypeInfo, numericDTypes } from '../runtime/dtypes.js';
+import { quote } from '../runtime/errors.js';
 import { concatenate, memorySource, readUnsigned, unpackNibbles } from './bytes.js';
-import { type Fail, failIn, quote } from './failure.js';
+import { type Fail, failIn } from './failure.js';
 import type { Json } from './json.js';
 import { checkLimit, MOST_FILES } from './limits.js';
 import { checkKnownShape } from './protobuf/tensor-proto.js';

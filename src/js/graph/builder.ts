@@ -243,6 +243,17 @@ export class Builder {
     return this.addOp(opNamed('identity'), [node as GraphNode], {}).outputs[0] as GraphNode;
   }
 
+  /** Has messages call a node `label`, unless it has a label already. */
+  label(node: AnyNode, label: string): void {
+    if (node.record.label !== undefined) return;
+    node.record.label = label;
+    const address = this.handle.addressFor('label');
+    request('label', () => {
+      setText(label);
+      return core.labelNode(address, node.id);
+    });
+  }
+
   /** The node's value if it is known already. The caller releases it. */
   pin(node: GraphNode): Stored | undefined {
     beginCallWith('constant', []);

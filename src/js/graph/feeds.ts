@@ -1,5 +1,5 @@
 import { viewOf } from '../runtime/core/stored.js';
-import { describe, formatShape, refuse, TensorcastError, tagOf } from '../runtime/errors.js';
+import { describe, refuse, rethrow, TensorcastError, tagOf } from '../runtime/errors.js';
 import { publish } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { isList } from '../runtime/values/arrays.js';
@@ -25,19 +25,21 @@ export interface Feed {
   tensor: Tensor;
 }
 
+const labelOf = (node: AnyNode | SparseNode): string => ('record' in node && node.record.label) || node.name;
+
 /** Runs a conversion, and adds the node to its refusal. */
 function feeding<T>(node: AnyNode | SparseNode, convert: () => T): T {
   try {
     return convert();
   } catch (error) {
     if (!(error instanceof TensorcastError)) throw error;
-    const code = error.code.startsWith('INVALID') ? 'INVALID_FEED' : error.code;
-    return refuse(code, RUN, `cannot feed '${node.name}' (${node.dtype} ${formatShape(node.shape)}): ${error.detail}`);
+    const feed = { name: labelOf(node), dtype: String(node.dtype), shape: node.shape };
+    return rethrow(error, { code: error.code.startsWith('INVALID') ? 'INVALID_FEED' : error.code, caller: RUN, feed });
   }
 }
 
 function denseFeed(node: AnyNode, value: unknown): Feed {
-  if (node.dtype === null) refuse('INVALID_FEED', RUN, `'${node.name}' has no value, so it cannot be fed`);
+  if (node.dtype === null) refuse('INVALID_FEED', RUN, `'${labelOf(node)}' has no value, so it cannot be fed`);
   // The core refuses a tensor of another dtype, and says how to mend it.
   const type = value instanceof Typed ? undefined : node.type;
   return { node, tensor: feeding(node, () => toTensor(RUN, value as TensorLike, type)) };

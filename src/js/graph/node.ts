@@ -30,6 +30,8 @@ export interface NodeRecord {
   readonly graph: Graph;
   readonly id: number;
   name: string;
+  /** What messages call it, in place of its name. */
+  label?: string;
   readonly op: string;
   readonly kind: NodeKind;
   inputs: readonly AnyNode[];

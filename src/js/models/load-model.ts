@@ -1,18 +1,20 @@
 import type { ModelSource } from '../formats/sources/source.js';
 import { refuse } from '../runtime/errors.js';
-import type { ModelDef } from './frontends/tensorflow/definition.js';
-import { importModel } from './frontends/tensorflow/signatures.js';
-import { describeUnsupported, Model } from './model.js';
-import { type LoadOptions, readModel } from './read-model.js';
+import type { LoadOptions } from './frontend.js';
+import { Model } from './model.js';
+import type { Program } from './program.js';
+import { describeUnsupported } from './program.js';
+import { readModel } from './read-model.js';
 
-export function modelOf(caller: string, definition: ModelDef): Model {
-  const imported = importModel(caller, definition);
-  const model = new Model(imported);
+export function modelOf(caller: string, program: Program): Model {
+  const built = program.build(caller);
+  const model = new Model(built, program.metadata);
   try {
-    const signatures = [imported.main, ...imported.signatures.values()];
-    if (!signatures.some(({ isUsable }) => isUsable)) {
-      const ops = new Set(signatures.flatMap(({ description }) => description.unsupportedOps));
-      refuse('UNSUPPORTED_OP', caller, `the model ${describeUnsupported([...ops].sort())}`);
+    if (!built.isUsable()) {
+      const lacking = [built.main, ...built.signatures.values()].flatMap(
+        ({ description }) => description.unsupportedOps,
+      );
+      refuse('UNSUPPORTED_OP', caller, `the model ${describeUnsupported([...new Set(lacking)].sort())}`);
     }
     model.start(caller);
     return model;
@@ -27,5 +29,5 @@ export function modelOf(caller: string, definition: ModelDef): Model {
  * signatures can run, with all the ops that they lack.
  */
 export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
-  return modelOf('loadModel', await readModel('loadModel', source, options));
+  return modelOf('loadModel', (await readModel('loadModel', source, options)).program);
 }

@@ -4,14 +4,13 @@ import type { TensorLike } from '../graph/operand-types.js';
 import type { ProfileEntry } from '../graph/profile.js';
 import { Session } from '../graph/session.js';
 import { checkOptions } from '../runtime/arguments.js';
-import { describe, type ErrorCode, refuse, TensorcastError, tagOf } from '../runtime/errors.js';
+import { describe, type ErrorCode, refuse, rethrow, TensorcastError, tagOf } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
+import { dispose } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { Typed } from '../runtime/values/literal.js';
-import { parseReference } from './frontends/tensorflow/files/references.js';
-import { unsupportedBehind } from './frontends/tensorflow/import/edge.js';
-import type { Endpoint } from './frontends/tensorflow/import/importer.js';
-import type { BoundSignature, ImportedModel, ModelPort, ModelSignature } from './frontends/tensorflow/signatures.js';
+import type { BoundSignature, ModelMetadata, ModelPort, ModelSignature, ProgramGraph } from './program.js';
+import { describeUnsupported } from './program.js';
 
 /** Values by input name, or the bare value for a model with one input. */
 export type ModelInputs = Readonly<Record<string, TensorLike>> | ReadonlyMap<string, TensorLike> | TensorLike;
@@ -26,7 +25,12 @@ export interface ModelRunOptions {
   maxIterations?: number;
 }
 
-type Named = readonly [name: string, endpoint: Endpoint];
+type Named = readonly [name: string, node: AnyNode];
+
+interface Loaded {
+  readonly program: ProgramGraph;
+  readonly session: Session;
+}
 
 const MOST_LISTED = 30;
 
@@ -34,10 +38,6 @@ function listNames(names: Iterable<string>): string {
   const all = [...names];
   const shown = all.slice(0, MOST_LISTED).map((name) => describe(name));
   return shown.join(', ') + (all.length > MOST_LISTED ? ', …' : '') || 'none';
-}
-
-export function describeUnsupported(ops: readonly string[]): string {
-  return `needs ${ops.length === 1 ? 'an op that is' : `${ops.length} ops that are`} not supported: ${ops.join(', ')}`;
 }
 
 /** A loaded model, with the state of its variables. Get one from {@link loadModel}. */
@@ -48,26 +48,34 @@ export class Model extends Owned {
   readonly outputs: readonly ModelPort[];
   /** Each signature, by its name. */
   readonly signatures: Readonly<Record<string, ModelSignature>>;
-  #loaded: (ImportedModel & { session: Session }) | undefined;
+  /** What the file says of itself, such as `labels`. */
+  readonly metadata: ModelMetadata;
+  #loaded: Loaded | undefined;
+  /** How many of the program's initializers have been run. */
+  #initialized = 0;
 
-  /** @internal */
-  constructor(imported: ImportedModel) {
+  /** It takes the graph over. @internal */
+  constructor(program: ProgramGraph, metadata: ModelMetadata = {}) {
     super();
-    if (!imported?.importer) refuse('INVALID_ARGUMENT', 'Model', 'get a model from await loadModel(source), not new');
-    const { importer, signatures, main } = imported;
+    if (!program?.graph) refuse('INVALID_ARGUMENT', 'Model', 'get a model from await loadModel(source), not new');
+    const { graph, signatures, main } = program;
     ({ inputs: this.inputs, outputs: this.outputs } = main.description);
     this.signatures = Object.freeze(
       Object.fromEntries([...signatures].map(([name, { description }]) => [name, description])),
     );
-    this.#loaded = { ...imported, session: new Session(importer.graph, true) };
-    importer.finishLoading();
+    this.metadata = Object.freeze(metadata);
+    for (const { inputs, outputs } of [main, ...signatures.values()]) {
+      for (const [name, node] of [...inputs, ...outputs]) graph.builder.label(node, name);
+    }
+    this.#loaded = { program, session: new Session(graph, true) };
+    program.finishLoading?.();
   }
 
   /** Computes the outputs, and only what they need. Inputs follow the rules of feeds. A run that fails changes nothing. */
   run(inputs?: ModelInputs, options?: ModelRunOptions): Record<string, Tensor> {
     return this.#call('model.run', inputs, options, (session, fetches, feeds, maxIterations) => {
       const results = session.run(
-        fetches.map(([, { node }]) => node),
+        fetches.map(([, node]) => node),
         feeds,
         { maxIterations },
       );
@@ -79,17 +87,23 @@ export class Model extends Owned {
   profile(inputs?: ModelInputs, options?: ModelRunOptions): ProfileEntry[] {
     return this.#call('model.profile', inputs, options, (session, fetches, feeds, maxIterations) =>
       session.profile(
-        fetches.map(([, { node }]) => node),
+        fetches.map(([, node]) => node),
         feeds,
         { maxIterations },
       ),
     );
   }
 
+  /** Puts its variables and recurrent states back as they were when it loaded. */
+  resetState(): void {
+    this.#initialized = 0;
+    this.start('model.resetState');
+  }
+
   /** Frees the weights and the state now. Tensors that it gave stay usable. */
   dispose(): void {
     this.#loaded?.session.dispose();
-    this.#loaded?.importer.graph.dispose();
+    this.#loaded?.program.graph.dispose();
     this.#loaded = undefined;
   }
 
@@ -100,18 +114,18 @@ export class Model extends Owned {
 
   /** Gives the variables that have been imported since the last call their first values. @internal */
   start(caller: string): void {
-    const { importer, session } = this.#open(caller);
-    const ready = importer.cells.startup.splice(0).filter((edge) => unsupportedBehind([edge]).length === 0);
-    if (ready.length === 0) return;
-    for (const value of session.run(ready.map(({ value }) => value as GraphNode))) value.dispose();
+    const { program, session } = this.#open(caller);
+    const fresh = program.initializers().slice(this.#initialized);
+    if (fresh.length > 0) dispose(session.run(fresh));
+    this.#initialized += fresh.length;
   }
 
-  #open(caller: string): ImportedModel & { session: Session } {
+  #open(caller: string): Loaded {
     return this.#loaded ?? refuse('DISPOSED', caller, 'the model was disposed; load it again');
   }
 
   #signature(caller: string, name: unknown): BoundSignature {
-    const { signatures, main } = this.#open(caller);
+    const { signatures, main } = this.#open(caller).program;
     if (name === undefined) return main;
     const problem = (): string =>
       `there is no signature ${describe(name)}; the model has ${listNames(signatures.keys())}`;
@@ -119,13 +133,9 @@ export class Model extends Owned {
   }
 
   #find(caller: string, signature: BoundSignature, side: 'inputs' | 'outputs', name: unknown): Named {
-    const { importer } = this.#open(caller);
-    const port = signature[side].get(name as string);
-    if (port) return [name as string, port];
-    if (typeof name === 'string' && importer.has(name)) return [name, importer.importTensor(name)];
-    const roots = [...signature.outputs.values()].map(({ node }) => parseReference(node.name).node);
-    const inner = typeof name === 'string' ? importer.findInCalls(name, roots) : undefined;
-    if (inner) return [name as string, inner];
+    const { program } = this.#open(caller);
+    const node = typeof name === 'string' && (signature[side].get(name) ?? program.find(name, signature));
+    if (node) return [name, node];
     const code: ErrorCode = side === 'inputs' ? 'INVALID_FEED' : 'INVALID_GRAPH';
     return refuse(
       code,
@@ -152,25 +162,17 @@ export class Model extends Owned {
       outputs === undefined
         ? [...signature.outputs]
         : [outputs].flat().map((name) => this.#find(caller, signature, 'outputs', name));
+    const { program, session } = this.#open(caller);
     try {
       this.start(caller);
-      const feeds = fed.map(([, { node }], i) => [node as GraphNode, values[i][1]] as const);
-      return use(this.#open(caller).session, fetches, feeds, maxIterations);
+      const feeds = fed.map(([, node], i) => [node as GraphNode, values[i][1]] as const);
+      return use(session, fetches, feeds, maxIterations);
     } catch (error) {
-      if (!(error instanceof TensorcastError)) throw error;
-      const given = new Set<AnyNode>(fed.map(([, { node }]) => node));
-      const lacking =
-        error.code === 'UNSUPPORTED_OP'
-          ? unsupportedBehind(
-              fetches.map(([, { edge }]) => edge),
-              given,
-            )
-          : [];
-      if (lacking.length > 0) refuse(error.code, caller, `this call ${describeUnsupported(lacking)}`);
-      // The session knows the nodes only by the names that the exporter gave them.
-      const rename = (text: string, [name, { node }]: Named): string =>
-        text.replaceAll(`'${node.name}'`, () => `'${name}'`);
-      return refuse(error.code, caller, [...signature.inputs, ...fetches].reduce(rename, error.detail));
+      const nodesOf = (named: readonly Named[]): AnyNode[] => named.map(([, node]) => node);
+      const isUnsupported = error instanceof TensorcastError && error.code === 'UNSUPPORTED_OP';
+      const lacking = isUnsupported ? program.lacking(nodesOf(fetches), new Set(nodesOf(fed))) : [];
+      if (lacking.length > 0) refuse('UNSUPPORTED_OP', caller, `this call ${describeUnsupported(lacking)}`);
+      return rethrow(error, { caller });
     }
   }
 }
@@ -181,9 +183,7 @@ function namedValues(caller: string, { inputs: ports }: BoundSignature, inputs: 
   if (tagOf(inputs) === 'Object' && !(inputs instanceof Typed)) return Object.entries(inputs as object);
   const all = [...ports];
   const required =
-    all.length === 1
-      ? all
-      : all.filter(([, { node }]) => node.record.kind !== 'placeholder' || node.inputs.length === 0);
+    all.length === 1 ? all : all.filter(([, node]) => node.record.kind !== 'placeholder' || node.inputs.length === 0);
   if (required.length === 1) return [[required[0][0], inputs as TensorLike]];
   return refuse(
     'INVALID_FEED',

@@ -1,54 +1,39 @@
-// Finds a model's main file, tells its format, and reads its definition and weights. Nothing is imported or run.
+// Finds a model's main file, and hands it to the frontend of its format. Nothing is built or run.
 
 import { memorySource } from '../formats/bytes.js';
-import { identify } from '../formats/identify.js';
 import { Json } from '../formats/json.js';
-import { Message } from '../formats/protobuf/message.js';
 import { LAYERS_MODEL, recognizeForeignModel } from '../formats/recognize.js';
 import type { Entry } from '../formats/sources/folder.js';
-import { type LoadedFile, Loader } from '../formats/sources/loader.js';
+import type { LoadedFile } from '../formats/sources/loader.js';
+import { Loader } from '../formats/sources/loader.js';
 import { archiveEntry } from '../formats/sources/memory.js';
-import type { SourceOptions } from '../formats/sources/options.js';
 import { checkSourceOptions } from '../formats/sources/options.js';
-import { entriesOf, type ModelSource } from '../formats/sources/source.js';
+import type { ModelSource } from '../formats/sources/source.js';
 import { describe, refuse } from '../runtime/errors.js';
-import type { GraphDef, ModelDef } from './frontends/tensorflow/definition.js';
-import { frozenModel, readGraphFile, refuseFormat } from './frontends/tensorflow/files/frozen-graph.js';
-import { readSavedModel } from './frontends/tensorflow/files/saved-model.js';
-import { withConverters } from './frontends/tensorflow/optional/load.js';
-import { readTfjsModel } from './frontends/tfjs/model.js';
-import { readShrunkModel, SHRUNK_FORMAT } from './frontends/tfjs/shrunk-model.js';
-
-/** Options of {@link loadModel}. */
-export interface LoadOptions extends SourceOptions {
-  /** Chooses among the graphs of a SavedModel. The default is its only one, or else `['serve']`. */
-  tags?: string | readonly string[];
-}
-
-/** A main file whose format is known. */
-type Opened = { entry: Entry } & ({ json: Json } | { savedModel: Message } | { graph: GraphDef });
+import type { LoadOptions, MainFile } from './frontend.js';
+import { LOAD_OPTIONS } from './frontend.js';
+import { entriesOf } from '../formats/sources/source.js';
+import { FRONTENDS } from './frontends/index.js';
+import type { Program } from './program.js';
+import { refuseFormat } from './refuse-format.js';
+import { isShrunk, readShrunkModel } from './shrunk-model.js';
 
 /** A .tar.gz is two levels, and may come in a zip. */
 const DEEPEST_ARCHIVE = 3;
+const SNIFFED_BYTES = 256;
 
-// Protobuf has no magic number, but the first field tells these apart.
-const isGraphStart = (byte: number): boolean => byte === 0x0a;
-const isSavedModelStart = (byte: number): boolean => byte === 0x08 || byte === 0x12;
-
-const isShrunk = (json: Json): boolean => json.get('format').value === SHRUNK_FORMAT;
-
-function parseJson(file: LoadedFile): Json {
-  const { bytes, fail } = file;
-  let json: Json;
+function parseJson({ bytes, fail }: LoadedFile): Json {
   try {
-    json = new Json(JSON.parse(new TextDecoder().decode(bytes)), fail);
-  } catch (error) {
-    return fail(`it is truncated or damaged: its JSON does not parse (${(error as Error).message})`);
+    return new Json(JSON.parse(new TextDecoder().decode(bytes)), fail);
+  } catch (cause) {
+    const problem = `it is truncated or damaged: its JSON does not parse (${(cause as Error).message})`;
+    return fail(problem, 'INVALID_FILE', { cause });
   }
-  const topology = json.get('modelTopology');
-  if (topology.get('node').isPresent || isShrunk(json)) return json;
-  const isLayers = topology.isPresent || json.get('class_name').isPresent;
-  const start = describe(
+}
+
+function refuseJson(json: Json): never {
+  const isLayers = json.get('modelTopology').isPresent || json.get('class_name').isPresent;
+  const keys = describe(
     JSON.stringify(
       json
         .entries()
@@ -56,45 +41,52 @@ function parseJson(file: LoadedFile): Json {
         .map(([key]) => key),
     ),
   );
-  return fail(
-    `not a graph model: it is ${isLayers ? LAYERS_MODEL : `JSON with no modelTopology, perhaps an error page; its keys are ${start}`}`,
+  return json.fail(
+    `not a graph model: it is ${isLayers ? LAYERS_MODEL : `JSON with no modelTopology, perhaps an error page; its keys are ${keys}`}`,
   );
 }
 
-async function open(loader: Loader, entry: Entry, depth = 0): Promise<Opened> {
-  const name = entry.folder.locate(entry.path);
-  const file = await loader.read(entry.folder, entry.path, !/(\.json|saved_model\.pb)$/.test(name));
-  const { bytes, fail } = file;
-  const source = memorySource(bytes);
-  const start = String.fromCharCode(...bytes.subarray(0, 256));
+/** Opens archives until it meets a file of a known format, and gives the function that reads the rest. */
+async function open(
+  loader: Loader,
+  { folder, path }: Entry,
+  options: LoadOptions,
+  depth = 0,
+): Promise<() => Promise<Program>> {
+  const name = folder.locate(path);
+  const loaded = await loader.read(folder, path, !/(\.json|saved_model\.pb)$/.test(name));
+  const start = String.fromCharCode(...loaded.bytes.subarray(0, SNIFFED_BYTES));
   // A graph whose first node has 123 bytes starts with a line break and a brace too, but has an op's tag soon after.
-  if (/^(\xef\xbb\xbf)?\s*\{[\s -\xff]*$/.test(start)) return { entry, json: parseJson(file) };
-  if (recognizeForeignModel(source)) refuseFormat(file, name);
-  const inner = depth < DEEPEST_ARCHIVE && (await archiveEntry(bytes, name, fail));
-  if (inner) return open(loader, inner, depth + 1);
-  if (isGraphStart(bytes[0])) return { entry, graph: readGraphFile(file, name) };
-  if (!isSavedModelStart(bytes[0]) || identify(source)) refuseFormat(file, name);
-  return { entry, savedModel: new Message(bytes, fail) };
+  const json = /^(\xef\xbb\xbf)?\s*\{[\s -\xff]*$/.test(start) ? parseJson(loaded) : undefined;
+  if (json && isShrunk(json)) return () => readShrunkModel(json, loader, folder);
+  const file: MainFile = { ...loaded, name, start, json, folder };
+  const frontend = Object.values(FRONTENDS).find(({ matches }) => matches(file));
+  if (frontend) return async () => (await frontend.load()).read(file, loader, options);
+  if (json) refuseJson(json);
+  const mayBeArchive = depth < DEEPEST_ARCHIVE && !recognizeForeignModel(memorySource(file.bytes));
+  const inner = mayBeArchive && (await archiveEntry(file.bytes, name, file.fail));
+  return inner ? open(loader, inner, options, depth + 1) : refuseFormat(file, name);
 }
 
-/** Reads a model of any format from any source, on behalf of `caller`. */
-export async function readModel(caller: string, source: ModelSource, options?: LoadOptions): Promise<ModelDef> {
-  const checked = checkSourceOptions(caller, options, ['tags']);
-  const tags = typeof checked.tags === 'string' ? checked.tags.split(',') : checked.tags;
-  if (tags !== undefined && !(Array.isArray(tags) && tags.every((tag) => typeof tag === 'string'))) {
+/** Reads a model of any format from any source, on behalf of `caller`. `byteLength` is that of all its files. */
+export async function readModel(
+  caller: string,
+  source: ModelSource,
+  options?: LoadOptions,
+): Promise<{ program: Program; byteLength: number }> {
+  const checked = checkSourceOptions(caller, options, LOAD_OPTIONS);
+  const { tags = [] } = checked;
+  if (![tags].flat().every((tag) => typeof tag === 'string')) {
     refuse('INVALID_ARGUMENT', caller, `tags must be a list of strings, not ${describe(tags)}`);
   }
   const loader = new Loader(caller, checked);
-  const model = await loader.finish(async () => {
-    const opened = await loader.firstPresent(
-      await entriesOf(source, loader),
-      (entry) => open(loader, entry),
+  return loader.finish(async () => {
+    const entries = await entriesOf(source, loader);
+    const read = await loader.firstPresent(
+      entries,
+      (entry) => open(loader, entry, checked),
       'found no model at that URL',
     );
-    const { folder } = opened.entry;
-    if ('json' in opened) return (isShrunk(opened.json) ? readShrunkModel : readTfjsModel)(opened.json, loader, folder);
-    if ('savedModel' in opened) return readSavedModel(opened.savedModel, loader, folder, tags);
-    return { ...frozenModel(opened.graph), byteLength: loader.bytesRead };
+    return { program: await read(), byteLength: loader.bytesRead };
   });
-  return withConverters(model);
 }

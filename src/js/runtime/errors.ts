@@ -16,6 +16,39 @@ export type ErrorCode =
   | 'UNSUPPORTED_OP'
   | 'UNSUPPORTED_ENGINE';
 
+/** Where a refusal arose. Each field that is set comes before the reason in the message. */
+export interface ErrorContext {
+  /** The path or URL of a file, without any password or query. */
+  readonly file?: string;
+  /** A loop of a TensorFlow 1 graph. */
+  readonly loop?: string;
+  /** A node of a model's graph, or a layer. */
+  readonly node?: string;
+  /** What that node does, in its format's words. */
+  readonly op?: string;
+  /** A tensor of a file. */
+  readonly tensor?: string;
+  /** An input that could not take its value. */
+  readonly feed?: { readonly name: string; readonly dtype: string; readonly shape: readonly (number | null)[] | null };
+  /** The parameter of the function that was called. */
+  readonly argument?: string;
+}
+
+/** An {@link ErrorContext}, and the error that led to this one. */
+export type ErrorFields = ErrorContext & { readonly cause?: unknown };
+
+function describeContext({ file, loop, node, op, tensor, feed, argument }: ErrorContext): string {
+  const parts = [
+    file && `${quote(file)}: `,
+    loop !== undefined && `in the loop ${quote(loop)}: `,
+    node !== undefined && `node ${quote(node)}${op ? ` (${op})` : ''}: `,
+    tensor !== undefined && `tensor ${quote(tensor)}: `,
+    feed && `cannot feed '${feed.name}' (${feed.dtype} ${formatShape(feed.shape)}): `,
+    argument && `in ${argument}, `,
+  ];
+  return parts.filter(Boolean).join('');
+}
+
 /** Every refusal. The message names the function, the cause and the remedy; programs should test `code`. */
 export class TensorcastError extends Error {
   /** The name of the class. */
@@ -24,20 +57,41 @@ export class TensorcastError extends Error {
   readonly code: ErrorCode;
   /** The function or file that refused. */
   readonly caller: string | undefined;
-  /** The message without the caller's name. */
+  /** The file, node, tensor or argument that it is about. */
+  readonly context: ErrorContext;
+  /** What is wrong, and how to mend it. */
+  readonly reason: string;
+  /** The message without the caller's name: the context, and then the reason. */
   readonly detail: string;
 
-  constructor(code: ErrorCode, detail: string, caller?: string) {
-    super(caller === undefined ? detail : `${caller}: ${detail}`);
-    this.caller = caller;
-    this.detail = detail;
+  constructor(code: ErrorCode, reason: string, caller?: string, { cause, ...context }: ErrorFields = {}) {
+    const detail = describeContext(context) + reason;
+    super(caller ? `${caller}: ${detail}` : detail, cause === undefined ? undefined : { cause });
     this.code = code;
+    this.caller = caller || undefined;
+    this.context = context;
+    this.reason = reason;
+    this.detail = detail;
   }
 }
 
-/** Throws on behalf of the public function `caller`. */
-export function refuse(code: ErrorCode, caller: string, message: string): never {
-  throw new TensorcastError(code, message, caller);
+/** The one way to refuse. `caller` is the public function, or `''` inside one that adds its own name. */
+export function refuse(code: ErrorCode, caller: string, reason: string, fields?: ErrorFields): never {
+  throw new TensorcastError(code, reason, caller, fields);
+}
+
+/** Throws a refusal again, with more context or on another's behalf. Any other error is a bug, and stays as it is. */
+export function rethrow(error: unknown, changes: ErrorContext & { code?: ErrorCode; caller?: string }): never {
+  if (!(error instanceof TensorcastError)) throw error;
+  const { code = error.code, caller = error.caller ?? '', ...context } = changes;
+  return refuse(code, caller, error.reason, { ...context, ...error.context, cause: error.cause });
+}
+
+const LONGEST_NAME = 300;
+
+/** Quotes a name in full: layers often differ only in their last few characters. */
+export function quote(name: string): string {
+  return JSON.stringify(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name);
 }
 
 const LONGEST_QUOTE = 60;

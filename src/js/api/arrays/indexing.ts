@@ -7,7 +7,7 @@ import type { Alike, Integer, Integers, NameOption, Naming, Operand, Result } fr
 import * as ops from '../../lib/ops.js';
 import { couldMatch } from '../../lib/sums.js';
 import type { OpName } from '../../runtime/core/op-table.js';
-import { formatShape, TensorcastError } from '../../runtime/errors.js';
+import { formatShape, refuse } from '../../runtime/errors.js';
 import { compose, invoke } from '../calling/invoke.js';
 import { axisWithin, choice, integer, operand, rankOf, reject, requireKind } from '../calling/operands.js';
 import type { AxisOptions } from '../reductions.js';
@@ -127,7 +127,7 @@ export const booleanMask: <X extends Operand, M extends Operand>(
     const end = first + rankOf('mask', mask);
     if (end === first || !couldMatch(x.shape?.slice(first, end) ?? null, mask.shape)) {
       const shapes = `mask has shape ${formatShape(mask.shape)} and x ${formatShape(x.shape)}`;
-      throw new TensorcastError('INVALID_SHAPE', `${shapes}, but the mask must match the axes of x from ${first} on`);
+      refuse('INVALID_SHAPE', '', `${shapes}, but the mask must match the axes of x from ${first} on`);
     }
     const sizes = (begin: number, count: number): Value => ops.slice(ops.shape(x), [begin], [count]);
     const flat = ops.reshape(x, ops.concat([sizes(0, first), [ops.size(mask)], sizes(end, -1)], 0));

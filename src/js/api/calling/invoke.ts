@@ -6,7 +6,7 @@ import { readInput } from '../../graph/dispatch/inputs.js';
 import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
 import * as ops from '../../lib/ops.js';
-import { TensorcastError } from '../../runtime/errors.js';
+import { rethrow, TensorcastError } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import { type Options, optionsIn, type Signature, signatureOf } from '../../runtime/signature.js';
 import { Tensor } from '../../runtime/tensor.js';
@@ -45,23 +45,23 @@ function named(name: string, given: readonly unknown[], body: Body): unknown {
 }
 
 /** The required argument that is no tensor at all, if that is what a refusal is about. */
-function culprit({ required }: Signature, args: readonly unknown[], { detail }: TensorcastError): string | undefined {
+function culprit({ required }: Signature, args: readonly unknown[], { reason }: TensorcastError): string | undefined {
   return required.find((_, i) => {
     try {
       readInput('', args[i]);
       return false;
     } catch (error) {
-      return (error as TensorcastError).detail === detail;
+      return (error as TensorcastError).reason === reason;
     }
   });
 }
 
 /** A refusal from an op inside the function is the function's own, as far as its user can tell. */
-function ownRefusal(caller: string, signature: Signature, args: readonly unknown[], error: unknown): unknown {
-  if (!(error instanceof TensorcastError)) return error;
+function rethrowAsOwn(caller: string, signature: Signature, args: readonly unknown[], error: unknown): never {
+  if (!(error instanceof TensorcastError)) throw error;
   const argument = signature.required.length > 1 && error.code !== 'OUT_OF_MEMORY' && culprit(signature, args, error);
-  if (!argument && error.caller === caller) return error;
-  return new TensorcastError(error.code, argument ? `in ${argument}, ${error.detail}` : error.detail, caller);
+  if (!argument && error.caller === caller) throw error;
+  return rethrow(error, argument ? { caller, argument } : { caller });
 }
 
 /** Calls a function whose body is one op. See {@link Signature} for the form of `parameters`. */
@@ -75,7 +75,7 @@ export function invoke<Results>(caller: string, parameters: string, args: readon
     if (options.name === undefined) return call(...given);
     return named(checkName(caller, options.name, caller), given, body) as Results;
   } catch (error) {
-    throw ownRefusal(caller, signature, args, error);
+    return rethrowAsOwn(caller, signature, args, error);
   }
 }
 

@@ -10,12 +10,12 @@ import { GraphNode } from '../../graph/node.js';
 import { checkFlag, checkInteger } from '../../runtime/arguments.js';
 import { type Stored, viewOf } from '../../runtime/core/stored.js';
 import { type DType, optionalType, type TypeRecord, typeNamed } from '../../runtime/dtypes.js';
-import { describe, formatShape, TensorcastError } from '../../runtime/errors.js';
+import { describe, formatShape, refuse } from '../../runtime/errors.js';
 import { publish } from '../../runtime/scope.js';
 import { inferType, Literal, Typed } from '../../runtime/values/literal.js';
 
 export function reject(name: string, rule: string, value: unknown): never {
-  throw new TensorcastError('INVALID_ARGUMENT', `${name} must be ${rule}, not ${describe(value)}`);
+  return refuse('INVALID_ARGUMENT', '', `${name} must be ${rule}, not ${describe(value)}`);
 }
 
 /** A tensor for the user, or inside `asDefault` a constant node. The caller still releases `stored`. */
@@ -52,7 +52,7 @@ export function operandsAlike(values: readonly unknown[], fallback?: DType): Val
   const odd = operands.find((value) => value.dtype !== dtype);
   if (odd === undefined) return operands;
   const problem = `the operands are ${dtype} and ${odd.dtype}, and dtypes are never promoted`;
-  throw new TensorcastError('INVALID_DTYPE', `${problem}; cast one to the other's dtype`);
+  return refuse('INVALID_DTYPE', '', `${problem}; cast one to the other's dtype`);
 }
 
 export function indexOperand(value: unknown): Value {
@@ -62,17 +62,14 @@ export function indexOperand(value: unknown): Value {
 export function listOf(name: string, values: unknown): readonly Arg[] {
   if (!Array.isArray(values) || values.length === 0) reject(name, 'an array of one or more tensors', values);
   if (!values.includes(undefined)) return values;
-  throw new TensorcastError('INVALID_ARGUMENT', 'an item is undefined, or a hole in a sparse array');
+  return refuse('INVALID_ARGUMENT', '', 'an item is undefined, or a hole in a sparse array');
 }
 
 /** Refuses a dtype of another kind, which the ops inside a composition might take without a word. */
 export function requireKind(x: Value, ...kinds: TypeRecord['info']['kind'][]): Value {
   if (kinds.includes(x.type.info.kind)) return x;
   const remedy = kinds.includes('float') ? ". Cast first, as in cast(x, 'float32')" : '';
-  throw new TensorcastError(
-    'INVALID_DTYPE',
-    `${x.dtype} is not supported; it takes ${kinds.join(' or ')} dtypes${remedy}`,
-  );
+  return refuse('INVALID_DTYPE', '', `${x.dtype} is not supported; it takes ${kinds.join(' or ')} dtypes${remedy}`);
 }
 
 /** The rank, which must be known, and one of `allowed` if any are given. */
@@ -80,7 +77,7 @@ export function rankOf(name: string, x: Value, ...allowed: number[]): number {
   const rank = x.shape?.length;
   if (rank !== undefined && (allowed.length === 0 || allowed.includes(rank))) return rank;
   const rule = allowed.length === 0 ? 'a known rank' : `rank ${allowed.join(' or ')}`;
-  throw new TensorcastError('INVALID_SHAPE', `${name} has shape ${formatShape(x.shape)} but must have ${rule}`);
+  return refuse('INVALID_SHAPE', '', `${name} has shape ${formatShape(x.shape)} but must have ${rule}`);
 }
 
 /** The numbers in a tensor or a constant node, or else the value itself. */

@@ -5,7 +5,7 @@ import type { Asked, NameOption, Naming, Operand, Result, UnaryFunction } from '
 import * as ops from '../../lib/ops.js';
 import { inDType, sizeAlong } from '../../lib/scalars.js';
 import { type DTypeLike, resolveType, type TypeRecord, typeNamed } from '../../runtime/dtypes.js';
-import { formatShape, TensorcastError } from '../../runtime/errors.js';
+import { formatShape, refuse } from '../../runtime/errors.js';
 import { compose } from '../calling/invoke.js';
 import { flag, operand, reject, requireKind } from '../calling/operands.js';
 import { add, divide, floorDiv, maximum, multiply, rsqrt, sqrt, square, subtract } from '../elementwise.js';
@@ -53,7 +53,7 @@ export const rgbToGrayscale: UnaryFunction = (...args) =>
   compose('image.rgbToGrayscale', 'images', args, (images: unknown) => {
     const x = operand(images);
     if ((x.shape?.at(-1) ?? 3) !== 3) {
-      throw new TensorcastError('INVALID_SHAPE', `images has shape ${formatShape(x.shape)} but must end in 3 channels`);
+      refuse('INVALID_SHAPE', '', `images has shape ${formatShape(x.shape)} but must end in 3 channels`);
     }
     const weighted = multiply(convertRange(x, typeNamed('float32')), LUMA);
     const channels = LUMA.map((_, channel) => ops.gather(weighted, [channel], -1));

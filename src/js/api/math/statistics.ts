@@ -15,7 +15,7 @@ import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { addAll } from '../../lib/sums.js';
 import type { DTypeLike } from '../../runtime/dtypes.js';
-import { TensorcastError } from '../../runtime/errors.js';
+import { refuse } from '../../runtime/errors.js';
 import { reduceWith } from '../calling/axes.js';
 import { compose } from '../calling/invoke.js';
 import {
@@ -179,10 +179,7 @@ function normOf(x: Value, { ord = 'euclidean', axis, keepdims }: NormOptions): V
   const sizes = ops.abs(x);
   if (ofMatrices) {
     if (ord === 2)
-      throw new TensorcastError(
-        'UNSUPPORTED_OP',
-        "a matrix's 2-norm needs its singular values; use 'fro', 1 or Infinity",
-      );
+      refuse('UNSUPPORTED_OP', '', "a matrix's 2-norm needs its singular values; use 'fro', 1 or Infinity");
     if (ord !== 1 && ord !== Infinity) reject('ord', "'fro', 'euclidean', 1 or Infinity for matrices", ord);
     const summed = axisWithin('axis', axes[ord === 1 ? 0 : 1], rankOf('x', x));
     return reduceWith('reduceMax', reduceWith('reduceSum', sizes, summed, true), axes, keepdims);

@@ -6,7 +6,7 @@ import type { Alike, NameOption, Naming, Operand } from '../../graph/operand-typ
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
-import { formatShape, TensorcastError } from '../../runtime/errors.js';
+import { formatShape, refuse } from '../../runtime/errors.js';
 import { Typed } from '../../runtime/values/literal.js';
 import { compose } from '../calling/invoke.js';
 import { indexOperand, operand, operandsAlike, rankOf, reject, requireKind } from '../calling/operands.js';
@@ -32,7 +32,7 @@ export const biasAdd: <X extends Operand, B extends Operand>(value: X, bias: B, 
         const after = dataFormat.startsWith('NC') ? Math.max(rankOf('value', x) - 2, 0) : 0;
         if (!couldMatch(bias.shape, [x.shape?.at(-1 - after) ?? null])) {
           const problem = `bias has shape ${formatShape(bias.shape)} and value ${formatShape(x.shape)}`;
-          throw new TensorcastError('INVALID_SHAPE', `${problem}; give one bias for each channel`);
+          refuse('INVALID_SHAPE', '', `${problem}; give one bias for each channel`);
         }
         return add(x, after === 0 ? bias : ops.reshape(bias, [-1, ...Array(after).fill(1)]));
       },

@@ -5,7 +5,7 @@ import { l2Loss as l2LossOf, labelMask, softmaxCrossEntropy, sparseCrossEntropy 
 import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
-import { formatShape, TensorcastError } from '../../runtime/errors.js';
+import { formatShape, refuse } from '../../runtime/errors.js';
 import { compose } from '../calling/invoke.js';
 import { floatOperand, indexOperand, operand, operandsAlike, reject, requireKind } from '../calling/operands.js';
 import { add, exp, greaterEqual, multiply, negative, subtract } from '../elementwise.js';
@@ -44,7 +44,7 @@ export const softmaxCrossEntropyWithLogits: <L extends Operand, X extends Operan
 
 function refuseShapes(labels: Value, logits: Value, remedy = ''): never {
   const shapes = `${formatShape(labels.shape)} and ${formatShape(logits.shape)}`;
-  throw new TensorcastError('INVALID_SHAPE', `labels and logits must have one shape, but have ${shapes}${remedy}`);
+  return refuse('INVALID_SHAPE', '', `labels and logits must have one shape, but have ${shapes}${remedy}`);
 }
 
 /** The cross entropy of class numbers and `softmax(logits)`. A label that is no class is refused. */

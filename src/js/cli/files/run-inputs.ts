@@ -1,14 +1,14 @@
 // The values that the command line gives a model.
+
 import { readFileSync } from 'node:fs';
 import { constant } from '../../api/creation.js';
 import { memorySource } from '../../formats/bytes.js';
-import { quote } from '../../formats/failure.js';
 import { identify } from '../../formats/identify.js';
 import { readNpy } from '../../formats/npy/npy.js';
 import { readNpz } from '../../formats/npy/npz.js';
 import type { TensorLike } from '../../graph/operand-types.js';
 import type { ModelPort } from '../../models/index.js';
-import { TensorcastError } from '../../runtime/errors.js';
+import { quote, rethrow, TensorcastError } from '../../runtime/errors.js';
 import { reject, rejectSystemError } from '../refusal.js';
 import { noteRead } from './read-files.js';
 
@@ -29,7 +29,7 @@ function parsing<T>(path: string, parse: (bytes: Uint8Array) => T): T {
   try {
     return parse(readFileSync(path));
   } catch (error) {
-    if (error instanceof TensorcastError) throw new TensorcastError(error.code, error.detail, path);
+    if (error instanceof TensorcastError) rethrow(error, { caller: path });
     return rejectSystemError(`read ${path}`, error);
   }
 }

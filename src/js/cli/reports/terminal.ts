@@ -1,4 +1,4 @@
-import { quote } from '../../formats/failure.js';
+import { quote } from '../../runtime/errors.js';
 import type { WeightsWarning } from '../../shrink/weights/index.js';
 
 /** Control characters, line separators and the marks that reorder text: a file's names must not steer the terminal. */

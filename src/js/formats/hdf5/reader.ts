@@ -1,6 +1,8 @@
 // Reads the groups, arrays and attributes of an HDF5 file as they are asked for.
+
+import { quote } from '../../runtime/errors.js';
 import { decodeText } from '../bytes.js';
-import { type Fail, quote } from '../failure.js';
+import type { Fail } from '../failure.js';
 import { LONGEST_NAME } from '../limits.js';
 import type { TensorDef } from '../tensor-def.js';
 import { Cursor, FileSpace, upToNul } from './cursor.js';

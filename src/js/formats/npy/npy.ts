@@ -7,8 +7,8 @@ import { asDType, type DType, type DTypeLike, dtypeInfo } from '../../runtime/dt
 import { tidy } from '../../runtime/scope.js';
 import { heapBytes, type Tensor } from '../../runtime/tensor.js';
 import { argumentSource, concatenate, swapBytes } from '../bytes.js';
-import { type Fail, failFor } from '../failure.js';
-import { loadTensor, onBehalfOf } from '../tensors.js';
+import { type Fail, failFor, onBehalfOf } from '../failure.js';
+import { loadTensor } from '../tensors.js';
 import { formatDescr } from './descr.js';
 import { formatNpyHeader, type NpyLayout, readNpyHeader } from './header.js';
 import { decodeStrings, encodeStrings } from './strings.js';

@@ -1,11 +1,12 @@
 import { deflateSync } from 'fflate';
 import { checkFlag, checkInteger, checkOptions } from '../../runtime/arguments.js';
 import type { DType, DTypeLike } from '../../runtime/dtypes.js';
+import { quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { argumentSource, concatenate } from '../bytes.js';
 import { crc32 } from '../crc32.js';
-import { type Fail, failFor, quote } from '../failure.js';
+import { type Fail, failFor } from '../failure.js';
 import { type Selection, select } from '../patterns.js';
 import { loadAll, type NamedTensors, namedEntries, namedTensors } from '../tensors.js';
 import { DEFLATED, STORED, type ZipMember } from '../zip/format.js';

@@ -1,6 +1,6 @@
 import { sizeOf } from '../../runtime/core/stored.js';
 import type { DType } from '../../runtime/dtypes.js';
-import { describe } from '../../runtime/errors.js';
+import { describe, quote } from '../../runtime/errors.js';
 import {
   type ByteSource,
   concatenate,
@@ -10,7 +10,7 @@ import {
   readUnsigned,
   unsignedFields,
 } from '../bytes.js';
-import { type Fail, failIn, quote } from '../failure.js';
+import { type Fail, failIn } from '../failure.js';
 import { expectFormat } from '../identify.js';
 import { isRecord, isSizeList } from '../tensors.js';
 

@@ -2,8 +2,8 @@
 
 import { sizeOf } from '../../runtime/core/stored.js';
 import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
-import { describe, formatShape } from '../../runtime/errors.js';
-import { type Fail, failIn, quote } from '../failure.js';
+import { describe, formatShape, quote } from '../../runtime/errors.js';
+import { type Fail, failIn } from '../failure.js';
 import { isRecord, isSizeList } from '../tensors.js';
 import { codeOfDType, type Declaration, type Extent, type SafetensorsEntry } from './header.js';
 

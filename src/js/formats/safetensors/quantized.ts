@@ -10,8 +10,8 @@ import { type DType, dtypeInfo, typeNamed } from '../../runtime/dtypes.js';
 import { describe, formatShape } from '../../runtime/errors.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { type ByteSource, unpackNibbles } from '../bytes.js';
-import { type Fail, failIn } from '../failure.js';
-import { isRecord, loadTensor, onBehalfOf } from '../tensors.js';
+import { type Fail, failIn, onBehalfOf } from '../failure.js';
+import { isRecord, loadTensor } from '../tensors.js';
 import {
   isIntegerIn,
   type PlannedTensor,

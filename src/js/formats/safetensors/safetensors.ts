@@ -1,11 +1,12 @@
 import type { Quantized } from '../../api/quantization.js';
 import { type TensorLike, toTensor } from '../../graph/dispatch/to-tensor.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
+import { quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import { heapBytes, type Tensor } from '../../runtime/tensor.js';
 import { allocate, argumentSource, type ByteSource, packNibbles, unpackNibbles } from '../bytes.js';
-import { type Fail, failFor, failIn, quote } from '../failure.js';
-import { checkText, loadAll, loadTensor, namedEntries, onBehalfOf } from '../tensors.js';
+import { type Fail, failFor, failIn, onBehalfOf } from '../failure.js';
+import { checkText, loadAll, loadTensor, namedEntries } from '../tensors.js';
 import {
   declareTensor,
   dtypeOfCode,

@@ -1,4 +1,5 @@
-import { type Fail, quote } from '../failure.js';
+import { quote } from '../../runtime/errors.js';
+import type { Fail } from '../failure.js';
 import { recognizeForeignName } from '../recognize.js';
 import { baseName } from './folder.js';
 

@@ -1,5 +1,5 @@
-import { TensorcastError } from '../../runtime/errors.js';
-import { type Fail, failFor, quote } from '../failure.js';
+import { quote, TensorcastError } from '../../runtime/errors.js';
+import { type Fail, failFor, failWith } from '../failure.js';
 import type { Folder } from './folder.js';
 import type { SourceOptions } from './options.js';
 
@@ -54,12 +54,12 @@ export class Loader {
   }
 
   failAt(location: string): Fail {
-    return (message, code) => this.fail(`${location && `${quote(location)}: `}${message}`, code);
+    return failWith(this.fail, { file: location });
   }
 
   missingAt(location: string): (message: string) => never {
     return (message) => {
-      throw new MissingFile('INVALID_FILE', `${quote(location)}: ${message}`, this.caller);
+      throw new MissingFile('INVALID_FILE', message, this.caller, { file: location });
     };
   }
 

@@ -1,7 +1,8 @@
 import { inflateSync } from 'fflate';
+import { quote } from '../../runtime/errors.js';
 import { allocate, type ByteSource, decodeText, readUnsigned } from '../bytes.js';
 import { crc32 } from '../crc32.js';
-import { type Fail, quote } from '../failure.js';
+import type { Fail } from '../failure.js';
 import {
   DEFLATED,
   DIRECTORY_END,

@@ -1,20 +1,20 @@
 import { type Comparison, type ErrorSums, errorSums, summarizeError } from '../../api/compare.js';
 import { cast, notEqual, reduceSum } from '../../api/index.js';
-import { failFor, quote } from '../../formats/failure.js';
+import { failFor } from '../../formats/failure.js';
 import type { ModelSource } from '../../formats/sources/source.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import { tensorOf } from '../../formats/tensor-def.js';
-import type { ModelDef } from '../../models/frontends/tensorflow/definition.js';
-import type { ModelPort } from '../../models/frontends/tensorflow/signatures.js';
+import type { LoadOptions } from '../../models/frontend.js';
 import { modelOf } from '../../models/load-model.js';
 import type { ModelInputs, ModelRunOptions } from '../../models/model.js';
-import { type LoadOptions, readModel } from '../../models/read-model.js';
+import type { ModelPort, Program } from '../../models/program.js';
+import { weightsOf } from '../../models/program.js';
+import { readModel } from '../../models/read-model.js';
 import { checkOptions } from '../../runtime/arguments.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
-import { formatShape } from '../../runtime/errors.js';
+import { formatShape, quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
-import { mapTensors, pruned, tensorsOf } from './graphs.js';
 import { layerWeights } from './layer-weights.js';
 
 /** Options of {@link compareModels}. */
@@ -112,19 +112,19 @@ function counterpartOf(weight: TensorDef, candidates: Set<TensorDef>): { def: Te
 }
 
 function blameLayers(
-  reference: ModelDef,
-  other: ModelDef,
-  noiseOf: (model: ModelDef) => number,
+  reference: Program,
+  other: Program,
+  noiseOf: (model: Program) => number,
   { onProgress }: CompareModelsOptions,
 ): ComparedLayer[] {
-  const names = tensorsOf(reference);
+  const names = weightsOf(reference);
   const candidates = new Set(layerWeights(CALLER, other).keys());
   const weights = [...layerWeights(CALLER, reference)];
   const changed = weights.flatMap(([def, { layer }], i) => {
     onProgress?.(i / weights.length, layer);
     const found = counterpartOf(def, candidates);
     if (!found || (found.sums.sumSquaredError === 0 && found.sums.nonFinite === 0)) return [];
-    const noise = noiseOf(mapTensors(reference, (each) => (each === def ? found.def : each)));
+    const noise = noiseOf(reference.mapWeights((each) => (each === def ? found.def : each)));
     return [{ layer, weight: names.get(def) as string, weightError: summarizeError(found.sums), noise }];
   });
   const total = changed.reduce((sum, { noise }) => sum + noise, 0) || 1;
@@ -152,15 +152,15 @@ export async function compareModels(
     'onProgress',
   ]);
   const { signature, maxIterations, tags, fetchOptions, layers = true } = given;
-  const first = pruned(await readModel(CALLER, reference, { tags, fetchOptions }));
-  const second = pruned(await readModel(CALLER, other, { tags, fetchOptions }));
+  const first = (await readModel(CALLER, reference, { tags, fetchOptions })).program.mapWeights((tensor) => tensor);
+  const second = (await readModel(CALLER, other, { tags, fetchOptions })).program.mapWeights((tensor) => tensor);
   return tidy(() => {
     let values: ModelInputs | undefined;
     // Each run has a fresh model, since some keep state.
-    const run = (definition: ModelDef): Outputs => {
-      const model = modelOf(CALLER, definition);
+    const run = (program: Program): Outputs => {
+      const model = modelOf(CALLER, program);
       // A model that was converted for TensorFlow.js has only the one signature, under the default name.
-      const key = definition === second && definition.signatures.size === 1 ? undefined : signature;
+      const key = program === second && Object.keys(model.signatures).length === 1 ? undefined : signature;
       try {
         values ??= typeof inputs === 'function' ? inputs(model.signatures[key ?? '']?.inputs ?? model.inputs) : inputs;
         return model.run(values, { signature: key, maxIterations });
@@ -172,7 +172,7 @@ export async function compareModels(
     const outputs = Object.entries(expected).map(([name, value]) =>
       compareOutput(name, value, Object.hasOwn(actual, name) ? actual[name] : undefined),
     );
-    const noiseOf = (model: ModelDef): number => tidy(() => relativeNoise(expected, run(model)));
+    const noiseOf = (model: Program): number => tidy(() => relativeNoise(expected, run(model)));
     return { outputs, layers: layers ? blameLayers(first, second, noiseOf, given) : [] };
   });
 }

@@ -1,9 +1,15 @@
 import { summarizeError } from '../../api/compare.js';
 import { concatenate, encodeText } from '../../formats/bytes.js';
+import { Manifest, type OutputFile, SHARD_BYTES } from '../../formats/manifest-writer.js';
 import type { ModelSource } from '../../formats/sources/source.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
+import type { LoadOptions } from '../../models/frontend.js';
 import type { ModelDef } from '../../models/frontends/tensorflow/definition.js';
-import { type LoadOptions, readModel } from '../../models/read-model.js';
+import { tensorFlowProgram } from '../../models/frontends/tensorflow/program.js';
+import type { Program } from '../../models/program.js';
+import { weightsOf } from '../../models/program.js';
+import { readModel } from '../../models/read-model.js';
+import { shrunkJson } from '../../models/shrunk-model.js';
 import { checkInteger, checkOptions } from '../../runtime/arguments.js';
 import { type DTypeLike, optionalType } from '../../runtime/dtypes.js';
 import { describe } from '../../runtime/errors.js';
@@ -12,11 +18,8 @@ import { Context } from '../weights/context.js';
 import type { Conversion, ConvertedTensor } from '../weights/convert.js';
 import { addErrors, NO_ERROR } from '../weights/error-sums.js';
 import { type ConvertOptions, checkConvertOptions } from '../weights/options.js';
-import { mapTensors, pruned, tensorsOf } from './graphs.js';
 import { layerWeights } from './layer-weights.js';
-import { Manifest, type OutputFile, SHARD_BYTES } from './manifest.js';
 import { type Narrower, narrow, storedBytes } from './narrow.js';
-import { shrunkJson } from './write-shrunk.js';
 
 /** Options of {@link convertModel}. They are the flags of the command that has the action's name. */
 export interface ConvertModelOptions
@@ -60,15 +63,17 @@ function checkSettings(options: Omit<ConvertModelOptions, 'tags' | 'signature' |
   return { settings: { ...options, to, action: to === 'uint8' ? 'affine' : 'cast' }, context };
 }
 
+const definitionOf = (program: Program): ModelDef => (program as Program & { definition: ModelDef }).definition;
+
 const storedAs = ({ dtype, narrowing }: TensorDef): string => narrowing?.dtype ?? dtype;
 
 /** The model with its layers' weights narrowed, and a row for each of those. */
 async function withNarrowWeights(
-  model: ModelDef,
+  model: Program,
   settings: Narrower,
   context: Context,
-): Promise<Pick<Conversion, 'tensors' | 'error'> & { model: ModelDef }> {
-  const names = tensorsOf(model);
+): Promise<Pick<Conversion, 'tensors' | 'error'> & { model: Program }> {
+  const names = weightsOf(model);
   const weights = [...layerWeights(CALLER, model)].map(([def, reading]) => ({
     def,
     reading,
@@ -105,7 +110,7 @@ async function withNarrowWeights(
     advance(name, 1);
   }
   const error = replaced.size > 0 ? summarizeError(sums) : undefined;
-  return { model: mapTensors(model, (def) => replaced.get(def) ?? def), tensors, error };
+  return { model: model.mapWeights((def) => replaced.get(def) ?? def), tensors, error };
 }
 
 async function deliver(outputs: readonly OutputFile[], { createFile }: Narrower, context: Context): Promise<File[]> {
@@ -131,15 +136,20 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
   if (signature !== undefined && !isForTensorFlowJs)
     context.reject(`to ${rest.action} keeps every signature, so ${describe(signature)} cannot be chosen`);
 
-  const original = await readModel(CALLER, source, { tags, fetchOptions, signal: rest.signal });
-  const whole = isForTensorFlowJs ? forTensorFlowJs(CALLER, pruned(original), signature, context) : pruned(original);
+  const { program, byteLength } = await readModel(CALLER, source, { tags, fetchOptions, signal: rest.signal });
+  const needed = program.mapWeights((tensor) => tensor);
+  const whole = isForTensorFlowJs
+    ? await tensorFlowProgram(forTensorFlowJs(CALLER, definitionOf(needed), signature, context)).then((flat) =>
+        flat.mapWeights((tensor) => tensor),
+      )
+    : needed;
   const narrows = settings.to !== undefined || !isForTensorFlowJs;
   const { model, tensors, error } = narrows
     ? await withNarrowWeights(whole, settings, context)
     : { model: whole, tensors: [], error: undefined };
 
   const manifest = new Manifest();
-  const json = (isForTensorFlowJs ? tensorFlowJsJson : shrunkJson)(model, manifest);
+  const json = isForTensorFlowJs ? tensorFlowJsJson(definitionOf(model), manifest) : shrunkJson(model, manifest);
   const { weightsManifest, shards } = manifest.finish(shardSize);
   const outputs = [
     ...shards,
@@ -147,5 +157,5 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
   ];
   const outputBytes = outputs.flatMap(({ parts }) => parts).reduce((sum, { length }) => sum + length, 0);
   const files = await deliver(outputs, settings, context);
-  return { files, tensors, inputBytes: original.byteLength, outputBytes, error, warnings: context.warnings };
+  return { files, tensors, inputBytes: byteLength, outputBytes, error, warnings: context.warnings };
 }

@@ -5,10 +5,9 @@ import type { TensorDef } from '../../formats/tensor-def.js';
 import type { Application } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import type { AnyNode, GraphNode } from '../../graph/node.js';
-import type { ModelDef } from '../../models/frontends/tensorflow/definition.js';
-import { importModel } from '../../models/frontends/tensorflow/signatures.js';
+import type { Program } from '../../models/program.js';
+import { weightsOf } from '../../models/program.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
-import { tensorsOf } from './graphs.js';
 
 /** How a layer reads a weight. */
 export interface Reading {
@@ -90,24 +89,24 @@ function isConstant(node: AnyNode, steps = MOST_PASSES): boolean {
   return operands?.slice(0, 2).every((input) => isConstant(input as AnyNode, steps - 1)) ?? false;
 }
 
-/** The float matrices and filters of a pruned model that its layers read, with axes counted from the first. */
-export function layerWeights(caller: string, model: ModelDef): Map<TensorDef, Reading> {
-  const { importer } = importModel(caller, model);
+/** The float matrices and filters of a program that its layers read, with axes counted from the first. */
+export function layerWeights(caller: string, program: Program): Map<TensorDef, Reading> {
+  const built = program.build(caller);
   try {
     const readers = new Map<AnyNode, AnyNode[]>();
-    for (const node of importer.graph.nodes()) {
+    for (const node of built.graph.nodes()) {
       for (const input of node.inputs) readers.get(input)?.push(node) ?? readers.set(input, [node]);
     }
     const weights = new Map<TensorDef, Reading>();
-    for (const tensor of tensorsOf(model).keys()) {
+    for (const tensor of weightsOf(program).keys()) {
       const rank = tensor.shape.length;
-      const node = rank >= 2 && dtypeInfo(tensor.dtype).kind === 'float' && importer.constantNode(tensor);
+      const node = rank >= 2 && dtypeInfo(tensor.dtype).kind === 'float' && built.nodeOf(tensor);
       const found = node && readingOf(node, readers, new Set(), 0);
       const fromFirst = (axis: number): number => Math.max(0, rank + axis);
       if (found) weights.set(tensor, { ...found, outputs: fromFirst(found.outputs), inputs: fromFirst(found.inputs) });
     }
     return weights;
   } finally {
-    importer.graph.dispose();
+    built.graph.dispose();
   }
 }

@@ -10,10 +10,9 @@ import {
   reduceMin,
   stochasticCast,
 } from '../../api/index.js';
-import { failIn } from '../../formats/failure.js';
+import { failIn, onBehalfOf } from '../../formats/failure.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import { tensorOf } from '../../formats/tensor-def.js';
-import { onBehalfOf } from '../../formats/tensors.js';
 import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';

@@ -1,7 +1,8 @@
 // From any model to one signature of it that TensorFlow.js can run, and to that format's files.
 
 import { cast, equal, reduceAll } from '../../api/index.js';
-import { type Fail, failIn, quote } from '../../formats/failure.js';
+import { type Fail, failIn } from '../../formats/failure.js';
+import type { Manifest } from '../../formats/manifest-writer.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import { elementCount, storedCount, tensorOf } from '../../formats/tensor-def.js';
 import type {
@@ -11,14 +12,20 @@ import type {
   PortDef,
   SignatureDef,
 } from '../../models/frontends/tensorflow/definition.js';
+import {
+  enumOf,
+  graphJson,
+  shapeJson,
+  signatureJson,
+  typeJson,
+} from '../../models/frontends/tensorflow/files/graph-json-writer.js';
 import { parseReference } from '../../models/frontends/tensorflow/files/references.js';
-import { importModel, type ModelPort } from '../../models/frontends/tensorflow/signatures.js';
-import { describeUnsupported } from '../../models/model.js';
+import { mapTensors, reachable } from '../../models/frontends/tensorflow/prune.js';
+import { importModel } from '../../models/frontends/tensorflow/signatures.js';
+import { describeUnsupported, type ModelPort } from '../../models/program.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
+import { quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
-import { enumOf, graphJson, shapeJson, signatureJson, typeJson } from '../models/graph-json.js';
-import { mapTensors, reachable } from '../models/graphs.js';
-import type { Manifest } from '../models/manifest.js';
 import { plainDef } from '../models/narrow.js';
 import type { Context } from '../weights/context.js';
 import { Flattener } from './flatten.js';

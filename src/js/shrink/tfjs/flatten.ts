@@ -1,5 +1,5 @@
 // Turns a model's graph into the kind that TensorFlow.js runs: calls inlined, variables frozen, and nothing else left.
-import { type Fail, quote } from '../../formats/failure.js';
+import type { Fail } from '../../formats/failure.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import type {
   AttrValue,
@@ -8,9 +8,10 @@ import type {
   ModelDef,
   NodeDef,
 } from '../../models/frontends/tensorflow/definition.js';
+import { enumOf } from '../../models/frontends/tensorflow/files/graph-json-writer.js';
 import { dataInputs, outputIndex, parseReference } from '../../models/frontends/tensorflow/files/references.js';
-import { enumOf } from '../models/graph-json.js';
-import { reachable } from '../models/graphs.js';
+import { reachable } from '../../models/frontends/tensorflow/prune.js';
+import { quote } from '../../runtime/errors.js';
 
 const CALL = /^(Stateful)?PartitionedCall$/;
 const VARIABLE = /^(VarHandleOp|VariableV2|Variable)$/;

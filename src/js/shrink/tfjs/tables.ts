@@ -1,10 +1,11 @@
 // TensorFlow.js fills tables with a graph of its own, which cannot read files.
-import { type Fail, quote } from '../../formats/failure.js';
+import type { Fail } from '../../formats/failure.js';
 import { Attrs } from '../../models/frontends/tensorflow/converters/converter.js';
 import type { AttrValue, InitializerDef, ModelDef, NodeDef } from '../../models/frontends/tensorflow/definition.js';
 import { parseReference } from '../../models/frontends/tensorflow/files/references.js';
 import { readColumn, readLines } from '../../models/frontends/tensorflow/files/vocabulary.js';
-import { reachable } from '../models/graphs.js';
+import { reachable } from '../../models/frontends/tensorflow/prune.js';
+import { quote } from '../../runtime/errors.js';
 import { constantNode, Flattener } from './flatten.js';
 
 /** Gives the nodes that fill a table from constants, in place of one that reads an asset. */

@@ -1,9 +1,8 @@
 import { type Comparison, type ErrorSums, errorSums, summarizeError } from '../../api/compare.js';
 import { fromBytes } from '../../api/index.js';
-import { quote } from '../../formats/failure.js';
 import { checkOptions } from '../../runtime/arguments.js';
 import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
-import { formatShape } from '../../runtime/errors.js';
+import { formatShape, quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import { Context, WEIGHTS_OPTIONS, type WeightsOptions, type WeightsWarning } from './context.js';
 import { addErrors, NO_ERROR } from './error-sums.js';

@@ -65,7 +65,7 @@ export class Context {
     private readonly options: WeightsOptions,
   ) {
     const { pieceSize = DEFAULT_PIECE_SIZE, onProgress, spellOption = spellInCode } = options;
-    this.reject = (message, code = 'INVALID_ARGUMENT') => failFor(caller)(message, code);
+    this.reject = failFor(caller, 'INVALID_ARGUMENT');
     this.pieceSize = checkInteger(caller, 'pieceSize', pieceSize);
     if (this.pieceSize < 1 || this.pieceSize > MAX_PIECE_SIZE) {
       this.reject(`pieceSize must be from 1 to ${MAX_PIECE_SIZE}, not ${pieceSize}`);

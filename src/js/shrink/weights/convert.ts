@@ -1,7 +1,7 @@
 // Plans every tensor, lays out the files, fills them, and reports.
 
 import { type Comparison, summarizeError } from '../../api/compare.js';
-import { quote } from '../../formats/failure.js';
+import { quote } from '../../runtime/errors.js';
 import type { WeightsWarning } from './context.js';
 import { addErrors, NO_ERROR } from './error-sums.js';
 import { openCheckpoint, requireReadable } from './input/checkpoint.js';

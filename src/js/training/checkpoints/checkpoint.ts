@@ -1,6 +1,6 @@
 // Checkpoints, which are safetensors files. docs/training.md describes the format.
 
-import { failFor, quote } from '../../formats/failure.js';
+import { failFor } from '../../formats/failure.js';
 import { readSafetensors, writeSafetensors } from '../../formats/safetensors/safetensors.js';
 import { namedEntries } from '../../formats/tensors.js';
 import { eagerly } from '../../graph/dispatch/context.js';
@@ -12,7 +12,7 @@ import * as ops from '../../lib/ops.js';
 import { numbersAs } from '../../lib/scalars.js';
 import { couldMatch } from '../../lib/sums.js';
 import { checkFlag, checkOptions } from '../../runtime/arguments.js';
-import { describe, formatShape, refuse } from '../../runtime/errors.js';
+import { describe, formatShape, quote, refuse } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import type { Optimizer } from '../optimizers/optimizer.js';

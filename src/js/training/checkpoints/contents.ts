@@ -1,8 +1,7 @@
 // What a checkpoint is made of: variables and optimizers, each under the path that leads to it.
 
-import { quote } from '../../formats/failure.js';
 import { Variable } from '../../graph/variable.js';
-import { describe, refuse } from '../../runtime/errors.js';
+import { describe, quote, refuse } from '../../runtime/errors.js';
 import { mapLeaves } from '../nesting.js';
 import { Optimizer } from '../optimizers/optimizer.js';
 

@@ -93,6 +93,4 @@ export interface ModelDef {
   readonly assetNodes: ReadonlyMap<string, string>;
   /** The contents of the assets, by file name. One that is missing is refused only when it is asked for. */
   readonly assets: ReadonlyMap<string, () => Uint8Array>;
-  /** The bytes of all the files that were read. */
-  readonly byteLength: number;
 }

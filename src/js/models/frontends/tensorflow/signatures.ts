@@ -1,46 +1,25 @@
 // Imports what a model's signatures reach.
 
-import type { PartialShape } from '../../../graph/node.js';
-import type { DType } from '../../../runtime/data-type.js';
+import type { GraphNode } from '../../../graph/node.js';
+import type { BoundSignature } from '../../program.js';
+import { describePort } from '../../program-builder.js';
 import type { ModelDef, NodeDef, PortDef } from './definition.js';
 import { parseReference, unreadNodes } from './files/references.js';
 import { unsupportedBehind } from './import/edge.js';
 import { type Endpoint, Importer } from './import/importer.js';
 
-/** An input or an output of a model. */
-export interface ModelPort {
-  /** Its key in the signature, or else its node's name. */
-  readonly name: string;
-  /** The dtype that it takes or gives. */
-  readonly dtype: DType;
-  /** `null` stands for any size, or for any shape. */
-  readonly shape: PartialShape;
-}
-
-/** One way to call a model. */
-export interface ModelSignature {
-  /** What `run` takes. */
-  readonly inputs: readonly ModelPort[];
-  /** What `run` gives. */
-  readonly outputs: readonly ModelPort[];
-  /** The ops that it needs and that are not supported. It runs only if there are none. */
-  readonly unsupportedOps: readonly string[];
-}
-
-/** A signature with its nodes. */
-export interface BoundSignature {
-  readonly description: ModelSignature;
-  readonly inputs: ReadonlyMap<string, Endpoint>;
-  readonly outputs: ReadonlyMap<string, Endpoint>;
+/** A signature with the edges behind its outputs. */
+export interface ImportedSignature extends BoundSignature {
+  readonly endpoints: readonly Endpoint[];
   /** Whether any of it can be run. */
   readonly isUsable: boolean;
 }
 
 export interface ImportedModel {
   readonly importer: Importer;
-  readonly signatures: ReadonlyMap<string, BoundSignature>;
+  readonly signatures: ReadonlyMap<string, ImportedSignature>;
   /** The default signature, or the graph's own inputs and outputs. */
-  readonly main: BoundSignature;
+  readonly main: ImportedSignature;
 }
 
 const NO_SIGNATURES =
@@ -49,13 +28,6 @@ const NO_SIGNATURES =
 
 type Port = readonly [name: string, endpoint: Endpoint, declared?: PortDef];
 
-/** What is inferred, completed by what the signature declares. */
-function describePort([name, { node }, declared]: Port): ModelPort {
-  const [inferred, stated] = [node.shape, declared?.shape ?? null];
-  const shape = inferred?.map((size, i) => size ?? (stated?.length === inferred.length ? stated[i] : null)) ?? stated;
-  return Object.freeze({ name, dtype: node.dtype as DType, shape: shape && Object.freeze([...shape]) });
-}
-
 const hasValue = ([, { node, edge }]: Port): boolean => node.dtype !== null && node.dtype !== 'variant' && !edge.isDead;
 
 function bindPorts(
@@ -63,7 +35,7 @@ function bindPorts(
   inputs: readonly Port[],
   outputs: readonly Port[],
   runsInParts: boolean,
-): BoundSignature {
+): ImportedSignature {
   const fed = new Set(inputs.map(([, { node }]) => node));
   const lacking = (ports: readonly Port[]): string[] =>
     importer.standIns.length > 0
@@ -72,13 +44,19 @@ function bindPorts(
           fed,
         )
       : [];
-  const describe = (ports: readonly Port[]) => Object.freeze(ports.filter(hasValue).map(describePort));
+  const describe = (ports: readonly Port[]) =>
+    Object.freeze(
+      ports
+        .filter(hasValue)
+        .map(([name, { node }, declared]) => describePort({ name, node: node as GraphNode, shape: declared?.shape })),
+    );
   const unsupportedOps = Object.freeze(lacking(outputs));
-  const endpoints = (ports: readonly Port[]) => new Map(ports.map(([name, endpoint]) => [name, endpoint]));
+  const nodes = (ports: readonly Port[]) => new Map(ports.map(([name, { node }]) => [name, node]));
   return {
     description: Object.freeze({ inputs: describe(inputs), outputs: describe(outputs), unsupportedOps }),
-    inputs: endpoints(inputs),
-    outputs: endpoints(outputs),
+    inputs: nodes(inputs),
+    outputs: nodes(outputs),
+    endpoints: outputs.map(([, endpoint]) => endpoint),
     isUsable:
       unsupportedOps.length === 0 ||
       (runsInParts && outputs.slice(0, 100).some((port) => lacking([port]).length === 0)),
@@ -86,7 +64,7 @@ function bindPorts(
 }
 
 /** Without signatures, the inputs are the placeholders, and the outputs are the nodes that nothing reads. */
-function bindWholeGraph(importer: Importer, model: ModelDef): BoundSignature {
+function bindWholeGraph(importer: Importer, model: ModelDef): ImportedSignature {
   // TensorFlow 1's savers are no part of what a model computes.
   const outer = importer.outerNodes().filter(({ name }) => !(model.restored.size > 0 && /^save(_\d+)?\//.test(name)));
   const unread = new Set(unreadNodes(model.graph.nodes));
@@ -127,7 +105,7 @@ function bindAll(importer: Importer, model: ModelDef): ImportedModel {
   // Without a signature, a TensorFlow 2 graph holds nothing but its saver.
   if (isSaved && model.signatures.size === 0 && importer.has('saver_filename')) importer.fail(NO_SIGNATURES);
   importer.initialize(model);
-  const signatures = new Map<string, BoundSignature>();
+  const signatures = new Map<string, ImportedSignature>();
   const portsOf = (ports: Iterable<[string, PortDef]>): Port[] =>
     Array.from(ports, ([name, port]) => [name, importer.importTensor(port.tensor), port]);
   for (const [name, { inputs, outputs }] of [...model.signatures].sort(([a], [b]) => (a < b ? -1 : 1))) {

@@ -1,5 +1,4 @@
-import { quote } from '../../../formats/failure.js';
-import { TensorcastError } from '../../../runtime/errors.js';
+import { quote, TensorcastError } from '../../../runtime/errors.js';
 import type { Context } from '../context.js';
 import { isIndexName, isShardName, readIndex, type ShardIndex } from '../shard-index.js';
 import { markForeign } from './foreign-layouts.js';

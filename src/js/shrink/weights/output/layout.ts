@@ -1,6 +1,6 @@
 import { concatenate } from '../../../formats/bytes.js';
 import { crc32 } from '../../../formats/crc32.js';
-import { type Fail, failFor, quote } from '../../../formats/failure.js';
+import { type Fail, failFor } from '../../../formats/failure.js';
 import type { Format } from '../../../formats/identify.js';
 import { formatDescr } from '../../../formats/npy/descr.js';
 import { formatNpyHeader } from '../../../formats/npy/header.js';
@@ -10,6 +10,7 @@ import { STORED, type ZipMember } from '../../../formats/zip/format.js';
 import { formatZipDirectory, formatZipHeader } from '../../../formats/zip/writer.js';
 import { sizeOf } from '../../../runtime/core/stored.js';
 import { dtypeInfo } from '../../../runtime/dtypes.js';
+import { quote } from '../../../runtime/errors.js';
 import { readAhead } from '../background.js';
 import { partsOf } from '../input/stored-tensor.js';
 import { ranges } from '../pieces.js';

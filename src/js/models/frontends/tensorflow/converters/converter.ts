@@ -1,10 +1,11 @@
 import { decodeText, encodeText } from '../../../../formats/bytes.js';
-import { failFor, quote } from '../../../../formats/failure.js';
+import { failFor } from '../../../../formats/failure.js';
 import { dtypeOfEnum } from '../../../../formats/protobuf/enum.js';
 import type { ShapeDef, TensorDef } from '../../../../formats/tensor-def.js';
 import type { Value } from '../../../../graph/dispatch/bind.js';
 import type { DType } from '../../../../runtime/data-type.js';
 import type { ErrorCode } from '../../../../runtime/errors.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { AttrKinds, NodeDef } from '../definition.js';
 import { ATTRIBUTE_DEFAULTS } from './registry.js';
 

@@ -3,8 +3,9 @@
 
 import { decodeText } from '../../../../formats/bytes.js';
 import type { Bundle } from '../../../../formats/checkpoint/bundle.js';
-import { type Fail, quote } from '../../../../formats/failure.js';
+import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING, MOST_NODES } from '../../../../formats/limits.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { GraphDef, NodeDef } from '../definition.js';
 import { dataInputs, parseReference } from './references.js';
 

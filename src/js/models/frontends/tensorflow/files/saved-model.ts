@@ -2,7 +2,6 @@
 
 import { memorySource } from '../../../../formats/bytes.js';
 import { loadShards } from '../../../../formats/checkpoint/load.js';
-import { quote } from '../../../../formats/failure.js';
 import { checkLimit, MOST_FILES } from '../../../../formats/limits.js';
 import { dtypeOfEnum } from '../../../../formats/protobuf/enum.js';
 import type { Message } from '../../../../formats/protobuf/message.js';
@@ -10,6 +9,7 @@ import { readShape } from '../../../../formats/protobuf/tensor-proto.js';
 import type { Folder } from '../../../../formats/sources/folder.js';
 import { inBatches, type Loader, MissingFile } from '../../../../formats/sources/loader.js';
 import { describeStandIn } from '../../../../formats/stand-in.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { GraphDef, ModelDef, PortDef, SignatureDef } from '../definition.js';
 import { readGraph } from './graph-proto.js';
 import { parseReference } from './references.js';
@@ -135,6 +135,5 @@ export async function readSavedModel(
     loadAssets(loader, folder, [...new Set(assetNodes.values())]),
   ]);
   const initializer = targets.length > 0 ? { graph, targets, captures: new Map() } : undefined;
-  const byteLength = loader.bytesRead;
-  return { format: 'SavedModel', graph, signatures, restored, initializer, assetNodes, assets, byteLength };
+  return { format: 'SavedModel', graph, signatures, restored, initializer, assetNodes, assets };
 }

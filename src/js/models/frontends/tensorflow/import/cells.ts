@@ -1,10 +1,10 @@
-import { quote } from '../../../../formats/failure.js';
 import type { Builder } from '../../../../graph/builder.js';
 import { bind } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode } from '../../../../graph/node.js';
 import type { OpName } from '../../../../runtime/core/op-table.js';
 import { opNamed } from '../../../../runtime/core/op-table.js';
 import { typeNamed } from '../../../../runtime/dtypes.js';
+import { quote } from '../../../../runtime/errors.js';
 import { type Edge, edgeOf } from './edge.js';
 import { type Cell, isAsset } from './resources.js';
 import type { Step } from './step.js';

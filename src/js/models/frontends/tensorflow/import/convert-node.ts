@@ -1,10 +1,9 @@
 // Imports one node whose inputs are there: picks its converter, and sees to names, control edges and dead branches.
 
-import { quote } from '../../../../formats/failure.js';
 import { group, merge } from '../../../../graph/control.js';
 import { type AnyNode, GraphNode } from '../../../../graph/node.js';
 import * as ops from '../../../../lib/ops.js';
-import { TensorcastError } from '../../../../runtime/errors.js';
+import { rethrow, TensorcastError } from '../../../../runtime/errors.js';
 import type { NodeDef } from '../definition.js';
 import { leaveFrame } from '../rules/frame-loops.js';
 import { callFunction } from '../rules/functions.js';
@@ -17,9 +16,6 @@ import { isExcused, unsupportedOutputs } from './unsupported.js';
 
 /** Their outputs are independent of one another, so waiting for the node is waiting only for its effects. */
 const COMPOUND = /Call$|If$|Case$|While$|Switch$/;
-
-/** Refusals that already name their node, and so pass through the calls around it. */
-const named = new WeakSet<object>();
 
 function ruleFor({ scope, node, importer, inputs, attrs }: Step): Rule | undefined {
   const given = scope.func ? undefined : importer.given(scope, node.name);
@@ -38,16 +34,15 @@ function outputsOf(step: Step): readonly Edge[] {
   try {
     return ruleFor(step)?.(step) ?? unsupportedOutputs(step, node.op);
   } catch (error) {
-    if (named.has(error as object) || error instanceof WebAssembly.RuntimeError) throw error;
-    const { code = 'INVALID_GRAPH', detail = `it is malformed (${(error as Error).message})` } =
-      error instanceof TensorcastError ? error : {};
-    if (code === 'INVALID_FILE') throw error;
+    // A refusal that names its node passes through the calls around that.
+    if (!(error instanceof TensorcastError) || error.context.node !== undefined || error.code === 'INVALID_FILE') {
+      throw error;
+    }
+    const { code, detail } = error;
     if (isExcused(step, code, standInsBefore)) return unsupportedOutputs(step, undefined);
     const isLacking = code === 'UNSUPPORTED_OP' || (code === 'INVALID_DTYPE' && importer.specializes);
     if (isLacking) return unsupportedOutputs(step, `${node.op} (${detail})`);
-    const refusal = new TensorcastError(code, `node ${quote(step.name)} (${node.op}): ${detail}`, importer.caller);
-    named.add(refusal);
-    throw refusal;
+    return rethrow(error, { caller: importer.caller, node: step.name, op: node.op });
   }
 }
 

@@ -1,7 +1,8 @@
 // Finds the loops in a TensorFlow 1 graph. Each value goes Enter, Merge, Switch, and then NextIteration or Exit.
 import { decodeText } from '../../../../formats/bytes.js';
-import { type Fail, quote } from '../../../../formats/failure.js';
+import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING } from '../../../../formats/limits.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { NodeDef } from '../definition.js';
 import { dataInputs, parseReference } from '../files/references.js';
 import type { NodeIndex } from './node-index.js';

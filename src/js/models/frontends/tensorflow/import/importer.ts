@@ -1,12 +1,10 @@
-import { type Fail, failFor, quote } from '../../../../formats/failure.js';
-import { checkLimit, DEEPEST_NESTING, MOST_EXPANDED_BYTES, MOST_NODES } from '../../../../formats/limits.js';
-import type { TensorDef } from '../../../../formats/tensor-def.js';
-import { elementCount, expandedBytes, storedCount, tensorOf } from '../../../../formats/tensor-def.js';
-import { withGraph, withObserver } from '../../../../graph/dispatch/context.js';
+import { type Fail, failFor } from '../../../../formats/failure.js';
+import { checkLimit, DEEPEST_NESTING, MOST_NODES } from '../../../../formats/limits.js';
 import { Graph } from '../../../../graph/graph.js';
 import { type AnyNode, GraphNode } from '../../../../graph/node.js';
-import * as ops from '../../../../lib/ops.js';
-import { tidy } from '../../../../runtime/scope.js';
+import { quote } from '../../../../runtime/errors.js';
+import { Constants } from '../../../constants.js';
+import { buildingIn } from '../../../program-builder.js';
 import type { FunctionDef, GraphDef, ModelDef, NodeDef } from '../definition.js';
 import { parseReference } from '../files/references.js';
 import { Cells } from './cells.js';
@@ -15,9 +13,6 @@ import { Library } from './library.js';
 import { NodeIndex } from './node-index.js';
 import { Scope } from './scope.js';
 import type { Step } from './step.js';
-
-/** Past this, one value that fills a constant is repeated only when a run needs it. */
-const LARGEST_EAGER_FILL = 4096;
 
 export interface ImportOptions {
   /** Whether to build known values in, which leaves out branches that are never taken; those values cannot be fed. */
@@ -37,6 +32,8 @@ export class Importer {
   readonly graph = new Graph();
   readonly fail: Fail;
   readonly cells: Cells;
+  /** Every call of a function shares them. */
+  readonly constants: Constants;
   readonly specializes: boolean;
   readonly standIns: Edge[] = [];
   /** The checkpoint's values, until they are in the graph. */
@@ -44,12 +41,10 @@ export class Importer {
   readonly assets: ModelDef['assets'];
   readonly #assetNodes: ModelDef['assetNodes'];
   readonly #captures = new Map<string, Edge>();
-  readonly #constants = new WeakMap<TensorDef, GraphNode>();
   readonly #indexes = new WeakMap<FunctionDef, NodeIndex>();
   readonly #calls: Pick<Scope, 'root' | 'imported'>[] = [];
   #top: Scope;
   #nodes = 0;
-  #expandedBytes = 0;
   #depth = 0;
 
   constructor(
@@ -58,6 +53,7 @@ export class Importer {
     { specializes, assigned }: ImportOptions,
   ) {
     this.fail = failFor(caller);
+    this.constants = new Constants(this.graph, this.fail);
     this.cells = new Cells(this.graph.builder, assigned);
     this.specializes = specializes;
     this.restored = restored;
@@ -70,16 +66,12 @@ export class Importer {
     return new Scope(this, new Library(graph, this.fail), new NodeIndex(graph.nodes, this.fail), isTop);
   }
 
-  #building<T>(build: () => T): T {
-    return withObserver(undefined, () => withGraph(this.graph, () => tidy(build)));
-  }
-
   /** Imports the nodes that fill the tables. Call it first. */
   initialize({ initializer }: ModelDef): void {
     if (!initializer) return;
     const scope = this.#scopeOf(initializer.graph, false);
     this.cells.phase = 'initializing';
-    this.#building(() => {
+    buildingIn(this.graph, () => {
       for (const target of initializer.targets) scope.edge(`^${parseReference(target).node}`);
       for (const [placeholder, tensor] of initializer.captures) this.#captures.set(placeholder, scope.edge(tensor));
     });
@@ -104,7 +96,7 @@ export class Importer {
     if (node && index.frames?.isInside(node)) {
       this.fail(`${quote(name)} is inside a loop, so it has many values`, 'INVALID_GRAPH');
     }
-    if (!imported.has(name)) this.#building(() => void this.#top.edge(`^${name}`));
+    if (!imported.has(name)) buildingIn(this.graph, () => void this.#top.edge(`^${name}`));
     const { outputs = [], visible = [], done } = imported.get(name) ?? {};
     return visible.map((node, i) => ({ node, edge: outputs[i] ?? done }));
   }
@@ -172,25 +164,5 @@ export class Importer {
   countNodes(count: number): void {
     checkLimit(this.#nodes + count, MOST_NODES, 'nodes, once its functions are inlined,', this.fail);
     this.#nodes += count;
-  }
-
-  /** The node of stored values that have been imported. */
-  constantNode(def: TensorDef): GraphNode | undefined {
-    return this.#constants.get(def);
-  }
-
-  /** A node for stored values. Every call of a function shares its constants. */
-  constant(def: TensorDef): GraphNode {
-    const known = this.#constants.get(def);
-    if (known) return known;
-    this.#expandedBytes += expandedBytes(def);
-    checkLimit(this.#expandedBytes, MOST_EXPANDED_BYTES, 'bytes of repeated values in its constants', this.fail);
-    const isFill = storedCount(def) <= 1 && elementCount(def.shape) > LARGEST_EAGER_FILL;
-    const tensor = tensorOf(isFill ? { ...def, shape: [] } : def, this.fail);
-    const node = this.graph.builder.addConstant(tensor.storedFor(this.caller));
-    tensor.dispose();
-    if (isFill) return ops.broadcastTo(node, def.shape) as GraphNode;
-    this.#constants.set(def, node);
-    return node;
   }
 }

@@ -1,5 +1,6 @@
-import { type Fail, quote } from '../../../../formats/failure.js';
+import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING } from '../../../../formats/limits.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { FunctionDef, GraphDef, NodeDef } from '../definition.js';
 
 const CALLERS = /^(Stateless|Stateful)?(PartitionedCall|If|Case|While)$/;

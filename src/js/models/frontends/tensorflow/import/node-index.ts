@@ -1,5 +1,6 @@
-import { type Fail, quote } from '../../../../formats/failure.js';
+import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, LONGEST_NAME } from '../../../../formats/limits.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { NodeDef } from '../definition.js';
 import { parseReference } from '../files/references.js';
 import { Frames } from './frames.js';

@@ -1,4 +1,4 @@
-import { quote } from '../../../../formats/failure.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { FunctionDef, NodeDef } from '../definition.js';
 import { outputIndex, parseReference } from '../files/references.js';
 import { convertNode } from './convert-node.js';

@@ -1,9 +1,8 @@
 // Builds a TensorFlow 1 frame as one of the core's loops.
 
-import { quote } from '../../../../formats/failure.js';
 import { addLoop } from '../../../../graph/control.js';
 import { GraphNode } from '../../../../graph/node.js';
-import { TensorcastError } from '../../../../runtime/errors.js';
+import { quote, rethrow, TensorcastError } from '../../../../runtime/errors.js';
 import type { NodeDef } from '../definition.js';
 import { DEAD, type Edge, edgeOf, isGuarded } from '../import/edge.js';
 import type { Carried, Frame } from '../import/frames.js';
@@ -57,8 +56,7 @@ function buildOrStandIn(step: Step, frame: Frame): Edge[] {
     return importer.nested(() => buildLoop(step, frame));
   } catch (error) {
     if (!(error instanceof TensorcastError)) throw error;
-    if (!isExcused(step, error.code, standInsBefore))
-      importer.fail(`in the loop ${quote(frame.name)}: ${error.detail}`, error.code);
+    if (!isExcused(step, error.code, standInsBefore)) rethrow(error, { caller: importer.caller, loop: frame.name });
     return frame.carried.map(({ enter }) => {
       const edge = scope.edge(enter.name);
       return edge.value instanceof GraphNode ? standIn(step, edge.value.dtype) : edge;

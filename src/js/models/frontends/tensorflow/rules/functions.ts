@@ -1,9 +1,9 @@
 // TensorFlow 2's control flow: calls, branches and loops over the functions of a library, all of which are inlined.
 
-import { quote } from '../../../../formats/failure.js';
 import { addBranches, addLoop } from '../../../../graph/control.js';
 import { GraphNode } from '../../../../graph/node.js';
 import * as ops from '../../../../lib/ops.js';
+import { quote } from '../../../../runtime/errors.js';
 import type { FunctionDef } from '../definition.js';
 import { parseReference } from '../files/references.js';
 import { type Edge, edgeOf, guardsOf, isGuarded } from '../import/edge.js';

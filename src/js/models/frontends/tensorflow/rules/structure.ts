@@ -52,7 +52,7 @@ const identity: Rule = (step) => {
 export const forward: Rule = (step) => step.inputs;
 
 export const structureRules = (): Rules => ({
-  Const: ({ importer, attrs }) => [edgeOf(importer.constant(attrs.tensor('value')))],
+  Const: ({ importer, attrs }) => [edgeOf(importer.constants.add(attrs.tensor('value')))],
   Placeholder: (step) => {
     const shape = step.attrs.shape('shape');
     return placeholder(

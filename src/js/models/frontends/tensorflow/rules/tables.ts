@@ -1,16 +1,17 @@
-import { type Fail, quote } from '../../../../formats/failure.js';
+import type { Fail } from '../../../../formats/failure.js';
 import type { TensorDef } from '../../../../formats/tensor-def.js';
 import { bind } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode } from '../../../../graph/node.js';
 import * as ops from '../../../../lib/ops.js';
 import type { OpName } from '../../../../runtime/core/op-table.js';
+import { quote } from '../../../../runtime/errors.js';
 import { readColumn, readLines } from '../files/vocabulary.js';
 import { type Edge, edgeOf } from '../import/edge.js';
 import { type Cell, isAsset } from '../import/resources.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 
 function tableOf({ importer }: Step, contents: readonly TensorDef[]): Edge {
-  const [keys, values] = contents.map((def) => importer.constant(def));
+  const [keys, values] = contents.map((def) => importer.constants.add(def));
   return edgeOf(ops.tableBuild(keys, values) as GraphNode);
 }
 

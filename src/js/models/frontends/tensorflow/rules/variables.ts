@@ -24,7 +24,7 @@ function declare(step: Step, declared: PartialShape): Edge[] {
       const held = `${saved.dtype} ${formatShape(saved.shape)}`;
       attrs.fail(`it is ${dtype} ${formatShape(shape)}, but the checkpoint holds ${held}; is it another model's?`);
     }
-    cell.initial = edgeOf(importer.constant(saved));
+    cell.initial = edgeOf(importer.constants.add(saved));
   };
   const key = scope.func ? attrs.text('shared_name') || step.name : node.name;
   return [edgeOf(importer.cells.open(step, { kind: 'variable', key, dtype, shape }, restore))];

@@ -1,12 +1,12 @@
 // A GraphDef in protobuf's JSON spelling, with the values of its constants moved out to a manifest.
 
-import { failIn } from '../../../formats/failure.js';
-import type { Json } from '../../../formats/json.js';
-import { checkLimit, MOST_NODES } from '../../../formats/limits.js';
-import { dtypeOfEnum } from '../../../formats/protobuf/enum.js';
-import type { TensorDef } from '../../../formats/tensor-def.js';
-import { typeNamed } from '../../../runtime/dtypes.js';
-import type { ArgumentDef, AttrKinds, AttrValue, FunctionDef, GraphDef, NodeDef } from '../tensorflow/definition.js';
+import { failIn } from '../../../../formats/failure.js';
+import type { Json } from '../../../../formats/json.js';
+import { checkLimit, MOST_NODES } from '../../../../formats/limits.js';
+import { dtypeOfEnum } from '../../../../formats/protobuf/enum.js';
+import type { TensorDef } from '../../../../formats/tensor-def.js';
+import { typeNamed } from '../../../../runtime/dtypes.js';
+import type { ArgumentDef, AttrKinds, AttrValue, FunctionDef, GraphDef, NodeDef, PortDef } from '../definition.js';
 
 type Weights = ReadonlyMap<string, TensorDef>;
 
@@ -91,4 +91,18 @@ export function readJsonGraph(json: Json, weights: Weights): GraphDef {
   // The converter often leaves the version out, and then the graph is no older than TensorFlow 1.0.
   const producer = json.get('versions').get('producer').float() || 22;
   return { nodes: readNodes(json.get('node'), weights), functions, producer };
+}
+
+export const tensorOfPort = (key: string, port: Json): string => port.get('name').text() || key;
+
+/** A port with a `resourceId` stands for a table, and is not the user's to feed. */
+export function readPorts(json: Json): Map<string, PortDef> {
+  const ports = new Map<string, PortDef>();
+  for (const [key, port] of json.entries()) {
+    if (port.get('resourceId').isPresent) continue;
+    const [type, shape] = [port.get('dtype').type(), port.get('tensorShape')];
+    const dtype = type ? dtypeOfEnum(type, json.fail) : undefined;
+    ports.set(key, { tensor: tensorOfPort(key, port), dtype, shape: shape.isPresent ? shape.shape() : null });
+  }
+  return ports;
 }

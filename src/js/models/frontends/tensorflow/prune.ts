@@ -1,14 +1,14 @@
 // Walks and rewrites a model's definition.
 
-import type { TensorDef } from '../../formats/tensor-def.js';
+import type { TensorDef } from '../../../formats/tensor-def.js';
 import type {
   AttrValue,
   FunctionDef,
   GraphDef,
   ModelDef,
   NodeDef,
-} from '../../models/frontends/tensorflow/definition.js';
-import { parseReference } from '../../models/frontends/tensorflow/files/references.js';
+} from './definition.js';
+import { parseReference } from './files/references.js';
 
 function once<T>(make: () => T): () => T {
   let made: { value: T } | undefined;
@@ -98,14 +98,4 @@ export function mapTensors(model: ModelDef, change: (tensor: TensorDef, name: st
       graph: initializer.graph === model.graph ? graph : inGraph(initializer.graph),
     },
   };
-}
-
-/** Each stored tensor of a pruned model, with its name. */
-export function tensorsOf(model: ModelDef): Map<TensorDef, string> {
-  const names = new Map<TensorDef, string>();
-  mapTensors(model, (tensor, name) => {
-    names.set(tensor, name);
-    return tensor;
-  });
-  return names;
 }

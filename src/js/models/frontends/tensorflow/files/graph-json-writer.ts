@@ -1,6 +1,6 @@
-// A GraphDef in protobuf's JSON spelling, which models/formats/tfjs-graph.ts reads.
+// A GraphDef in protobuf's JSON spelling, which graph-json.ts reads.
 
-import type { ShapeDef, TensorDef } from '../../formats/tensor-def.js';
+import type { ShapeDef, TensorDef } from '../../../../formats/tensor-def.js';
 import type {
   ArgumentDef,
   AttrKinds,
@@ -9,9 +9,9 @@ import type {
   NodeDef,
   PortDef,
   SignatureDef,
-} from '../../models/frontends/tensorflow/definition.js';
-import { DataType } from '../../runtime/data-type.js';
-import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
+} from '../definition.js';
+import { DataType } from '../../../../runtime/data-type.js';
+import { type DType, dtypeInfo } from '../../../../runtime/dtypes.js';
 
 /** Gives the JSON of a constant's value, having put it in the manifest. */
 export type WriteTensor = (tensor: TensorDef, node: string) => object;
