@@ -25,6 +25,17 @@ export interface Loop {
   readonly history: readonly GraphNode[] | undefined;
 }
 
+/** The parts of a loop. Its lists have an entry for each value that it carries. */
+export interface LoopRecord {
+  /** The ids of its first node and of the one that ends the test. */
+  readonly startId: number;
+  readonly testId: number;
+  readonly carried: readonly GraphNode[];
+  readonly condition: GraphNode;
+  readonly next: readonly GraphNode[];
+  readonly last: readonly GraphNode[];
+}
+
 /** What the core has inferred for a node that it added. */
 export interface NodeRecord {
   readonly graph: Graph;
@@ -35,6 +46,12 @@ export interface NodeRecord {
   readonly op: string;
   readonly kind: NodeKind;
   inputs: readonly AnyNode[];
+  /** What the core was given: every input, listed or not, the nodes that it waits for, and the variable that it uses. */
+  readonly operands: readonly AnyNode[];
+  readonly controls: readonly AnyNode[];
+  readonly variable?: AnyNode;
+  /** For a loop's carried values and results. */
+  loop?: LoopRecord;
   /** Whether `graph.nodes()` has it. */
   listed?: boolean;
   /** All the results of its step, itself among them. */
