@@ -1,5 +1,7 @@
 #include "numeric/error_function.h"
 
+#include <cstring>
+
 #include "numeric/chebyshev.h"
 #include "numeric/elementary.h"
 #include "numeric/transcendental.h"
@@ -76,7 +78,41 @@ TC_INLINE F64 scaledErfcOf(F64 x) {
   return scaledErfcOf<25, kUnderflow>(x) * transcendental::expOfSum(exponent.high, exponent.low);
 }
 
+/// (x + kPivot) e^(x^2) erfc(x) / 2, as a function of t.
+constexpr Quad halfErfcFactor(Quad t) {
+  const Quad x = kPivot * (1 + t) / (1 - t);
+  return (x + kPivot) * scaledErfc(x) / 2;
+}
+
+TC_INLINE F32 geluOf(F32 x) {
+  using Traits = FloatTraits<float>;
+  // Past this, erfc is below the least normal float, which TensorFlow flushes to zero.
+  constexpr float kReach = 9.3F;
+  static constexpr auto kFactor = chebyshevFit<float, 9>(halfErfcFactor, -1, (kReach - kPivot) / (kReach + kPivot));
+  const F32 unbounded = abs(x) * (std::numbers::sqrt2_v<float> / 2);
+  const F32 size = min(unbounded, splat(kReach));
+  const F32 inverse = 1 / (size + static_cast<float>(kPivot));
+  const F32 factor = polynomial(kFactor, (size - static_cast<float>(kPivot)) * inverse) * inverse;
+  // The square of the upper 12 bits is exact.
+  const F32 upper = as<float>(bitsOf(size) & 0xFFFFF000U);
+  auto exponent = ReducedExponent<F32>::of(-upper * upper);
+  exponent.rest += (upper - size) * (upper + size);
+  const F32 power = as<float>((bitsOf(exponent.biased) << Traits::kMantissaBits) - Traits::kOne);
+  const F32 tail = wasm_v128_and((exponent.fraction() + 1) * factor * power, unbounded < kReach);
+  return x * select(x < 0, tail, 1 - tail);
+}
+
 }  // namespace
+
+void gelu(float* out, const float* in, size_t count) {
+  size_t i = 0;
+  for (; i + kLanes<float> <= count; i += kLanes<float>) store(out + i, geluOf(load(in + i)));
+  if (i == count) return;
+  float rest[kLanes<float>] = {};
+  std::memcpy(rest, in + i, (count - i) * sizeof(float));
+  gelu(rest, rest, kLanes<float>);
+  std::memcpy(out + i, rest, (count - i) * sizeof(float));
+}
 
 void errorFunction(float* out, const float* in, size_t count) {
   static constexpr auto kRoot = chebyshevFit<float, 11>(fourthRootOfErfc, 0, 3);

@@ -53,7 +53,12 @@ TEST_CASE_METHOD(Model, "a fused chain gives the bits of its ops run singly", "[
       for (int i = 0; i < 20; ++i)
         expected = run("add", {run("multiply", {run("tanh", {expected}), input}), run("exp", {shift})});
       requireEqual(fetch(chain, {x, bias}, {input, shift}), expected);
-      requireEqual(fetch(last, {x, bias}, {input, shift}), run("cast", {expected}, {}, Int8));
+      Profile profile{[] { return 0.0; }};
+      const Tensor narrow = session.run(Nodes{last}, Nodes{x, bias}, Tensors{input, shift}, UINT64_MAX, &profile)[0];
+      requireEqual(narrow, run("cast", {expected}, {}, Int8));
+      // 81 ops, 16 at a time, but for the few that a full pipeline leaves on their own.
+      const auto ran = [](const Profile::Entry& entry) { return !entry.nodes.empty(); };
+      REQUIRE(std::ranges::count_if(profile.entries, ran) <= 11);
     }
   }
 }

@@ -98,6 +98,18 @@ function runEagerly(inputs, planned) {
   return { values, taken };
 }
 
+test('a chain of elementwise ops is one step, which ends at a value that is fetched', () => {
+  tf.tidy(() => {
+    const graph = new tf.Graph();
+    const x = graph.asDefault(() => tf.placeholder('float32', [null]));
+    const middle = tf.tanh(tf.multiply(x, x));
+    const last = tf.add(tf.exp(middle), x);
+    const stepsFor = (fetches) => new tf.Session(graph).profile(fetches, [[x, [1, 2]]]).map(({ ops }) => ops.join(' '));
+    expect(stepsFor(last)).toEqual(['multiply tanh exp add']);
+    expect(stepsFor([middle, last])).toEqual(['multiply tanh', 'exp add']);
+  });
+});
+
 test('a graph gives the bits of eager calls, and shapes that agree with its inference', () => {
   const declarations = [
     (shape) => shape,

@@ -6,7 +6,7 @@ import { expectRefusal } from '../js/support.mjs';
 import { attr, call, constant, floats, func, graphDef, input, node } from './proto.mjs';
 import { bytesOf, decodeAll, expectOutputs, models, readCases } from './support.mjs';
 
-const cases = readCases('graphs');
+const cases = ['graphs', 'non-finite'].flatMap(readCases);
 const run = (bytes, fetches, feeds) => new tf.Session(tf.importGraphDef(bytes)).run(fetches, feeds);
 
 test.each(cases.map((testCase) => [testCase.id, testCase]))(

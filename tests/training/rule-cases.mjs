@@ -261,6 +261,26 @@ const LAYERS = {
   resize: resizings.flatMap((grid) =>
     ['bilinear', 'bicubic'].map((method) => call(images, op('resize', [[7, 3]], { method, ...grid }), SINGLE)),
   ),
+  bandedProduct: [1, 2].map((axis) =>
+    call(
+      fixed([2, 3, 3, 2]),
+      op(
+        'bandedProduct',
+        [
+          [
+            [0.5, 2, 7],
+            [3, -1, 0.25],
+          ],
+          [
+            [true, true, false],
+            [false, true, true],
+          ],
+        ],
+        { axis },
+      ),
+      SINGLE,
+    ),
+  ),
   resizeNearest: resizings.map((grid) => call(images, op('resizeNearest', [[7, 3]], grid))),
   'resize.gradient': ['nearest', 'bilinear'].map((method) =>
     call(fixed([1, 4, 5, 2]), op('resize.gradient', [[1, 3, 7, 2]], { method }), SINGLE),

@@ -1,6 +1,7 @@
 #include "graph/optimize/dataflow.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tensorcast {
 
@@ -41,6 +42,60 @@ std::pair<Step*, Step*> Dataflow::twoReaders(Slot slot, const Step& partner) con
 
 Step* Dataflow::soleSource(Slot slot, const Step& reader) const {
   return uses_[slot].count == 1 ? mergeable(uses_[slot].source, reader) : nullptr;
+}
+
+std::optional<float> Dataflow::scalarAt(const Step& step, size_t index) const {
+  const Tensor* const value = constantIn(step.inputs[index]);
+  if (value == nullptr || value->dtype != DType::Float32 || value->size() != 1) return {};
+  if (value->shape.rank() > std::max(typeOf(step.inputs[1 - index]).shape.rank(), 0)) return {};
+  return *value->data<float>();
+}
+
+std::optional<Dataflow::Scaling> Dataflow::scalingOf(const Step& step) const {
+  if (is(&step, "negative")) return Scaling{step.inputs[0], -1};
+  const bool divides = is(&step, "divide");
+  if (!divides && !is(&step, "multiply")) return {};
+  for (size_t index = divides ? 1 : 0; index < 2; ++index) {
+    const auto number = scalarAt(step, index);
+    if (number && std::isnormal(*number)) return Scaling{step.inputs[1 - index], divides ? 1.0 / *number : *number};
+  }
+  return {};
+}
+
+Step* Dataflow::replace(std::vector<Step*> members, const Replacement& replacement) {
+  Step* const last = std::ranges::max(members);
+  Step* const first = std::ranges::min(members);
+  const auto has = [](const auto& list, auto item) { return std::ranges::find(list, item) != list.end(); };
+  // In order, and each once.
+  std::vector<Step*> given = std::exchange(members, {});
+  std::vector<Slot> read;
+  for (Step* step = first; step <= last; ++step) {
+    if (!has(given, step)) continue;
+    members.push_back(step);
+    for (const Slot input : step->inputs) read.push_back(input);
+  }
+  for (const Step* member : members) {
+    for (const Slot slot : member->outputs) {
+      if (slot == kNoSlot) continue;
+      if (has(plan_.feedSlots, slot)) return nullptr;
+      if (!has(replacement.outputs, slot) && std::cmp_not_equal(std::ranges::count(read, slot), uses_[slot].count))
+        return nullptr;
+    }
+  }
+  for (Step* step = first; step < last; ++step) {
+    const auto isNeeded = [&](Slot slot) { return has(step->inputs, slot) || has(step->guards, slot); };
+    if (!step->outputs.empty() && !has(members, step) && std::ranges::any_of(replacement.outputs, isNeeded))
+      return nullptr;
+  }
+  Step step{NodeKind::Op, first->node,        replacement.op, DType::Invalid,
+            {},           replacement.inputs, last->guards,   replacement.outputs};
+  for (Step* member : members) {
+    if (member != first) step.absorbed.push_back(member->node);
+    for (const NodeId node : member->absorbed) step.absorbed.push_back(node);
+    member->outputs.clear();
+  }
+  *last = std::move(step);
+  return last;
 }
 
 Step& Dataflow::merge(Step& kept, Step& absorbed) {

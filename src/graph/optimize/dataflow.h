@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -18,9 +19,33 @@ class Dataflow {
   std::pair<Step*, Step*> twoReaders(Slot slot, const Step& partner) const;
   /// The step that gives a value which only `reader` reads, likewise; or null.
   Step* soleSource(Slot slot, const Step& reader) const;
+  /// The step that gives a value, whoever else reads it, likewise; or null.
+  Step* sourceOf(Slot slot, const Step& reader) const { return mergeable(uses_[slot].source, reader); }
+
+  /// As far as the graph knows it.
+  const Tensor& typeOf(Slot slot) const { return plan_.values[slot]; }
+  /// The constant in a slot, or null.
+  const Tensor* constantIn(Slot slot) const { return plan_.isConstant(slot) ? &plan_.values[slot] : nullptr; }
+  /// The constant that a step of two inputs has at `index`, if that is one float32 which adds no axis to the other.
+  std::optional<float> scalarAt(const Step& step, size_t index) const;
+
+  struct Scaling {
+    Slot input;
+    double factor;
+  };
+  /// What a step does, if it only negates a value, or multiplies or divides it by a constant number.
+  std::optional<Scaling> scalingOf(const Step& step) const;
 
   /// Replaces two steps by one, in the place of the later. It has the outputs of that, and is otherwise `kept`.
   Step& merge(Step& kept, Step& absorbed);
+  /// What takes the place of several steps.
+  struct Replacement {
+    const OpDef* op;
+    std::vector<Slot> inputs, outputs;
+  };
+  /// Puts one step in the place of the last of `members`, and gives it. If any other step needs a value of theirs that
+  /// it would not give, or not in time, it changes nothing and gives null.
+  Step* replace(std::vector<Step*> members, const Replacement& replacement);
   /// Notes that a step no longer reads a value, and says whether any other does.
   bool forget(Slot slot) { return --uses_[slot].count > 0; }
   /// Takes out the steps that were absorbed.
@@ -49,6 +74,16 @@ class Dataflow {
 /// Whether a step is an op that has not been absorbed, and whose only result is needed.
 inline bool isPlainOp(const Step& step) {
   return step.kind == NodeKind::Op && step.outputs.size() == 1 && step.outputs[0] != kNoSlot;
+}
+
+/// The input of a step of two that is not `one`.
+inline Slot otherInput(const Step& step, Slot one) { return step.inputs[step.inputs[0] == one ? 1 : 0]; }
+
+/// An attribute of a step whose definition is private to its op.
+template <class T>
+T attributeOf(const Step& step, std::string_view name) {
+  const auto found = std::ranges::find(step.op->attributes, name, &AttributeDef::name);
+  return Attributes(step.attributes).get(*static_cast<const Attribute<T>*>(*found));
 }
 
 }  // namespace tensorcast

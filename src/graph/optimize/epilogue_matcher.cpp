@@ -3,8 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/optimize/passes.h"
+#include "numeric/error_function.h"
+#include "ops/layers/convolution.h"
+
 namespace tensorcast {
 namespace {
+
+/// A bias up to this size may be combined with the constants after it. A larger one is likely to cancel the sums, or
+/// to swallow the other constant, and then the order of the steps matters.
+constexpr float kMostFoldedBias = 256;
 
 class Matcher {
  public:
@@ -12,20 +20,39 @@ class Matcher {
       : plan_(plan), flow_(flow), step_(&step), layer_(layer), channels_(channels) {}
 
   Step& run() {
-    while (Step* next = flow_.soleReader(result(), *step_)) {
-      const bool linear = epilogue().activation == Activation::None;
-      if (!(linear && (takeAffine(*next) || takeAddend(*next) || takePrelu(*next))) && !takeClamp(*next)) break;
-      absorb(next);
+    Step& own = absorbReaders();
+    Step* const reshape = flow_.soleReader(result(), own);
+    if (!layer_.reassociates || !isLinear() || layer_.hasAddend || !Dataflow::is(reshape, "reshape")) return own;
+    // What follows a reshape that keeps the channels last is done before it, and the reshape takes its place.
+    const Shape& shape = plan_.values[reshape->outputs[0]].shape;
+    Shape channels;
+    for (int axis = shape.rank() - 1; axis >= 0 && shape[axis] > 0 && channels.elements() < channels_.elements();
+         --axis) {
+      channels.insert(0, shape[axis]);
     }
-    if (layer_.reassociates && epilogue().activation == Activation::None && !layer_.hasAddend) takeHardSwish();
-    return *step_;
+    if (channels.elements() != channels_.elements()) return own;
+    channels_ = channels;
+    step_ = reshape;
+    takesAddend_ = false;
+    for (const NodeId node : std::exchange(absorbReaders().absorbed, {})) own.absorbed.push_back(node);
+    return own;
   }
 
  private:
+  Step& absorbReaders() {
+    while (Step* next = flow_.soleReader(result(), *step_)) {
+      const bool taken = isLinear() && (takeAffine(*next) || takeAddend(*next) || takePrelu(*next) || takeGelu(*next));
+      if (!taken && !takeClamp(*next)) break;
+      absorb(next);
+    }
+    if (layer_.reassociates && isLinear() && !layer_.hasAddend) takeHardSwish();
+    return *step_;
+  }
+
+  bool isLinear() const { return epilogue().activation == Activation::None && epilogue().curve == nullptr; }
   Slot result() const { return step_->outputs[0]; }
   Epilogue& epilogue() const { return layer_.epilogue; }
   size_t count() const { return channels_.elements(); }
-  static Slot otherInput(const Step& step, Slot one) { return step.inputs[step.inputs[0] == one ? 1 : 0]; }
 
   void absorb(Step* other) {
     if (other != nullptr) step_ = &flow_.merge(*step_, *other);
@@ -49,13 +76,6 @@ class Matcher {
     return value != nullptr && value->size() == 1 ? std::optional(*value->data<float>()) : std::nullopt;
   }
 
-  /// What `step` multiplies `slot` by, if that is all that it does.
-  std::optional<float> gainOf(const Step* step, Slot slot) const {
-    const auto divisor = scalarIn(step, "divide", slot);
-    if (divisor && step->inputs[0] == slot && std::isnormal(*divisor)) return 1 / *divisor;
-    return scalarIn(step, "multiply", slot);
-  }
-
   /// Sets each entry of one of the layer's arrays to combine(entry, constant). The array starts as `initial`.
   void update(Tensor& array, float initial, const Tensor& constant, float (*combine)(float, float)) const {
     const size_t length = count() + Epilogue::kSlack;
@@ -68,14 +88,26 @@ class Matcher {
     for (size_t i = 0; i < length; ++i) entries[i] = combine(entries[i], constant.data<float>()[i % period]);
   }
 
+  /// Whether test(entry, constant) holds for each entry of one of the layer's arrays.
+  bool holdsForEach(const Tensor& array, const Tensor& constant, bool (*test)(float, float)) const {
+    for (size_t i = 0; array.hasValue() && i < count(); ++i) {
+      if (!test(array.data<float>()[i], constant.data<float>()[i % constant.size()])) return false;
+    }
+    return true;
+  }
+
   bool takeAffine(const Step& next) {
     const bool adds = Dataflow::is(&next, "add");
     const bool subtracts = Dataflow::is(&next, "subtract") && next.inputs[0] == result();
     const bool multiplies = Dataflow::is(&next, "multiply");
     const Tensor* constant = adds || subtracts || multiplies ? perChannel(otherInput(next, result())) : nullptr;
-    if (constant == nullptr || (multiplies && layer_.hasAddend)) return false;
-    if (!layer_.reassociates && (multiplies || layer_.bias.hasValue() || layer_.hasAddend)) return false;
+    if (constant == nullptr || layer_.hasAddend) return false;
+    if (!layer_.reassociates && (multiplies || layer_.bias.hasValue())) return false;
+    const auto isModest = [](float bias, float) { return std::abs(bias) <= kMostFoldedBias; };
+    const auto staysModest = [](float bias, float factor) { return std::abs(bias * factor) <= kMostFoldedBias; };
+    if (!holdsForEach(layer_.bias, *constant, multiplies ? +staysModest : +isModest)) return false;
     if (multiplies) {
+      if (!holdsForEach(layer_.scale, *constant, staysInRange)) return false;
       const auto times = [](float a, float b) { return a * b; };
       update(layer_.scale, 1, *constant, times);
       if (layer_.bias.hasValue()) update(layer_.bias, 0, *constant, times);
@@ -88,7 +120,7 @@ class Matcher {
   }
 
   bool takeAddend(const Step& next) {
-    if (!Dataflow::is(&next, "add") || layer_.hasAddend) return false;
+    if (!Dataflow::is(&next, "add") || layer_.hasAddend || !takesAddend_) return false;
     const Slot addend = otherInput(next, result());
     const Shape& own = plan_.values[result()].shape;
     if (!plan_.values[addend].shape.isCompatibleWith(own)) return false;
@@ -110,8 +142,18 @@ class Matcher {
     return true;
   }
 
+  bool takeGelu(const Step& next) {
+    // Only `Convolution` applies a curve, and it runs every product and pointwise convolution.
+    const bool isProduct =
+        !layer_.isConvolution || (layer_.weights.shape.product(0, 2) == 1 && layer_.weights.shape[2] > 1 &&
+                                  !Attributes(layer_.attributes).get(kDepthwise));
+    if (next.op != &kGelu || !isProduct || layer_.hasAddend) return false;
+    epilogue().curve = gelu;
+    return true;
+  }
+
   bool takeClamp(const Step& next) {
-    const bool linear = epilogue().activation == Activation::None;
+    const bool linear = isLinear();
     if (!linear && epilogue().activation != Activation::Clamp) return false;
     const bool capped = Dataflow::is(&next, "relu6");
     std::optional<float> low = capped || Dataflow::is(&next, "relu") ? std::optional(0.0F) : std::nullopt;
@@ -141,9 +183,11 @@ class Matcher {
     const auto readerOf = [this](const Step* step) { return flow_.soleReader(step->outputs[0], *step_); };
     float gain = 1;
     const auto takeGain = [&](Step* step, Slot slot) -> Step* {
-      const auto factor = gainOf(step, slot);
-      gain *= factor.value_or(1);
-      return factor ? step : nullptr;
+      const auto scaling = step == nullptr ? std::nullopt : flow_.scalingOf(*step);
+      if (!scaling || scaling->input != slot || !staysInRange(gain, static_cast<float>(scaling->factor)))
+        return nullptr;
+      gain *= static_cast<float>(scaling->factor);
+      return step;
     };
     Step* const gate = readerOf(shifted);
     if (!Dataflow::is(gate, "relu6")) return;
@@ -160,7 +204,8 @@ class Matcher {
   Dataflow& flow_;
   Step* step_;
   Layer& layer_;
-  const Shape& channels_;
+  Shape channels_;
+  bool takesAddend_ = true;
 };
 
 }  // namespace

@@ -3,8 +3,7 @@
 #include "graph/optimize/optimize.h"
 
 #include "graph/optimize/epilogue_matcher.h"
-#include "kernels/elementwise/arithmetic.h"
-#include "kernels/elementwise/unary.h"
+#include "graph/optimize/passes.h"
 #include "kernels/products/dense_kernels.h"
 #include "ops/layers/convolution.h"
 
@@ -13,23 +12,6 @@ namespace {
 
 /// A filter up to this size is copied to fold a scale into it. For a larger one, scaling the sums costs little.
 constexpr size_t kMostFoldedBytes = size_t{32} * 1024;
-
-/// An attribute of a step whose definition is private to its op.
-template <class T>
-T attributeOf(const Step& step, std::string_view name) {
-  const auto found = std::ranges::find(step.op->attributes, name, &AttributeDef::name);
-  return Attributes(step.attributes).get(*static_cast<const Attribute<T>*>(*found));
-}
-
-/// erfc as 1 - erf, which takes a third of the time, and keeps the absolute error that matters to a GELU.
-constexpr OpDef kGeluGate{.name = "erfc",
-                          .operands = 1,
-                          .accepts = {DType::Float32},
-                          .type = &kSameType,
-                          .shape = firstInputShape,
-                          .lower = [](Pipeline& pipeline, const Value* inputs, DType dtype) {
-                            return subtract(pipeline, number(pipeline, 1, dtype), erf(pipeline, inputs[0]));
-                          }};
 
 /// How a step reads its weights.
 struct Weighing {
@@ -63,7 +45,6 @@ class Optimizer {
   void run() {
     for (Step& step : plan_.steps) {
       if (!isPlainOp(step) || step.fused != nullptr) continue;
-      if (reassociates_ && isGeluGate(step)) step.op = &kGeluGate;
       if (const auto weighing = weighingOf(step)) fuseLayer(step, *weighing);
     }
     for (Step& step : plan_.steps) {
@@ -73,14 +54,6 @@ class Optimizer {
   }
 
  private:
-  /// The erfc of Keras's x / 2 * erfc(-x / sqrt(2)).
-  bool isGeluGate(const Step& step) const {
-    if (!Dataflow::is(&step, "erfc") || plan_.values[step.outputs[0]].dtype != DType::Float32) return false;
-    const Step* const scaling = flow_.soleSource(step.inputs[0], step);
-    return Dataflow::is(flow_.soleReader(step.outputs[0], step), "multiply") && Dataflow::is(scaling, "multiply") &&
-           Dataflow::is(flow_.soleSource(scaling->inputs[0], step), "negative");
-  }
-
   std::optional<Weighing> weighingOf(const Step& step) const {
     if (step.inputs.size() != 2 || !plan_.isConstant(step.inputs[1])) return {};
     const Tensor& weights = plan_.values[step.inputs[1]];
@@ -143,11 +116,10 @@ class Optimizer {
     Step& step = absorbEpilogue(plan_, flow_, first, layer, weighing.channels);
 
     const bool small = weighing.depthwise || layer.weights.buffer.size() <= kMostFoldedBytes;
-    const bool folds = layer.scale.hasValue() && small && !weighing.transposed;
-    if (folds) layer.weights = scaled(layer.weights, std::exchange(layer.scale, {}));
+    const bool folds = layer.scale.hasValue() && small && !weighing.transposed && foldScale(layer);
     Epilogue& epilogue = layer.epilogue;
     epilogue.scale = layer.scale.data<float>();
-    (reassociates_ && epilogue.scale == nullptr ? epilogue.start : epilogue.bias) = layer.bias.data<float>();
+    epilogue.bias = layer.bias.data<float>();
     epilogue.slopes = layer.slopes.data<float>();
     if (!flow_.forget(slot)) plan_.values[slot].buffer = {};
     if (!weighing.depthwise) pack(layer, weighing, folds ? kNoNode : plan_.nodes[slot]);
@@ -155,14 +127,21 @@ class Optimizer {
     step.fused->layers.push_back(std::move(layer));
   }
 
-  static Tensor scaled(const Tensor& weights, const Tensor& scale) {
-    Tensor result = Tensor::allocate(weights.dtype, weights.shape);
-    const size_t columns = scale.size();
+  /// Multiplies a layer's weights by its scale, unless one of them would leave the range of float32.
+  static bool foldScale(Layer& layer) {
+    const Tensor result = Tensor::allocate(DType::Float32, layer.weights.shape);
+    const size_t columns = layer.scale.size();
     for (size_t row = 0, size = result.size(); row < size; row += columns) {
-      for (size_t i = 0; i < columns; ++i)
-        result.data<float>()[row + i] = weights.data<float>()[row + i] * scale.data<float>()[i];
+      for (size_t i = 0; i < columns; ++i) {
+        const float weight = layer.weights.data<float>()[row + i];
+        const float factor = layer.scale.data<float>()[i];
+        if (!staysInRange(weight, factor)) return false;
+        result.data<float>()[row + i] = weight * factor;
+      }
     }
-    return result;
+    layer.weights = result;
+    layer.scale = {};
+    return true;
   }
 
   /// Trades a layer's weights for packed ones, which plans share if they are the value of `node`.
@@ -225,9 +204,18 @@ class Optimizer {
   Dataflow flow_;
 };
 
+void runPass(Plan& plan, void (*pass)(Dataflow&, Step&)) {
+  Dataflow flow(plan);
+  for (Step& step : plan.steps) {
+    if (step.kind == NodeKind::Op && !step.outputs.empty()) pass(flow, step);
+  }
+  flow.compact();
+}
+
 }  // namespace
 
 void optimize(Plan& plan, Graph& graph, ConstantCache& constants, bool reassociates) {
+  if (reassociates) runPass(plan, fuseGelu);
   Optimizer(plan, graph, constants, reassociates).run();
 }
 

@@ -5,10 +5,10 @@ import { atMost, equal, less, minus, over, plus, times, where } from './algebra.
 import * as ops from './ops.js';
 import { countUpTo, inDType, sizeAlong } from './scalars.js';
 
-/** Brings places from outside an axis onto it. With `CONSTANT` they stay on the border around it, at -1 and `length`. */
+/** Brings places from outside an axis onto it. With `CONSTANT` they stay where they are. */
 function folded(place: Value, length: Value, mode: string): Value {
   const last = minus(length, 1);
-  if (mode === 'CONSTANT') return ops.clipByValue(place, -1, length);
+  if (mode === 'CONSTANT') return place;
   if (mode === 'REFLECT') {
     const period = times(length, 2);
     place = ops.floorMod(place, period);
@@ -41,15 +41,16 @@ export function warp(
   const term = (i: number): Value => along(ops.gather(transforms, i, 1), 0);
   const linear = (i: number): Value => plus(times(term(i), column), times(term(i + 1), row));
   const divisor = plus(linear(6), 1);
-  const [y, x] = [3, 0].map((first, i) => {
-    const length = inDType(sizeAlong(images, i + 1), 'float32');
-    return where(equal(divisor, 0), -1, folded(over(plus(linear(first), term(first + 2)), divisor), length, mode));
-  });
-  const border = [0, 1, 1, 0].map((width) => [width, 2 * width]);
+  const lengths = [1, 2].map((axis) => inDType(sizeAlong(images, axis), 'float32'));
+  const [y, x] = [3, 0].map((first, i) =>
+    // -2 is far enough out that a blend reads nothing but the fill.
+    where(equal(divisor, 0), -2, folded(over(plus(linear(first), term(first + 2)), divisor), lengths[i], mode)),
+  );
+  const border = [0, 1, 1, 0].map((width) => [width, width]);
   const bordered = ops.pad(images, inDType(fill, images.dtype), border);
   const image = along(countUpTo(sizeAlong(images, 0)), 0);
   const pixelAt = (...place: Value[]): Value => {
-    const [top, left] = place.map((at) => inDType(plus(at, 1), 'int32'));
+    const [top, left] = place.map((at, i) => inDType(plus(ops.clipByValue(at, -1, lengths[i]), 1), 'int32'));
     const index = plus(plus(times(image, [1, 0, 0]), times(top, [0, 1, 0])), times(left, [0, 0, 1]));
     return ops.gatherNd(bordered, index);
   };

@@ -73,6 +73,10 @@ void Convolution::runBlock(const Piece& piece, size_t block) const {
     };
     if (left < direct) kernel.multiply(productOf(left, direct));
     if (direct < right) multiplyNarrow(kernel, productOf(direct, right));
+    for (size_t i = 0; epilogue_.curve != nullptr && i < table.pixels; ++i) {
+      float* const row = reinterpret_cast<float*>(productOf(left, right).out) + i * piece.pixelStride;
+      epilogue_.curve(row, row, right - left);
+    }
     first += table.pixels;
   }
 }

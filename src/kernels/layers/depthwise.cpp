@@ -36,7 +36,7 @@ template <class T>
     const size_t tapRows = taps.size() > 0 ? row.tapRows : 0;
     const size_t left = (row.x.origin(pixel) + static_cast<size_t>(taps.first) * row.x.dilation) * channels;
     const auto band = [&]<size_t kVectors>(size_t channel) __attribute__((always_inline)) {
-      Sums<T, 1, kVectors> sums(row.epilogue, channel);
+      Sums<T, 1, kVectors> sums;
       for (size_t i = 0; i < tapRows; ++i) {
         const T* in = row.in + i * row.inRowStride + left + channel;
         const T* weights = row.filter + i * row.filterRowStride + taps.first * channels + channel;
@@ -72,7 +72,7 @@ template <int32_t kTaps, int32_t kStride>
     const float* const corner = row.in + row.x.origin(pixel) * channels;
     for (size_t next = 0; next < channels; next += kLanes<float>) {
       const size_t channel = std::min(next, channels - kLanes<float>);
-      Sums<float, kStripPixels, 1> sums(row.epilogue, channel);
+      Sums<float, kStripPixels, 1> sums;
       const float* in = corner + channel;
       const float* filter = row.filter + channel;
       size_t remaining = row.tapRows;

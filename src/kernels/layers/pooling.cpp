@@ -46,6 +46,14 @@ TC_INLINE Vec<T> loadChannels(const T* from) {
   return kWhole ? load(from) : splat(*from);
 }
 
+/// As in TensorFlow's pooling, a NaN is passed over.
+struct Larger {
+  template <class V>
+  TC_INLINE V operator()(V largest, V value) const {
+    return max(largest, value);
+  }
+};
+
 template <class T, class Op>
 void reducePatch(const Patch& patch, std::byte* output, const std::byte* input, const std::byte* /*other*/) {
   T* const out = reinterpret_cast<T*>(output) + patch.out;
@@ -136,9 +144,8 @@ void followMaxima(const Patch& patch, std::byte* output, const std::byte* input,
 }  // namespace
 
 void Pooling::maximum(const Context& context, std::byte* out, const std::byte* in) const {
-  using lane_ops::Maximum;
-  const PatchLoop wide = dtype == DType::Float64 ? reducePatch<double, Maximum> : reducePatch<int64_t, Maximum>;
-  forEachPatch(context, *this, false, dtype == DType::Float32 ? reducePatch<float, Maximum> : wide, out, in);
+  const PatchLoop wide = dtype == DType::Float64 ? reducePatch<double, Larger> : reducePatch<int64_t, Larger>;
+  forEachPatch(context, *this, false, dtype == DType::Float32 ? reducePatch<float, Larger> : wide, out, in);
 }
 
 void Pooling::average(const Context& context, std::byte* out, const std::byte* in) const {

@@ -1,5 +1,6 @@
 #include "kernels/layers/winograd.h"
 
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -20,6 +21,9 @@ constexpr size_t kPlanes = kSide * kSide;
 constexpr size_t kMostSquares = 64;
 /// Between planes, so that they fall in different cache sets.
 constexpr size_t kGap = 16;
+/// An output is a sum of transformed products. If it is less than this share of the largest, too many of its bits have
+/// cancelled, and it is computed directly. That happens beside a huge input, and by chance to one in a thousand.
+constexpr float kLeastShare = 0x1p-12F;
 
 size_t halves(int32_t size) { return (size + 1) / 2; }
 
@@ -44,18 +48,15 @@ class Chunk {
   void takeInputs(const float* in, size_t first, size_t count) {
     const auto& [batch, y, x] = layer_.window;
     std::memset(zeros_, 0, depth_ * sizeof(float));
+    in_ = in;
     count_ = count;
     for (size_t i = 0; i < count; ++i) {
       const size_t row = (first + i) / halves(x.output);
       const Corner corner = corners_[i] = {row / halves(y.output), static_cast<int32_t>(row % halves(y.output) * 2),
                                            static_cast<int32_t>((first + i) % halves(x.output) * 2)};
       const float* pixels[kPlanes];
-      for (size_t at = 0; at < kPlanes; ++at) {
-        const size_t down = y.origin(corner.y) + at / kSide;
-        const size_t across = x.origin(corner.x) + at % kSide;
-        const bool inside = std::cmp_less(down, y.input) && std::cmp_less(across, x.input);
-        pixels[at] = inside ? in + ((corner.image * y.input + down) * x.input + across) * depth_ : zeros_;
-      }
+      for (int32_t at = 0; at < int32_t{kPlanes}; ++at)
+        pixels[at] = pixelAt(corner, at / int32_t{kSide}, at % int32_t{kSide});
       for (size_t k = 0; k < depth_; k += kStep) transformInput(inputs_ + i * depth_ + k, pixels, k);
     }
   }
@@ -82,6 +83,29 @@ class Chunk {
     size_t image;
     int32_t y, x;
   };
+
+  /// The channels of one of the inputs that a square reads.
+  TC_INLINE const float* pixelAt(Corner corner, int32_t row, int32_t column) const {
+    const auto& [batch, y, x] = layer_.window;
+    const size_t down = y.origin(corner.y) + row;
+    const size_t across = x.origin(corner.x) + column;
+    const bool inside = std::cmp_less(down, y.input) && std::cmp_less(across, x.input);
+    return inside ? in_ + ((corner.image * y.input + down) * x.input + across) * depth_ : zeros_;
+  }
+
+  /// A vector of channels of the output at `corner`, from its own 3 by 3 inputs.
+  [[gnu::noinline]] F32 sumDirectly(Corner corner, size_t channel) const {
+    const size_t inPanel = channel % kPanelColumns;
+    const float* weights = reinterpret_cast<const float*>(layer_.filter.panel(0, channel - inPanel)) + inPanel;
+    F32 sums[kStep] = {};
+    for (int32_t tap = 0; tap < 9; ++tap) {
+      const float* const pixel = pixelAt(corner, tap / 3, tap % 3);
+      for (size_t k = 0; k < depth_; k += kStep, weights += kStep * kPanelColumns) {
+        TC_UNROLL for (size_t i = 0; i < kStep; ++i) sums[i] += splat(pixel[k + i]) * load(weights + i * kPanelColumns);
+      }
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
 
   TC_INLINE void transformInput(float* out, const float* const* pixels, size_t k) const {
     // Row i of the transform adds or subtracts these two rows of the input.
@@ -126,20 +150,28 @@ class Chunk {
     const auto first = [](const F32* m) { return m[0] + (m[1] + m[2]) * 0.5F; };
     const auto second = [](const F32* m) { return (m[1] - m[2]) * 0.5F - m[3]; };
     F32 columns[2][kSide];
+    F32 largest{};
     TC_UNROLL for (size_t i = 0; i < kSide; ++i) {
       F32 row[kSide];
-      TC_UNROLL for (size_t j = 0; j < kSide; ++j) row[j] = load(products + (i * kSide + j) * productPlane_);
+      TC_UNROLL for (size_t j = 0; j < kSide; ++j) {
+        row[j] = load(products + (i * kSide + j) * productPlane_);
+        // It takes two products to cancel, and an output reads only one corner.
+        if (i % 3 != 0 || j % 3 != 0) largest = max(largest, abs(row[j]));
+      }
       columns[0][i] = first(row);
       columns[1][i] = second(row);
     }
     const F32 square[] = {first(columns[0]), first(columns[1]), second(columns[0]), second(columns[1])};
+    const F32 least = largest * kLeastShare;
     const auto& [batch, y, x] = layer_.window;
     for (int32_t at = 0; at < 4; ++at) {
-      if (corner.y + at / 2 == y.output || corner.x + at % 2 == x.output) continue;
-      const size_t pixel = (corner.image * y.output + corner.y + at / 2) * x.output + corner.x + at % 2;
-      const size_t offset = pixel * layer_.filter.sizes().columns + channel;
-      Sums<float, 1, 1> sums(layer_.epilogue, channel);
-      sums(0, 0) += square[at];
+      const Corner place{corner.image, corner.y + at / 2, corner.x + at % 2};
+      if (place.y == y.output || place.x == x.output) continue;
+      const size_t offset =
+          ((place.image * y.output + place.y) * x.output + place.x) * layer_.filter.sizes().columns + channel;
+      const F32 size = abs(square[at]);
+      Sums<float, 1, 1> sums;
+      sums(0, 0) = wasm_i32x4_all_true((size >= least) & (size < INFINITY)) ? square[at] : sumDirectly(place, channel);
       sums.finish(layer_.epilogue, channel, out + offset, addend == nullptr ? nullptr : addend + offset, 0);
     }
   }
@@ -147,6 +179,7 @@ class Chunk {
   const Winograd& layer_;
   size_t depth_, inputPlane_, filterPlane_, productPlane_;
   float *zeros_, *inputs_, *filter_, *products_;
+  const float* in_ = nullptr;
   size_t count_ = 0;
   Corner corners_[kMostSquares];
 };

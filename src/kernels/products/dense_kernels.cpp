@@ -48,7 +48,7 @@ template <class T, size_t kRows, size_t kVectors>
     const std::byte* const* const tile =
         product.table + pixel / kTilePixels * kTilePixels * product.runs + pixel % kTilePixels;
     for (size_t column = left; column < right; column += kVectors * kLanes<T>) {
-      Sums<T, kRows, kVectors> sums(*product.epilogue, product.channel + column);
+      Sums<T, kRows, kVectors> sums;
       const T* b = reinterpret_cast<const T*>(product.panels) + column * depth;
       const T* const end = b + depth * kPanelColumns<T>;
       const std::byte* const* starts = tile;
@@ -99,7 +99,7 @@ void multiplyByColumn(const TileProduct& product) {
     }
     transpose(parts);
     // The lanes are pixels here. The epilogue's arrays repeat their one entry.
-    Sums<float, 1, 1> sums(*product.epilogue, 0);
+    Sums<float, 1, 1> sums;
     sums(0, 0) += (parts[0] + parts[1]) + (parts[2] + parts[3]);
     const size_t count = std::min(kTilePixels, product.pixels - pixel);
     const auto* const addend = reinterpret_cast<const float*>(product.addend);

@@ -7,12 +7,11 @@ namespace tensorcast {
 enum class Activation : uint8_t { None, Clamp, Prelu, HardSwish };
 
 /// What a float32 convolution does to its sums while they are in registers:
-/// activation((start + products) * scale + bias + addend). A null term is left out.
+/// activation(products * scale + bias + addend). A null term is left out.
 struct Epilogue {
   /// Each array has an entry for each channel, and then starts over for this many more, so that vectors can be loaded.
   static constexpr size_t kSlack = 8;
 
-  const float* start = nullptr;
   const float* scale = nullptr;
   const float* bias = nullptr;
   /// Prelu's factors for negative values.
@@ -20,6 +19,8 @@ struct Epilogue {
   Activation activation = Activation::None;
   /// The ends of the clamp. A hard swish is x * clamp(x + shift) * gain.
   float low = 0, high = 0, shift = 0, gain = 0;
+  /// An activation too long to keep in registers. It is applied afterward, while the results are in the cache.
+  void (*curve)(float* out, const float* in, size_t count) = nullptr;
 };
 
 /// The sums for kRows pixels and kVectors vectors of channels, which stay in registers.
@@ -29,11 +30,8 @@ class Sums {
   using Vector = simd::Vec<T>;
   static constexpr size_t kLanes = simd::kLanes<T>;
 
-  TC_INLINE Sums(const Epilogue& epilogue, size_t channel) {
+  TC_INLINE Sums() {
     each([](Vector& sum, size_t, size_t) { sum = Vector{}; });
-    if constexpr (std::is_same_v<T, float>) {
-      withChannels(epilogue.start, channel, [](Vector, Vector start) { return start; });
-    }
   }
 
   TC_INLINE Vector& operator()(size_t row, size_t vector) { return sums_[row][vector]; }
@@ -75,7 +73,7 @@ class Sums {
       withChannels(epilogue.slopes, channel,
                    [](Vector sum, Vector slope) { return max(sum, Vector{}) + min(sum, Vector{}) * slope; });
     } else {
-      each([&](Vector& sum, size_t, size_t) { sum = sum * clamp(sum + epilogue.shift) * epilogue.gain; });
+      each([&](Vector& sum, size_t, size_t) { sum = sum * (clamp(sum + epilogue.shift) * epilogue.gain); });
     }
   }
 

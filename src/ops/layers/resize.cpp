@@ -1,8 +1,11 @@
 // resize(images, [height, width]) blends pixels into float32, and resizeNearest moves them. For either,
 // resize.gradient(gradient, the images' shape) takes the same attributes.
+// bandedProduct(images, weights, reads) resizes one axis by any filter: `weights` has a row for each new position, and
+// `reads` marks the entries of it that count.
 
 #include "kernels/layers/resize.h"
 
+#include "kernels/layers/banded_product.h"
 #include "ops/families.h"
 #include "ops/layers/windows.h"
 
@@ -12,6 +15,7 @@ namespace {
 constexpr Attribute<Interpolation> kMethod{"method", Interpolation::Nearest, "nearest bilinear bicubic"};
 constexpr Attribute<bool> kAlignCorners{"alignCorners"};
 constexpr Attribute<bool> kHalfPixelCenters{"halfPixelCenters"};
+constexpr Attribute<int64_t> kAxis{"axis"};
 
 void checkImages(const Call& call, const Shape& images) {
   if (call.get(kAlignCorners) && call.get(kHalfPixelCenters)) {
@@ -64,7 +68,31 @@ void gradientKernel(const Call& call, const Tensor& result) {
   storeAs(result, wide);
 }
 
+Shape bandedShape(const Call& call) {
+  requireDType(call[2], "reads", kBool);
+  const Shape matrix = mergeShapes(withRank(call[1], "the weights", 2), call[2].shape);
+  Shape shape = withRank(call[0], "the input", 4);
+  const int axis = normalizeAxis(call.get(kAxis), 4);
+  mergeShapes({shape[axis]}, {matrix[1]});
+  shape.set(axis, matrix[0]);
+  return shape;
+}
+
+void bandedKernel(const Call& call, const Tensor& result) {
+  if (call[0].size() == 0) return fillWithNumber(result, 0);
+  const AxisSpan span = AxisSpan::of(call[0].shape, normalizeAxis(call.get(kAxis), 4));
+  BandedProduct{call[1].data<float>(), call[2].data<bool>(), static_cast<size_t>(call[1].shape[0]), span}.run(
+      call.context, result.data<float>(), call[0].data<float>());
+}
+
 constexpr OpDef kOps[] = {
+    {.name = "bandedProduct",
+     .operands = 2,
+     .accepts = {DType::Float32},
+     .attributes = kAttributes<kAxis>,
+     .type = &kSameType,
+     .shape = bandedShape,
+     .kernel = bandedKernel},
     {.name = "resize",
      .operands = 1,
      .accepts = kReals,

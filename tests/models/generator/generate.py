@@ -10,12 +10,14 @@ import foreign
 import keras
 import keras_models
 import modules
+import non_finite
 import numpy as np
 import op_graphs
 import sessions
 import tfjs
 
 SUITES = {"models": (keras_models, modules, sessions, tfjs), "graphs": (flow_graphs, op_graphs), "foreign": (foreign,)}
+SUITES["non-finite"] = (non_finite,)
 
 
 def main() -> None:

@@ -65,3 +65,5 @@ export const dilation2d = (x: Arg, filter: Arg, attrs?: Of<'dilation2d'>): Value
 export const dilation2dArgMax = (x: Arg, filter: Arg, attrs?: Of<'dilation2d.argMax'>): Value[] =>
   bindAll('dilation2d.argMax', [x, filter], attrs);
 export const swizzleChannels = (x: Arg, attrs?: Of<'swizzleChannels'>): Value => bind('swizzleChannels', [x], attrs);
+export const bandedProduct = (x: Arg, weights: Arg, reads: Arg, attrs?: Of<'bandedProduct'>): Value =>
+  bind('bandedProduct', [x, weights, reads], attrs);

@@ -65,5 +65,9 @@ export const layerRules = (): Rules => ({
       return inDType(ops.resize(g, size, { method, ...grid }), y.dtype);
     },
   ],
+  // The weights come from sizes alone, so only the images have a gradient.
+  bandedProduct: (g, { inputs: [, weights, reads], attributes }) => [
+    () => ops.bandedProduct(g, ops.transpose(weights), ops.transpose(reads), attributes),
+  ],
   cropAndResize,
 });
