@@ -160,7 +160,6 @@ export class Builder {
         operands: inputs,
         controls,
         variable,
-        controls,
         type,
         shape,
       };

@@ -25,17 +25,6 @@ export interface Loop {
   readonly history: readonly GraphNode[] | undefined;
 }
 
-/** The parts of a loop. Its lists have an entry for each value that it carries. */
-export interface LoopRecord {
-  /** The ids of its first node and of the one that ends the test. */
-  readonly startId: number;
-  readonly testId: number;
-  readonly carried: readonly GraphNode[];
-  readonly condition: GraphNode;
-  readonly next: readonly GraphNode[];
-  readonly last: readonly GraphNode[];
-}
-
 /** What the core has inferred for a node that it added. */
 export interface NodeRecord {
   readonly graph: Graph;
@@ -50,16 +39,12 @@ export interface NodeRecord {
   readonly operands: readonly AnyNode[];
   readonly controls: readonly AnyNode[];
   readonly variable?: AnyNode;
-  /** For a loop's carried values and results. */
-  loop?: LoopRecord;
   /** Whether `graph.nodes()` has it. */
   listed?: boolean;
   /** All the results of its step, itself among them. */
   outputs?: readonly AnyNode[];
   /** For the result of an op. */
   application?: Application;
-  /** The nodes that it waits for, and dies with. */
-  readonly controls?: readonly AnyNode[];
   /** For the start and the results of a loop. */
   loop?: Loop;
   /** For a constant: what it was made from, by which a tape knows it. It holds no reference. */
