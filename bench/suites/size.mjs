@@ -1,12 +1,12 @@
-import { APPS, bundledSize } from '../../scripts/lib/budgets.mjs';
+import { APPS, fetchedSize } from '../../scripts/lib/budgets.mjs';
 import { byteSize, table, verdict } from '../lib/format.mjs';
 
-const EVERYTHING = { title: 'Everything', budget: 0, code: "export * from 'tensorcast'" };
+const EVERYTHING = { title: 'The whole package, before any model', budget: 0, code: "export * from 'tensorcast'" };
 
 /** @type {import('../lib/suite.js').Suite} */
 export async function run() {
   const apps = await Promise.all(
-    [...APPS, EVERYTHING].map(async (app) => ({ ...app, size: await bundledSize(app.code) })),
+    [...APPS, EVERYTHING].map(async (app) => ({ ...app, size: await fetchedSize(app.code) })),
   );
   const targets = apps.flatMap(({ title, budget, size }) =>
     budget ? [[title, verdict(byteSize(budget), size < budget)]] : [],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import * as tf from 'tensorcast';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { APPS, bundledSize } from '../../scripts/lib/budgets.mjs';
+import { APPS, fetchedSize } from '../../scripts/lib/budgets.mjs';
 import { root } from '../../scripts/lib/shell.mjs';
 import { Consumer, expected, manifest } from './consumer.mjs';
 
@@ -39,22 +39,15 @@ describe('the tarball', () => {
     expect(Object.keys(manifest.scripts).filter((name) => /^(pre|post)?install$/.test(name))).toEqual([]);
   });
 
-  test('has a browser entry that imports nothing', async () => {
-    const entry = installed('dist/index.js');
-    const { metafile } = await build({
-      entryPoints: [entry],
-      bundle: true,
-      external: ['*'],
-      format: 'esm',
-      metafile: true,
-      write: false,
-    });
-    expect(Object.values(metafile.inputs).flatMap(({ imports }) => imports)).toEqual([]);
-    expect(readFileSync(entry, 'utf8').match(/["'`]node:\w+|\brequire\(|\bimport\(/g)).toBeNull();
+  test('has a browser entry that imports only its own files', async () => {
+    const options = { bundle: true, format: 'esm', metafile: true, write: false, absWorkingDir: installed() };
+    const { metafile, outputFiles } = await build({ entryPoints: ['dist/index.js'], ...options });
+    expect(Object.keys(metafile.inputs).filter((path) => !path.startsWith('dist/'))).toEqual([]);
+    expect(outputFiles[0].text.match(/["'`]node:\w+|\brequire\(/g)).toBeNull();
   });
 
   test.each(APPS)('keeps this small: $title', async ({ code, budget }) => {
-    expect(await bundledSize(code, installed('../..'))).toBeLessThan(budget);
+    expect(await fetchedSize(code, installed('../..'))).toBeLessThan(budget);
   });
 
   test('satisfies publint', async () => {

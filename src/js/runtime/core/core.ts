@@ -1,3 +1,4 @@
+import wasmText from '#binary';
 import createCore, { type MainModule } from '#core';
 import { refuse } from '../errors.js';
 import { wasmBytes } from './wasm-bytes.js';
@@ -15,7 +16,7 @@ function load(): Core {
         'with SSE4.1 or NEON',
     );
   }
-  const wasmBinary = wasmBytes();
+  const wasmBinary = wasmBytes(wasmText);
   // The factory has filled in its argument by the time that it returns, unless it failed.
   const module = { wasmBinary, locateFile: (name: string): string => name };
   try {

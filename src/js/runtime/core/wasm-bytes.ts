@@ -1,26 +1,21 @@
-import wasmText from '#binary';
+/** A wasm module as scripts/lib/wasm-text.mjs writes it. */
+export interface WasmText {
+  readonly length: number;
+  /** The bytes, commonest first. */
+  readonly byRank: readonly number[];
+  /** The rank of each byte, in one digit or two. */
+  readonly text: string;
+}
 
 const ZERO = 35;
 const SINGLES = 88;
+const BASE = 64;
 
-/** Undoes `wasmAsText` of scripts/lib/wasm-text.mjs. */
-export function wasmBytes(): Uint8Array<ArrayBuffer> {
-  const { text, next, parts } = wasmText;
-  const [before, code, after] = parts;
-  const bytes = new Uint8Array(before + code + after);
-  const [streamOf, byRank] = [Uint8Array.from(wasmText.streamOf), Uint8Array.from(wasmText.byRank)];
-  const cursors = Int32Array.from(wasmText.starts);
-  for (let i = 0, state = 0; i < bytes.length; i++) {
-    if (i === before) state = 1;
-    if (i === before + code) state = 0;
-    const stream = streamOf[state];
-    let at = cursors[stream];
+export function wasmBytes({ length, byRank, text }: WasmText): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(length);
+  for (let i = 0, at = 0; i < length; i++) {
     const digit = text.charCodeAt(at++) - ZERO;
-    const byte =
-      digit < SINGLES ? byRank[stream * SINGLES + digit] : (digit - SINGLES) * 64 + text.charCodeAt(at++) - ZERO;
-    cursors[stream] = at;
-    bytes[i] = byte;
-    state = next.charCodeAt((state << 8) | byte) - 65;
+    bytes[i] = byRank[digit < SINGLES ? digit : SINGLES + (digit - SINGLES) * BASE + text.charCodeAt(at++) - ZERO];
   }
   return bytes;
 }
