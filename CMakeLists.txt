@@ -68,7 +68,8 @@ file(GLOB EXECUTOR_SOURCES CONFIGURE_DEPENDS src/graph/executor.cpp)
 list(REMOVE_ITEM LOGIC_SOURCES ${CALL_SOURCES} ${EAGER_OP_SOURCES} ${EXECUTOR_SOURCES})
 add_objects(logic -Oz ${LOGIC_SOURCES})
 add_objects(executor -Os ${EXECUTOR_SOURCES})
-add_objects(graph_bindings -Oz src/bindings/graphs.cpp src/bindings/host.cpp src/bindings/parking.cpp)
+add_objects(graph_bindings -Oz src/bindings/graphs.cpp src/bindings/host.cpp src/bindings/parking.cpp
+            src/bindings/relaxed.cpp)
 set(LIBRARY_OBJECTS ${EAGER_OBJECTS} $<TARGET_OBJECTS:logic> $<TARGET_OBJECTS:executor>)
 set(OBJECTS ${LIBRARY_OBJECTS} $<TARGET_OBJECTS:eager_bindings> $<TARGET_OBJECTS:graph_bindings>)
 
@@ -84,7 +85,18 @@ function(add_module name)
   target_link_options(${name} PRIVATE -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200)
 endfunction()
 
+# The kernels that use relaxed SIMD, for a core to take into its table. See src/kernels/relaxed/relaxed.h.
+function(add_relaxed_module name core)
+  add_executable(${name} src/kernels/relaxed/relaxed.cpp)
+  set_target_properties(${name} PROPERTIES SUFFIX .wasm)
+  target_compile_options(${name} PRIVATE -Os -mrelaxed-simd -fPIC -fvisibility=hidden)
+  target_link_options(${name} PRIVATE -O2 -sSIDE_MODULE=2 ${ARGN})
+  add_dependencies(${core} ${name})
+  target_link_options(${core} PRIVATE -sEXPORTED_RUNTIME_METHODS=HEAPU8,wasmMemory,wasmTable)
+endfunction()
+
 add_module(core ${OBJECTS})
+add_relaxed_module(relaxed core)
 target_link_options(core PRIVATE -sEMBIND_AOT -sINITIAL_HEAP=1MB --emit-tsd=core.d.ts)
 
 # For tensorcast/core.
@@ -97,14 +109,16 @@ add_module(threaded ${OBJECTS} src/bindings/threads/pool.cpp)
 target_compile_options(threaded PRIVATE -O2 -matomics)
 target_link_options(
   threaded PRIVATE -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -Wl,--shared-memory,--no-check-features)
+add_relaxed_module(relaxed_threaded threaded -Wl,--shared-memory,--no-check-features,--max-memory=4294967296)
+target_compile_options(relaxed_threaded PRIVATE -matomics)
 
 if(TENSORCAST_SANITIZE)
   add_executable(sanitized ${OBJECTS})
   set_target_properties(sanitized PROPERTIES SUFFIX .cjs)
   target_link_libraries(sanitized PRIVATE embind)
   target_link_options(
-    sanitized PRIVATE -sMODULARIZE -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=node -sEXPORTED_RUNTIME_METHODS=HEAPU8
-    -sASSERTIONS=0)
+    sanitized PRIVATE -sMODULARIZE -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=node -sASSERTIONS=0
+    -sEXPORTED_RUNTIME_METHODS=HEAPU8,wasmMemory,wasmTable)
 endif()
 
 add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)

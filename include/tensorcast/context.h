@@ -8,6 +8,9 @@ namespace tensorcast {
 /// What a kernel may use besides its tensors: threads, and scratch space for each.
 class Context {
  public:
+  /// Whether products may use fused multiply-add, and so differ in their last bits between processors.
+  bool relaxed = false;
+
   /// Calls body(begin, end, thread) on ranges that cover [0, count), each a multiple of `grain` but for the last. The
   /// body must not allocate or throw, and its results must not depend on where the ranges are cut.
   template <class Body>

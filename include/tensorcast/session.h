@@ -26,12 +26,23 @@ struct Profile {
   std::vector<Entry> entries = {};
 };
 
+/// How far a session's results may stray from those of eager calls.
+enum class Rounding : uint8_t {
+  /// Not by a bit.
+  Eager,
+  /// A plan may fold arithmetic into weights and fuse ops, which changes last bits alike on every machine. The graph
+  /// can
+  /// have no other session.
+  Reassociated,
+  /// Products may also use fused multiply-add, where the engine has it.
+  Relaxed,
+};
+
 /// Runs a graph, which must outlive its runs, and holds the state of its variables and random ops.
 class Session {
  public:
-  /// `entropy` is the key of the random ops that have no seed. With `reassociates`, a plan may fold arithmetic into
-  /// weights, which changes the last bits, and the graph can have no other session.
-  Session(Graph& graph, uint64_t entropy, bool reassociates = false);
+  /// `entropy` is the key of the random ops that have no seed.
+  Session(Graph& graph, uint64_t entropy, Rounding rounding = Rounding::Eager);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -53,7 +64,7 @@ class Session {
   Plan& planFor(std::span<const NodeId> fetches, std::span<const NodeId> fed);
 
   Graph& graph_;
-  bool reassociates_;
+  Rounding rounding_;
   /// What making its plans has added to the heap.
   int64_t planBytes_ = 0;
   std::unique_ptr<SessionState> state_;

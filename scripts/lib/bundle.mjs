@@ -18,6 +18,7 @@ const wasmModule = (/** @type {string} */ path) => `export default ${JSON.string
 const aliasesFor = (target) => ({
   '#core': join(root, `build/wasm/${target}.js`),
   '#binary': join(root, `build/wasm/${target}.wasm`),
+  '#relaxed': join(root, 'build/wasm/relaxed.wasm'),
 });
 
 /**
@@ -55,7 +56,11 @@ async function bundleEntry(name, source, alias, { formats = ['esm', 'cjs'], dir 
         dynamicImportInCjs: false,
         comments: { legal: true, annotation: true, jsdoc: false },
         // Names are kept for stack traces, and lines because Node prints the whole of one that throws.
-        minify: { compress: { keepNames: { function: true, class: true } }, mangle: false, codegen: { removeWhitespace: false } },
+        minify: {
+          compress: { keepNames: { function: true, class: true } },
+          mangle: false,
+          codegen: { removeWhitespace: false },
+        },
       },
     });
   }
@@ -106,12 +111,17 @@ export async function bundleVariants() {
     ...aliasesFor('threaded'),
     '#core': join(root, 'src/js/runtime/threads/shared-core.ts'),
     '#threaded-core': join(root, 'build/wasm/threaded.js'),
+    '#relaxed': join(root, 'build/wasm/relaxed_threaded.wasm'),
   });
 }
 
 /** The main entry on a core for Node that has the sanitizers. @param {string} folder where that was built */
 export async function bundleSanitized(folder) {
-  const alias = { ...aliasesFor('core'), '#core': join(folder, 'sanitized.cjs'), '#binary': join(folder, 'sanitized.wasm') };
+  const alias = {
+    ...aliasesFor('core'),
+    '#core': join(folder, 'sanitized.cjs'),
+    '#binary': join(folder, 'sanitized.wasm'),
+  };
   const dir = relative(root, join(folder, 'dist'));
   const transform = { define: { __dirname: '"."', __filename: '"."' } };
   await bundleEntry('index', 'src/js/index.ts', alias, { formats: ['esm'], dir, platform: 'node', transform });

@@ -63,10 +63,10 @@ int labelNode(uint32_t graph, uint32_t id) {
 void abandonLoop(uint32_t graph) { fromAddress<Graph>(graph)->abandonLoop(); }
 
 /// -> address.
-int createSession(uint32_t graph, uint32_t entropyLow, uint32_t entropyHigh, bool reassociates) {
+int createSession(uint32_t graph, uint32_t entropyLow, uint32_t entropyHigh, int rounding) {
   return guarded([=] {
     const uint64_t entropy = entropyLow | (uint64_t{entropyHigh} << 32);
-    Writer().number(addressOf(new Session(*fromAddress<Graph>(graph), entropy, reassociates)));
+    Writer().number(addressOf(new Session(*fromAddress<Graph>(graph), entropy, static_cast<Rounding>(rounding))));
   });
 }
 

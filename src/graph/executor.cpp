@@ -7,8 +7,9 @@
 
 namespace tensorcast {
 
-Executor::Executor(const Graph& graph, Plan& plan, SessionState& state, uint64_t maxIterations)
-    : graph_(graph),
+Executor::Executor(const Context& context, const Graph& graph, Plan& plan, SessionState& state, uint64_t maxIterations)
+    : context_(context),
+      graph_(graph),
       plan_(plan),
       state_(state),
       maxIterations_(maxIterations),
@@ -79,7 +80,7 @@ void Executor::release(std::span<const Step> steps) {
 Call Executor::callOf(const Step& step) {
   arguments_.clear();
   for (const Slot input : step.inputs) arguments_.push_back(&values_[input]);
-  return {arguments_, step.target, step.attributes};
+  return {.inputs = arguments_, .target = step.target, .attributes = step.attributes, .context = context_};
 }
 
 bool Executor::isLargeElementwise(const Step& step) const {

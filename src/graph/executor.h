@@ -11,7 +11,7 @@ namespace tensorcast {
 /// One run of a plan.
 class Executor {
  public:
-  Executor(const Graph& graph, Plan& plan, SessionState& state, uint64_t maxIterations);
+  Executor(const Context& context, const Graph& graph, Plan& plan, SessionState& state, uint64_t maxIterations);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   ~Executor();
@@ -43,6 +43,7 @@ class Executor {
   Tensor assign(const Step& step, const Tensor& value);
   const Tensor& valueOf(NodeId variable);
 
+  const Context& context_;
   const Graph& graph_;
   Plan& plan_;
   SessionState& state_;

@@ -44,9 +44,9 @@ void checkFeed(const Graph& graph, NodeId id, const Tensor& value) {
 
 }  // namespace
 
-Session::Session(Graph& graph, uint64_t entropy, bool reassociates)
+Session::Session(Graph& graph, uint64_t entropy, Rounding rounding)
     : graph_(graph),
-      reassociates_(reassociates),
+      rounding_(rounding),
       state_(std::make_unique<SessionState>()),
       constants_(std::make_unique<ConstantCache>()) {
   state_->entropy = entropy;
@@ -76,7 +76,7 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
   const int64_t liveBefore = memoryUse().liveBytes;
   constants_->giveBack(graph_);
   auto plan = std::make_unique<Plan>(graph_, fetches, fed, *constants_);
-  optimize(*plan, graph_, *constants_, reassociates_);
+  optimize(*plan, graph_, *constants_, rounding_);
   plan->schedule();
   plans_.push_back(std::move(plan));
   while ((constants_->sweep() > kCacheBytes && plans_.size() > 1) || plans_.size() > kMostPlans) {
@@ -90,8 +90,10 @@ Results Session::run(std::span<const NodeId> fetches, std::span<const NodeId> fe
                      uint64_t maxIterations, Profile* profile) {
   for (size_t i = 0; i < fed.size(); ++i) checkFeed(graph_, fed[i], feeds[i]);
   const bool hadPlans = !plans_.empty();
+  Context context = mainContext();
+  context.relaxed = rounding_ == Rounding::Relaxed;
   try {
-    Results results = Executor(graph_, planFor(fetches, fed), *state_, maxIterations).run(feeds, profile);
+    Results results = Executor(context, graph_, planFor(fetches, fed), *state_, maxIterations).run(feeds, profile);
     state_->finishRun(true);
     return results;
   } catch (const Error& error) {

@@ -62,6 +62,15 @@ TC_INLINE Vec<T> splat(T value) {
   return as<T>(Vec<Bits<T>>{} + std::bit_cast<Bits<T>>(value));
 }
 
+/// a * b + sum. Only in the module of relaxed kernels may it round once, and not twice.
+template <class V>
+TC_INLINE V multiplyAdd(V a, V b, V sum) {
+#ifdef __wasm_relaxed_simd__
+  if constexpr (std::is_same_v<Lane<V>, float>) return wasm_f32x4_relaxed_madd(a, b, sum);
+#endif
+  return sum + a * b;
+}
+
 /// Keeps LLVM from deriving a pointer from a counter, or making one for each offset, which costs registers.
 template <class T>
 TC_INLINE void advance(T*& pointer, size_t elements) {

@@ -33,6 +33,7 @@ async function* sampleResults(tf, readFile) {
   const paths = ['saved_model.pb', 'variables/variables.index', 'variables/variables.data-00000-of-00001'];
   const model = await tf.loadModel(
     new Map(await Promise.all(paths.map(async (path) => [path, await bytesOf(`digits-cnn/${path}`)]))),
+    { reproducible: true },
   );
   const pixels = tf.cast(tf.readNpz(await bytesOf('digits-test.npz')).get('pixels'), 'float32');
   const { scores } = model.run(tf.reshape(pixels, [-1, 8, 8, 1]));

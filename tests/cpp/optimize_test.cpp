@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Network, "a model keeps one copy of its weights, and can still 
   const size_t bytes = memoryUse().liveBytes - before;
   const NodeId y = graph.add({.kind = NodeKind::Op, .name = "y", .inputs = {x.node, filter}, .op = &op("conv2d")});
   const NodeId z = graph.add({.kind = NodeKind::Op, .name = "z", .inputs = {y}, .op = &op("tanh")});
-  Session session(graph, 1, true);
+  Session session(graph, 1, Rounding::Reassociated);
   const auto fetch = [&](NodeId node) { return session.run(std::vector{node}, fed, feeds)[0]; };
   for (const NodeId node : {y, z, y}) {
     fetch(node);

@@ -2,12 +2,14 @@
 // JavaScript. So it needs nothing but the shared memory and a stack, and the rest of the core needs no locks.
 
 #include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
 #include "bindings/channel.h"
+#include "bindings/threads/patience.h"
 
 namespace tensorcast {
 namespace {
@@ -25,35 +27,48 @@ struct Job {
   bool running;
   alignas(64) std::atomic<int32_t> unclaimed;
   std::atomic<int32_t> unfinished, sleepers;
+  /// Workers take pieces from the back, and the caller from the front. Each then tends to get the same part of one
+  /// layer after another, which is still in its own cache.
+  std::atomic<size_t> back;
 } job;
+
+Patience patience;
 
 int32_t* addressOfUnclaimed() { return reinterpret_cast<int32_t*>(&job.unclaimed); }
 
-void runPieces(size_t thread) {
+/// Gives how many it ran.
+size_t runPieces(size_t thread) {
+  size_t ran = 0;
   for (int32_t left = job.unclaimed; left > 0;) {
     if (!job.unclaimed.compare_exchange_weak(left, left - 1)) continue;
-    const size_t begin = (job.pieces - left) * job.pieceSize;
+    const size_t begin = (thread == 0 ? ran : --job.back) * job.pieceSize;
     job.work.task(job.work.closure, begin, begin + std::min(job.pieceSize, job.work.count - begin), thread);
     --job.unfinished;
+    ++ran;
     left = job.unclaimed;
   }
+  return ran;
 }
 
 void share(const Context::Work& work) {
-  if (job.running) return work.task(work.closure, 0, work.count, 0);
+  // `job.running` is tested first, since a worker may come here, and has no clock.
+  const double began = job.running ? 0 : emscripten_get_now();
+  if (job.running || !patience.allowsSharing(began)) return work.task(work.closure, 0, work.count, 0);
   const size_t grains = (work.count - 1) / work.grain + 1;
   job.running = true;
   job.work = work;
   job.pieceSize = ((grains - 1) / (mainContext().threads() * kPiecesPerThread) + 1) * work.grain;
-  job.pieces = (work.count - 1) / job.pieceSize + 1;
+  job.back = job.pieces = (work.count - 1) / job.pieceSize + 1;
   job.unfinished = static_cast<int32_t>(job.pieces);
   job.unclaimed = static_cast<int32_t>(job.pieces);
   if (job.sleepers > 0) __builtin_wasm_memory_atomic_notify(addressOfUnclaimed(), UINT32_MAX);
-  runPieces(0);
+  const size_t ownPieces = runPieces(0);
+  const double ranOut = emscripten_get_now();
   // A page's main thread may not sleep.
   while (job.unfinished > 0) {
   }
   job.running = false;
+  patience.note(ownPieces, began, ranOut, emscripten_get_now());
 }
 
 [[noreturn, gnu::noinline]] void serve(size_t thread) {

@@ -6,6 +6,7 @@
 #include "kernels/elementwise/arithmetic.h"
 #include "kernels/layers/block.h"
 #include "kernels/layers/winograd.h"
+#include "kernels/relaxed/relaxed.h"
 #include "ops/layers/convolution.h"
 
 namespace tensorcast {
@@ -38,16 +39,17 @@ struct Placed {
 
   Tensor allocate() const { return output.hasValue() ? output : Tensor::allocate(output.dtype, output.shape); }
 
-  Depthwise depthwise(const Epilogue& epilogue) const {
-    return {DType::Float32, window, static_cast<size_t>(output.shape[3]), layer->weights.data(), epilogue};
+  Depthwise depthwise(const Context& context, const Epilogue& epilogue) const {
+    return {DType::Float32,        window,   static_cast<size_t>(output.shape[3]),
+            layer->weights.data(), epilogue, context.relaxed ? relaxedDepthwiseRow : depthwise_row::convolve<float>};
   }
 
   Tensor run(const Context& context, const Tensor& input, const Epilogue& epilogue, const std::byte* addend) const {
     Tensor result = allocate();
     if (result.size() == 0) return result;
     if (layer->isDepthwise()) {
-      depthwise(epilogue).run(context, result.data(), PixelStrides::dense(window, output.shape[3]), input.data(),
-                              addend);
+      depthwise(context, epilogue)
+          .run(context, result.data(), PixelStrides::dense(window, output.shape[3]), input.data(), addend);
     } else if (const Winograd quicker{window, *layer->packed, epilogue}; layer->reassociates && quicker.pays()) {
       quicker.run(context, result.data(), input.data(), addend);
     } else {
@@ -85,7 +87,7 @@ Tensor runBlock(const Context& context, std::span<const Placed> placed, size_t m
     around[i < middle ? 0 : 1] = &convolutions[i].emplace(context, placed[i].window, *layer.packed, layer.epilogue);
   }
   Tensor result = placed.back().allocate();
-  Block{around[0], placed[middle].depthwise(placed[middle].layer->epilogue), around[1],
+  Block{around[0], placed[middle].depthwise(context, placed[middle].layer->epilogue), around[1],
         static_cast<size_t>(result.shape[3])}
       .run(context, result.data(), input.data(), addend);
   return result;

@@ -39,8 +39,13 @@ size_t contractedAxes(std::string_view equation) {
 
 class Optimizer {
  public:
-  Optimizer(Plan& plan, Graph& graph, ConstantCache& constants, bool reassociates)
-      : plan_(plan), graph_(graph), constants_(constants), reassociates_(reassociates), flow_(plan) {}
+  Optimizer(Plan& plan, Graph& graph, ConstantCache& constants, Rounding rounding)
+      : plan_(plan),
+        graph_(graph),
+        constants_(constants),
+        reassociates_(rounding != Rounding::Eager),
+        relaxed_(rounding == Rounding::Relaxed),
+        flow_(plan) {}
 
   void run() {
     for (Step& step : plan_.steps) {
@@ -155,7 +160,8 @@ class Optimizer {
     }
     if (node != kNoNode) layer.packed = constants_.findPacked(node, weighing.sizes);
     if (layer.packed == nullptr) {
-      layer.packed = std::make_shared<PackedFilter>(denseKernel(DType::Float32, weighing.sizes), weighing.sizes, view);
+      layer.packed =
+          std::make_shared<PackedFilter>(denseKernel(DType::Float32, weighing.sizes, relaxed_), weighing.sizes, view);
     }
     if (node == kNoNode) return;
     // The weights may be a view of a constant, whose copy can go if nothing else has it.
@@ -200,7 +206,7 @@ class Optimizer {
   Plan& plan_;
   Graph& graph_;
   ConstantCache& constants_;
-  bool reassociates_;
+  bool reassociates_, relaxed_;
   Dataflow flow_;
 };
 
@@ -214,9 +220,9 @@ void runPass(Plan& plan, void (*pass)(Dataflow&, Step&)) {
 
 }  // namespace
 
-void optimize(Plan& plan, Graph& graph, ConstantCache& constants, bool reassociates) {
-  if (reassociates) runPass(plan, fuseGelu);
-  Optimizer(plan, graph, constants, reassociates).run();
+void optimize(Plan& plan, Graph& graph, ConstantCache& constants, Rounding rounding) {
+  if (rounding != Rounding::Eager) runPass(plan, fuseGelu);
+  Optimizer(plan, graph, constants, rounding).run();
 }
 
 }  // namespace tensorcast

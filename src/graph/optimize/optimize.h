@@ -1,11 +1,12 @@
 #pragma once
 
 #include "graph/plan.h"
+#include "tensorcast/session.h"
 
 namespace tensorcast {
 
-/// Rewrites a plan's steps before they are scheduled. The results keep their bits unless it `reassociates`, in which
-/// case the cache may also take over the graph's weights.
-void optimize(Plan& plan, Graph& graph, ConstantCache& constants, bool reassociates);
+/// Rewrites a plan's steps before they are scheduled. Unless the rounding is Eager, the cache may take over the graph's
+/// weights.
+void optimize(Plan& plan, Graph& graph, ConstantCache& constants, Rounding rounding);
 
 }  // namespace tensorcast

@@ -22,6 +22,10 @@ export interface RunOptions {
   maxIterations?: number;
 }
 
+/** In the order of the core's Rounding, in include/tensorcast/session.h. */
+const ROUNDINGS = ['eager', 'reassociated', 'relaxed'] as const;
+type Rounding = (typeof ROUNDINGS)[number];
+
 const MAX_ITERATIONS = 10_000_000;
 
 function runInCore(
@@ -58,16 +62,18 @@ export class Session extends Owned {
 
   /** Inside `asDefault`, the graph may be left out. */
   constructor(graph?: Graph);
-  /** A loaded model's session `reassociates`: it may fold arithmetic into weights. @internal */
-  constructor(graph: Graph, reassociates: boolean);
-  constructor(graph?: Graph, reassociates?: boolean) {
+  /** A loaded model's session may round otherwise than eager calls. @internal */
+  constructor(graph: Graph, rounding: Rounding);
+  constructor(graph?: Graph, rounding: Rounding = 'eager') {
     super();
     const chosen = graph ?? defaultGraph();
     if (!(chosen instanceof Graph)) refuse('INVALID_ARGUMENT', 'Session', `expected a Graph, not ${describe(graph)}`);
     const address = chosen.builder.handle.addressFor('Session');
     const [low, high] = crypto.getRandomValues(new Uint32Array(2));
     this.graph = chosen;
-    this.#handle = new Handle('Session', () => core.createSession(address, low, high, reassociates === true));
+    this.#handle = new Handle('Session', () =>
+      core.createSession(address, low, high, Math.max(ROUNDINGS.indexOf(rounding), 0)),
+    );
   }
 
   /**

@@ -9,10 +9,15 @@ import type { Program, Restore } from './program.js';
 export interface LoadOptions extends SourceOptions {
   /** Chooses among the graphs of a SavedModel. The default is its only one, or else `['serve']`. */
   tags?: string | readonly string[];
+  /**
+   * Gives the same bits on every engine and processor. Without it, products use fused multiply-add where the engine has
+   * it, which is faster, and may change their last bits.
+   */
+  reproducible?: boolean;
 }
 
 /** The options that are not those of the source. */
-export const LOAD_OPTIONS = ['tags'] as const;
+export const LOAD_OPTIONS = ['tags', 'reproducible'] as const;
 
 /** The file that says what a model is. */
 export interface MainFile extends LoadedFile {

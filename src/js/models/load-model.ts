@@ -6,9 +6,10 @@ import type { Program } from './program.js';
 import { describeUnsupported } from './program.js';
 import { readModel } from './read-model.js';
 
-export function modelOf(caller: string, program: Program): Model {
+/** The package's own measurements of a model are `reproducible`, so that what they decide is the same everywhere. */
+export function modelOf(caller: string, program: Program, reproducible = true): Model {
   const built = program.build(caller);
-  const model = new Model(built, program.metadata);
+  const model = new Model(built, program.metadata, reproducible);
   try {
     if (!built.isUsable()) {
       const lacking = [built.main, ...built.signatures.values()].flatMap(
@@ -29,5 +30,6 @@ export function modelOf(caller: string, program: Program): Model {
  * signatures can run, with all the ops that they lack.
  */
 export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
-  return modelOf('loadModel', (await readModel('loadModel', source, options)).program);
+  const { program } = await readModel('loadModel', source, options);
+  return modelOf('loadModel', program, options?.reproducible ?? false);
 }

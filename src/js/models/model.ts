@@ -4,6 +4,7 @@ import type { TensorLike } from '../graph/operand-types.js';
 import type { ProfileEntry } from '../graph/profile.js';
 import { Session } from '../graph/session.js';
 import { checkOptions } from '../runtime/arguments.js';
+import { installRelaxedKernels } from '../runtime/core/relaxed.js';
 import { describe, type ErrorCode, refuse, rethrow, TensorcastError, tagOf } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
 import { dispose } from '../runtime/scope.js';
@@ -55,7 +56,7 @@ export class Model extends Owned {
   #initialized = 0;
 
   /** It takes the graph over. @internal */
-  constructor(program: ProgramGraph, metadata: ModelMetadata = {}) {
+  constructor(program: ProgramGraph, metadata: ModelMetadata = {}, reproducible = true) {
     super();
     if (!program?.graph) refuse('INVALID_ARGUMENT', 'Model', 'get a model from await loadModel(source), not new');
     const { graph, signatures, main } = program;
@@ -67,7 +68,8 @@ export class Model extends Owned {
     for (const { inputs, outputs } of [main, ...signatures.values()]) {
       for (const [name, node] of [...inputs, ...outputs]) graph.builder.label(node, name);
     }
-    this.#loaded = { program, session: new Session(graph, true) };
+    const rounding = !reproducible && installRelaxedKernels() ? 'relaxed' : 'reassociated';
+    this.#loaded = { program, session: new Session(graph, rounding) };
     program.finishLoading?.();
   }
 

@@ -9,10 +9,10 @@ import { Loader } from '../formats/sources/loader.js';
 import { archiveEntry } from '../formats/sources/memory.js';
 import { checkSourceOptions } from '../formats/sources/options.js';
 import type { ModelSource } from '../formats/sources/source.js';
+import { entriesOf } from '../formats/sources/source.js';
 import { describe, refuse } from '../runtime/errors.js';
 import type { LoadOptions, MainFile } from './frontend.js';
 import { LOAD_OPTIONS } from './frontend.js';
-import { entriesOf } from '../formats/sources/source.js';
 import { FRONTENDS } from './frontends/index.js';
 import type { Program } from './program.js';
 import { refuseFormat } from './refuse-format.js';
@@ -75,7 +75,10 @@ export async function readModel(
   options?: LoadOptions,
 ): Promise<{ program: Program; byteLength: number }> {
   const checked = checkSourceOptions(caller, options, LOAD_OPTIONS);
-  const { tags = [] } = checked;
+  const { tags = [], reproducible = false } = checked;
+  if (typeof reproducible !== 'boolean') {
+    refuse('INVALID_ARGUMENT', caller, `reproducible must be true or false, not ${describe(reproducible)}`);
+  }
   if (![tags].flat().every((tag) => typeof tag === 'string')) {
     refuse('INVALID_ARGUMENT', caller, `tags must be a list of strings, not ${describe(tags)}`);
   }

@@ -91,15 +91,16 @@ void Convolution::run(std::byte* out, const std::byte* in, const std::byte* adde
   const size_t tiles = (pixels + kTilePixels - 1) / kTilePixels;
   const size_t grain = grainFor(uint64_t{kTilePixels} * sizes.products() * std::min(blockColumns_, sizes.columns));
   // With so few pixels, reading the filter is all the work.
-  const bool backward = tiles == 1 && context_.threads() == 1 && filter_.turnAround();
+  const bool backward = tiles == 1 && filter_.turnAround();
   context_.parallelFor(blocks() * tiles, grain, [&](size_t begin, size_t end, size_t thread) {
+    const size_t mirror = begin + end - 1;
     while (begin < end) {
       const size_t count = std::min(end - begin, tiles - begin % tiles);
       const size_t first = begin % tiles * kTilePixels;
       const size_t offset = first * sizes.outputChannels() * widthOf(filter_.kernel().output);
       runBlock({out + offset, addend == nullptr ? nullptr : addend + offset, sizes.outputChannels(), in, first,
                 std::min(pixels, first + count * kTilePixels), thread},
-               backward ? blocks() - 1 - begin : begin / tiles);
+               backward ? mirror - begin : begin / tiles);
       begin += count;
     }
   });

@@ -150,7 +150,7 @@ void copyPatches(std::byte* out, const Patches& patches, size_t width, const std
 void convolve(const Context& context, const ConvolutionPlan& plan, std::byte* out, const std::byte* in,
               std::byte* filter) {
   if (!plan.isDepthwise()) {
-    const PackedFilter packed(denseKernel(plan.dtype, plan.filter), plan.filter,
+    const PackedFilter packed(denseKernel(plan.dtype, plan.filter, context.relaxed), plan.filter,
                               FilterView::dense(filter, plan.filter));
     return Convolution(context, plan.window, packed).run(out, in);
   }
@@ -174,7 +174,7 @@ void convolveTransposed(const Context& context, const ConvolutionPlan& plan, std
     taps.groupStride = forward.columns;
     const FilterSizes sizes{static_cast<size_t>(window.y.taps), static_cast<size_t>(window.x.taps), forward.columns,
                             forward.depth, forward.groups};
-    const PackedFilter packed(denseKernel(plan.dtype, sizes), sizes, taps);
+    const PackedFilter packed(denseKernel(plan.dtype, sizes, context.relaxed), sizes, taps);
     Convolution(context, window, packed).scatter(to, strides, gradient);
   };
   forEachPhase(plan.window, out, forward.inputChannels(), widthOf(plan.dtype), filter,

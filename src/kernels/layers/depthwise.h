@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/layers/window.h"
-#include "kernels/products/epilogue.h"
+#include "kernels/layers/depthwise_row.h"
 #include "tensorcast/context.h"
 #include "tensorcast/dtype.h"
 
@@ -15,6 +14,8 @@ struct Depthwise {
   /// As [height, width, channels].
   const std::byte* filter;
   Epilogue epilogue = {};
+  /// Or else the relaxed ones.
+  void (*floatLoops)(const DepthwiseRow<float>&) = depthwise_row::convolve<float>;
 
   /// Computes the whole output, to which `addend` is added unless it is null.
   void run(const Context& context, std::byte* out, const PixelStrides& strides, const std::byte* in,

@@ -6,6 +6,7 @@
 
 #include "kernels/pipeline/loop.h"
 #include "kernels/products/dense_kernels.h"
+#include "kernels/products/dense_packing.h"
 
 namespace tensorcast {
 namespace {
@@ -193,8 +194,8 @@ bool Winograd::pays() const {
     return axis.taps == 3 && axis.stride == 1 && axis.dilation == 1 && axis.output >= kLeastSide;
   };
   const FilterSizes& sizes = filter.sizes();
-  return &filter.kernel() == &denseKernel(DType::Float32, sizes) && fits(window.y) && fits(window.x) &&
-         sizes.groups == 1 && sizes.depth % kStep == 0 && sizes.columns % kPanelColumns == 0 &&
+  return filter.kernel().pack == packDense && fits(window.y) && fits(window.x) && sizes.groups == 1 &&
+         sizes.depth % kStep == 0 && sizes.columns % kPanelColumns == 0 &&
          std::min(sizes.depth, sizes.columns) >= kLeastChannels;
 }
 

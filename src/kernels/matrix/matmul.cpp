@@ -3,63 +3,31 @@
 #include <cstring>
 #include <optional>
 
+#include "kernels/matrix/block_tile.h"
 #include "kernels/movement/copy.h"
 #include "kernels/reduce/reduce_loops.h"
+#include "kernels/relaxed/relaxed.h"
 
 namespace tensorcast {
 namespace {
 
-using namespace simd;
+using namespace block_tile;
 
-// The register tile. x86 has 16 vector registers, and the engine keeps two of them.
-constexpr size_t kTileRows = 4;
-constexpr size_t kTileVectors = 2;
-template <class T>
-constexpr size_t kTileColumns = kTileVectors * kLanes<T>;
-
-// A sliver of B stays in the level-1 cache while a block of A streams from level 2.
-constexpr size_t kBlockDepth = 256;
 constexpr size_t kBlockRows = 64;
 constexpr size_t kBlockColumns = 512;
-/// Padded so that the rows of a tile fall in different cache sets.
-constexpr size_t kPackedStride = kBlockDepth + 16;
 
 template <class T>
 const T* elementAt(MatrixView matrix, size_t row, size_t column) {
   return reinterpret_cast<const T*>(matrix.data) + row * matrix.rowStride + column * matrix.columnStride;
 }
 
-/// Adds one tile of the product of packed blocks to `out`.
 template <class T>
-[[gnu::noinline]] void multiplyTile(T* out, size_t outStride, const T* a, const T* b, size_t depth) {
-  Vec<T> sums[kTileRows][kTileVectors] = {};
-  const auto accumulate = [&](size_t k) __attribute__((always_inline)) {
-    Vec<T> right[kTileVectors];
-    TC_UNROLL for (size_t j = 0; j < kTileVectors; ++j) right[j] = load(b + k * kTileColumns<T> + j * kLanes<T>);
-    TC_UNROLL for (size_t i = 0; i < kTileRows; ++i) {
-      const Vec<T> left = splat(a[i * kPackedStride + k]);
-      TC_UNROLL for (size_t j = 0; j < kTileVectors; ++j) sums[i][j] += left * right[j];
-    }
-  };
-  for (const T* const last = a + depth - 1; a <= last; a += 2, b += 2 * kTileColumns<T>) {
-    accumulate(0);
-    // Without a branch between the steps, Node 20 does the loads of both first, and runs out of registers.
-    if (a == last) break;
-    accumulate(1);
-    // Keeps LLVM from deriving `b` from a counter, which costs more than stepping it.
-    asm("" : "+r"(b));
-  }
-  TC_UNROLL for (size_t i = 0; i < kTileRows; ++i) {
-    TC_UNROLL for (size_t j = 0; j < kTileVectors; ++j) {
-      T* to = out + i * outStride + j * kLanes<T>;
-      store(to, load(to) + sums[i][j]);
-    }
-  }
-}
+using TileLoop = void (*)(T* out, size_t outStride, const T* a, const T* b, size_t depth);
 
 /// For a tile that the edge of the product cuts.
 template <class T>
-void multiplyPartOfTile(T* out, size_t outStride, const T* a, const T* b, size_t depth, size_t rows, size_t columns) {
+void multiplyPartOfTile(TileLoop<T> multiplyTile, T* out, size_t outStride, const T* a, const T* b, size_t depth,
+                        size_t rows, size_t columns) {
   T tile[kTileRows][kTileColumns<T>] = {};
   multiplyTile(tile[0], kTileColumns<T>, a, b, depth);
   for (size_t i = 0; i < rows; ++i) {
@@ -111,8 +79,8 @@ void addWeightedRows(T* out, const T* weights, size_t weightStride, const T* b, 
 }
 
 template <class T>
-void addInBlocks(T* out, size_t outStride, MatrixView a, MatrixView b, const ProductSizes& sizes, T* packedA,
-                 T* packedB) {
+void addInBlocks(TileLoop<T> multiplyTile, T* out, size_t outStride, MatrixView a, MatrixView b,
+                 const ProductSizes& sizes, T* packedA, T* packedB) {
   constexpr size_t kColumns = kTileColumns<T>;
   for (size_t left = 0; left < sizes.columns; left += kBlockColumns) {
     const size_t columns = std::min(kBlockColumns, sizes.columns - left);
@@ -133,7 +101,7 @@ void addInBlocks(T* out, size_t outStride, MatrixView a, MatrixView b, const Pro
             if (i + kTileRows <= rows && j + kColumns <= columns) {
               multiplyTile(tile, outStride, packedA + i * kPackedStride, packedB + j * depth, depth);
             } else {
-              multiplyPartOfTile(tile, outStride, packedA + i * kPackedStride, packedB + j * depth, depth,
+              multiplyPartOfTile(multiplyTile, tile, outStride, packedA + i * kPackedStride, packedB + j * depth, depth,
                                  std::min(kTileRows, rows - i), std::min(kColumns, columns - j));
             }
           }
@@ -190,7 +158,8 @@ TC_INLINE void withElements(DType dtype, std::byte* data, Visit visit) {
 
 }  // namespace
 
-BlockMultiplier::BlockMultiplier(const Context& context, DType dtype, const ProductSizes& largest) : dtype_(dtype) {
+BlockMultiplier::BlockMultiplier(const Context& context, DType dtype, const ProductSizes& largest)
+    : dtype_(dtype), floatTile_(context.relaxed ? relaxedBlockTile : block_tile::multiply<float>) {
   const size_t width = widthOf(dtype);
   const size_t columns = std::min(kBlockColumns, roundUp(largest.columns, kTileVectors * sizeof(v128_t) / width));
   leftBytes_ = std::min(kBlockRows, roundUp(largest.rows, kTileRows)) * kPackedStride * width;
@@ -203,7 +172,10 @@ void BlockMultiplier::add(std::byte* out, size_t outStride, MatrixView a, Matrix
                           size_t thread) const {
   std::byte* const packed = packed_.data() + thread * threadBytes_;
   withElements(dtype_, out, [&]<class T>(T* to) {
-    addInBlocks(to, outStride, a, b, sizes, reinterpret_cast<T*>(packed), reinterpret_cast<T*>(packed + leftBytes_));
+    TileLoop<T> loop = block_tile::multiply<T>;
+    if constexpr (std::is_same_v<T, float>) loop = floatTile_;
+    addInBlocks(loop, to, outStride, a, b, sizes, reinterpret_cast<T*>(packed),
+                reinterpret_cast<T*>(packed + leftBytes_));
   });
 }
 

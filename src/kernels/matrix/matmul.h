@@ -27,6 +27,7 @@ class BlockMultiplier {
 
  private:
   DType dtype_;
+  void (*floatTile_)(float* out, size_t outStride, const float* a, const float* b, size_t depth);
   size_t leftBytes_, threadBytes_;
   Buffer packed_;
 };

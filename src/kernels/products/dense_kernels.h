@@ -8,7 +8,8 @@ namespace tensorcast {
 /// Their panels are [tap][depth][column], with this many bytes of columns.
 inline constexpr size_t kPanelBytes = 32;
 
-/// The kernel for a filter of float32, float64 or int32. Only float32 has an epilogue.
-const ProductKernel& denseKernel(DType dtype, const FilterSizes& sizes);
+/// The kernel for a filter of float32, float64 or int32. Only float32 has an epilogue. A `relaxed` one may use fused
+/// multiply-add.
+const ProductKernel& denseKernel(DType dtype, const FilterSizes& sizes, bool relaxed = false);
 
 }  // namespace tensorcast

@@ -139,7 +139,7 @@ Labels joined(Labels first, const Labels& second) {
 
 /// Multiplies two terms, and sums over every label that `isNeeded` does not hold for.
 template <class IsNeeded>
-Term contract(const Term& a, const Term& b, IsNeeded isNeeded) {
+Term contract(const Context& context, const Term& a, const Term& b, IsNeeded isNeeded) {
   Labels batch, rows, depth, columns;
   const auto place = [&](int32_t label) {
     const bool shared = has(a.labels, label) && has(b.labels, label);
@@ -165,7 +165,9 @@ Term contract(const Term& a, const Term& b, IsNeeded isNeeded) {
   };
   const Tensor left = asMatrices(a, rows, depth, true);
   const Tensor right = asMatrices(b, depth, columns, false);
-  Tensor product = compose(depth.rank() == 0 ? "multiply" : "matmul", {&left, &right});
+  const Tensor* operands[] = {&left, &right};
+  Tensor product =
+      execute(*findOp(depth.rank() == 0 ? "multiply" : "matmul"), {.inputs = operands, .context = context});
   product.shape.erase(batch.rank());
   product.shape.erase(batch.rank());
   return {reshaped(product, joined(product.shape, freeSizes)), joined(joined(batch, rows), columns)};
@@ -194,7 +196,7 @@ void einsumKernel(const Call& call, Results& results) {
   const auto termAt = [&](size_t i) { return Term{converted(call[i], computeType(call.dtype())), equation.inputs[i]}; };
   Term term = termAt(0);
   for (size_t next = 1; next < call.inputs.size(); ++next) {
-    term = contract(term, termAt(next), [&](int32_t label) {
+    term = contract(call.context, term, termAt(next), [&](int32_t label) {
       const auto hasLabel = [label](const Labels& labels) { return has(labels, label); };
       return hasLabel(equation.output) || std::ranges::any_of(std::span(equation.inputs).subspan(next + 1), hasLabel);
     });

@@ -37,7 +37,7 @@ Both Network::perChannel(const char* name, const Both& x) {
 
 Outcome Network::runAsModel(NodeId fetch) const {
   Graph own = graph;
-  Session session(own, 1, true);
+  Session session(own, 1, Rounding::Relaxed);
   Profile profile{[] { return 0.0; }};
   session.run(std::vector{fetch}, fed, feeds, UINT64_MAX, &profile);
   const size_t before = memoryUse().peakBytes = memoryUse().liveBytes;

@@ -1,5 +1,6 @@
 import { checkInteger } from '../arguments.js';
 import { core } from '../core/core.js';
+import { installRelaxedKernels } from '../core/relaxed.js';
 import { refuse } from '../errors.js';
 import { startNodeWorker, startWebWorker } from './workers.js';
 
@@ -33,7 +34,11 @@ function checkPlatform(): void {
 async function growTo(count: number): Promise<number> {
   if (count <= running) return running;
   const threaded = core as unknown as ThreadedCore;
-  const setup = { module: await WebAssembly.compile(threaded.wasmBinary), memory: threaded.wasmMemory };
+  const setup = {
+    module: await WebAssembly.compile(threaded.wasmBinary),
+    memory: threaded.wasmMemory,
+    relaxed: installRelaxedKernels(),
+  };
   const started = Array.from({ length: count - running }, async () => {
     const enter = await (inNode() ? startNodeWorker : startWebWorker)(setup).catch((error: unknown) =>
       refuse('UNSUPPORTED_ENGINE', CALLER, `a worker did not start: ${error}`),

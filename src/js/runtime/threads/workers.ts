@@ -1,9 +1,12 @@
 // Starts a worker in Node or on a page. Its script is text, so there is no file for a bundler to find.
+import type { RelaxedKernels } from '../core/relaxed.js';
 
 /** What a worker is sent first. It answers once it has an instance. */
 export interface WorkerSetup {
   readonly module: WebAssembly.Module;
   readonly memory: WebAssembly.Memory;
+  /** Each instance has a table of its own. */
+  readonly relaxed: RelaxedKernels | null;
 }
 
 /** Has a worker call the function at `entry` in the module's table, which never returns. */
@@ -19,6 +22,10 @@ const SCRIPT = `(port) => {
     }
     const { exports } = new WebAssembly.Instance(data.module, imports);
     table = Object.values(exports).find((value) => value instanceof WebAssembly.Table);
+    if (data.relaxed) {
+      const kernels = new WebAssembly.Instance(data.relaxed.module, { env: { memory: data.memory } }).exports;
+      for (const [name, slot] of data.relaxed.slots) table.set(slot, kernels[name]);
+    }
     port.postMessage(0);
   };
 }`;
