@@ -1,8 +1,12 @@
-// The axes before the last two are a batch, and broadcast.
+// The axes before the last two are a batch, and broadcast. quantized.matmul(a, b) multiplies codes exactly. It gives
+// int32 sums, which wrap, or with a factor the codes of the dtype asked for.
 
 #include "kernels/matrix/matmul.h"
 
+#include "kernels/integer/convolution.h"
+#include "kernels/movement/copy.h"
 #include "ops/families.h"
+#include "ops/integer/terms.h"
 #include "ops/rules.h"
 
 namespace tensorcast {
@@ -109,6 +113,50 @@ void multiplyComplex(const Tensor& result, const Call& call, const Operand& a, c
   }
 }
 
+/// Writes int32 sums unless there is a requantizer.
+void multiplyCodes(const Call& call, const Tensor& result, const Requantizer* requantizer) {
+  const Operand a(call, 0);
+  const Operand b(call, 1);
+  const Shape batch = broadcastShapes(a.batch, b.batch);
+  const Codes left = inputCodes(call, 0);
+  const Codes right = inputCodes(call, 1);
+  const auto depth = static_cast<size_t>(a.columns);
+  const auto columns = static_cast<size_t>(b.columns);
+  const size_t width = widthOf(left.dtype);
+  const bool stacked = b.batch.elements() == 1 && !a.transposed;
+  const size_t rows = stacked ? result.size() / columns : static_cast<size_t>(a.rows);
+  const PanelLayout layout{info(right.dtype).bits, depth, columns};
+  const Buffer panels(layout.bytes());
+  const Buffer byRows = a.transposed ? Buffer(int64_t{rows} * depth * width) : Buffer();
+  const IntegerConvolution product{{rows},     left, layout, panels.data(), right.zeroPoint - right.signedOffset(),
+                                   requantizer};
+  const std::byte* packed = nullptr;
+  for (size_t index = 0; index < result.size() / (rows * columns); ++index) {
+    const MatrixView first = a.at(call[0], index, batch);
+    const MatrixView second = b.at(call[1], index, batch);
+    if (std::exchange(packed, second.data) != second.data) {
+      layout.pack(panels.data(), {second.data, right.dtype, second.rowStride, second.columnStride});
+    }
+    if (a.transposed)
+      copyMatrix(byRows.data(), first.data, width, {rows, depth, first.rowStride, first.columnStride, depth});
+    product.run(call.context, result.data() + index * rows * columns * widthOf(result.dtype),
+                a.transposed ? byRows.data() : first.data);
+  }
+}
+
+void quantizedKernel(const Call& call, const Tensor& result) {
+  const bool givesSums = result.dtype == DType::Int32;
+  if (call[0].size() == 0) return fillWithNumber(result, givesSums ? 0 : outputCodes(call, result.dtype).zeroPoint);
+  if (givesSums) return multiplyCodes(call, result, nullptr);
+  const Tensor multiplier = Tensor::allocate(DType::Float32, {});
+  const Tensor bias = Tensor::allocate(DType::Int32, {});
+  *multiplier.data<float>() = factorOf(call, 0);
+  *bias.data<int32_t>() = 0;
+  const Requantizer requantizer(outputCodes(call, result.dtype), multiplier, bias,
+                                result.shape[result.shape.rank() - 1]);
+  multiplyCodes(call, result, &requantizer);
+}
+
 void matmulKernel(const Call& call, const Tensor& result) {
   const Operand a(call, 0);
   const Operand b(call, 1);
@@ -116,20 +164,33 @@ void matmulKernel(const Call& call, const Tensor& result) {
   if (a.columns == 0) return;
   if (result.dtype == DType::Complex64) return multiplyComplex<float>(result, call, a, b);
   if (result.dtype == DType::Complex128) return multiplyComplex<double>(result, call, a, b);
-  const DType compute = result.dtype == DType::Int16 ? DType::Int32 : computeType(result.dtype);
+  const bool isNarrow = kCodeTypes.has(result.dtype);
+  const DType compute = isNarrow ? DType::Int32 : computeType(result.dtype);
   const Tensor wide = workspaceFor(result, compute);
-  multiplyReal(call.context, wide, a, converted(call[0], compute), b, converted(call[1], compute));
+  if (isNarrow) {
+    multiplyCodes(call, wide, nullptr);
+  } else {
+    multiplyReal(call.context, wide, a, converted(call[0], compute), b, converted(call[1], compute));
+  }
   storeAs(result, wide);
 }
 
 constexpr OpDef kOps[] = {
     {.name = "matmul",
      .operands = 2,
-     .accepts = kFloats | kComplex | DTypeSet{DType::Int16, DType::Int32, DType::Int64},
+     .accepts = kFloats | kComplex | kSigned,
      .attributes = kAttributes<kTransposeA, kTransposeB>,
      .type = &kSameType,
      .shape = matmulShape,
      .kernel = matmulKernel},
+    {.name = "quantized.matmul",
+     .operands = 2,
+     .accepts = kCodeTypes,
+     .targets = kCodeTypes | DTypeSet{DType::Int32},
+     .attributes = kAttributes<kTransposeA, kTransposeB, kInputZeroPoints, kFactors, kZeroPoint, kClamp>,
+     .type = &kTargetType,
+     .shape = matmulShape,
+     .kernel = quantizedKernel},
 };
 
 const Family kFamily(kOps);

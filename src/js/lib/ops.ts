@@ -3,6 +3,7 @@
 export * from './ops/arrays.js';
 export * from './ops/elementwise.js';
 export * from './ops/images.js';
+export * from './ops/quantized.js';
 export * from './ops/random.js';
 export * from './ops/reductions.js';
 export * from './ops/values.js';

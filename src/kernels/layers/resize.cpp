@@ -13,12 +13,6 @@ namespace {
 
 using namespace simd;
 
-/// The input positions that one output position blends, with their weights.
-struct Blend {
-  size_t sources[4];
-  float weights[4];
-};
-
 size_t sourcesOf(Interpolation method) { return size_t{1} << static_cast<int>(method); }
 
 /// Keys's cubic, at a distance from 0 to 2. TensorFlow evaluates it in double and rounds it.
@@ -59,21 +53,6 @@ Blend blendAt(const Resizing& resizing, size_t position, float scale, size_t siz
   }
   return blend;
 }
-
-/// The blends of an axis.
-class Blends {
- public:
-  Blends(const Resizing& resizing, size_t in, size_t out) : storage_(int64_t{out} * sizeof(Blend)) {
-    const size_t ends = resizing.alignCorners && out > 1 ? 1 : 0;
-    const float scale = static_cast<float>(in - ends) / static_cast<float>(out - ends);
-    for (size_t i = 0; i < out; ++i) reinterpret_cast<Blend*>(storage_.data())[i] = blendAt(resizing, i, scale, in);
-  }
-
-  const Blend& operator[](size_t position) const { return reinterpret_cast<const Blend*>(storage_.data())[position]; }
-
- private:
-  Buffer storage_;
-};
 
 /// Writes compute(read) for `count` elements, where read(array) gives a vector or a number at the same position.
 template <class T, class Compute>
@@ -177,6 +156,12 @@ struct Rows {
 };
 
 }  // namespace
+
+Blends::Blends(const Resizing& resizing, size_t in, size_t out) : storage_(int64_t{out} * sizeof(Blend)) {
+  const size_t ends = resizing.alignCorners && out > 1 ? 1 : 0;
+  const float scale = static_cast<float>(in - ends) / static_cast<float>(out - ends);
+  for (size_t i = 0; i < out; ++i) reinterpret_cast<Blend*>(storage_.data())[i] = blendAt(resizing, i, scale, in);
+}
 
 void Resizing::run(const Context& context, DType dtype, std::byte* out, const std::byte* in) const {
   const Blends down(*this, inHeight, outHeight);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tensorcast/context.h"
-#include "tensorcast/dtype.h"
+#include "tensorcast/tensor.h"
 
 namespace tensorcast {
 
@@ -18,6 +18,23 @@ struct Resizing {
   void run(const Context& context, DType dtype, std::byte* out, const std::byte* in) const;
   /// The input's gradient, from the output's, in float32 or float64.
   void spread(const Context& context, DType dtype, std::byte* out, const std::byte* gradient) const;
+};
+
+/// The input positions that one output position blends, with their weights.
+struct Blend {
+  size_t sources[4];
+  float weights[4];
+};
+
+/// The blends of an axis.
+class Blends {
+ public:
+  Blends(const Resizing& resizing, size_t in, size_t out);
+
+  const Blend& operator[](size_t position) const { return reinterpret_cast<const Blend*>(storage_.data())[position]; }
+
+ private:
+  Buffer storage_;
 };
 
 }  // namespace tensorcast

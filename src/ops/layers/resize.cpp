@@ -1,10 +1,11 @@
 // resize(images, [height, width]) blends pixels into float32, and resizeNearest moves them. For either,
-// resize.gradient(gradient, the images' shape) takes the same attributes.
+// resize.gradient(gradient, the images' shape) takes the same attributes. quantized.resize blends codes bilinearly.
 // bandedProduct(images, weights, reads) resizes one axis by any filter: `weights` has a row for each new position, and
 // `reads` marks the entries of it that count.
 
 #include "kernels/layers/resize.h"
 
+#include "kernels/integer/resize.h"
 #include "kernels/layers/banded_product.h"
 #include "ops/families.h"
 #include "ops/layers/windows.h"
@@ -60,6 +61,12 @@ void resizeKernel(const Call& call, const Tensor& result) {
       .run(call.context, result.dtype, result.data(), converted(call[0], result.dtype).data());
 }
 
+void codesKernel(const Call& call, const Tensor& result) {
+  Resizing resizing = resizingOf(call, call[0].shape, result.shape);
+  resizing.method = Interpolation::Bilinear;
+  resizeCodes(call.context, resizing, result.dtype, result.data(), call[0].data());
+}
+
 void gradientKernel(const Call& call, const Tensor& result) {
   const DType compute = computeType(result.dtype);
   const Tensor wide = workspaceFor(result, compute);
@@ -107,6 +114,13 @@ constexpr OpDef kOps[] = {
      .type = &kSameType,
      .shape = resizedShape,
      .kernel = resizeKernel},
+    {.name = "quantized.resize",
+     .operands = 1,
+     .accepts = kCodeTypes,
+     .attributes = kAttributes<kAlignCorners, kHalfPixelCenters>,
+     .type = &kSameType,
+     .shape = resizedShape,
+     .kernel = codesKernel},
     {.name = "resize.gradient",
      .operands = 1,
      .accepts = kFloats,

@@ -1,0 +1,126 @@
+#include "kernels/integer/convolution.h"
+
+#include "kernels/integer/patch_rows.h"
+#include "kernels/movement/copy.h"
+#include "kernels/pipeline/loop.h"
+
+namespace tensorcast {
+namespace {
+
+using namespace simd;
+
+constexpr size_t kSumStride = PanelLayout::kStripColumns;
+/// So many products of two differences of bytes fit an int32.
+constexpr size_t kMostNarrowDepth = INT32_MAX / (UINT8_MAX * UINT8_MAX);
+
+template <class Code>
+[[gnu::noinline]] void gatherCodes(int16_t* rows, const PatchRows& patches, const PatchRows::Piece& piece,
+                                   const Codes& codes, const Code* in) {
+  const CodeReader<Code> read(codes);
+  const Code* const end = in + patches.inputElements();
+  patches.gather(rows, piece, [&](int16_t* to, size_t offset, size_t count) __attribute__((always_inline)) {
+    const Code* from = in + offset;
+    for (; count > 2 * kCodeLanes;
+         count -= 2 * kCodeLanes, advance(from, 2 * kCodeLanes), advance(to, 2 * kCodeLanes)) {
+      store(to, read(from));
+      store(to + kCodeLanes, read(from + kCodeLanes));
+    }
+    store(to, read(from, end));
+    if (count > kCodeLanes) store(to + kCodeLanes, read(from + kCodeLanes, end));
+  });
+}
+
+/// One thread's work on a convolution.
+class StripMultiplier {
+ public:
+  static bool needsDoubles(const IntegerConvolution& layer) {
+    if (layer.requantizer == nullptr) return false;
+    return layer.input.isWide() || layer.layout.bits == 16 || layer.requantizer->hasWideBias() ||
+           layer.layout.depth > kMostNarrowDepth;
+  }
+
+  StripMultiplier(const IntegerConvolution& layer, const int16_t* rows, size_t rowCount)
+      : layer_(layer), rows_(rows), rowCount_(rowCount) {}
+
+  /// `out` is the output of the first row.
+  void run(std::byte* out, const PanelLayout::Strip& strip) {
+    const PanelLayout& layout = layer_.layout;
+    const Requantizer* const requantizer = layer_.requantizer;
+    const size_t channel = strip.group * layout.columns + strip.left;
+    const size_t width = requantizer == nullptr ? sizeof(int32_t) : widthOf(requantizer->output().dtype);
+    const Requantizer::Block block{rowCount_, strip.columns,        kSumStride, layout.groups * layout.columns,
+                                   channel,   out + channel * width};
+    if (needsDoubles(layer_)) return runInDoubles(strip, block);
+    const int32_t* const bias = requantizer == nullptr ? kZeroSums : requantizer->bias(channel);
+    for (size_t top = 0; top < layout.depth; top += layout.blockDepth) {
+      multiply(wholeCodes(), strip, top, top == 0 ? bias : sums_);
+    }
+    removeZeroPoint(strip, 0, layout.depth);
+    if (requantizer != nullptr) return requantizer->finish(sums_, block);
+    copyMatrix(block.out, sums_, width, {block.rows, block.columns, kSumStride, 1, block.outStride});
+  }
+
+ private:
+  PanelCodes wholeCodes() const {
+    if (layer_.layout.bits == 16) return PanelCodes::Int16;
+    return layer_.layout.bits == 8 ? PanelCodes::Int8 : PanelCodes::Int4;
+  }
+
+  void multiply(PanelCodes codes, const PanelLayout::Strip& strip, size_t top, const int32_t* start) {
+    const PanelLayout& layout = layer_.layout;
+    multiplyPanels(codes, {rows_ + top, rowCount_, layout.evenDepth(), layer_.panels + layout.offsetOf(strip, top),
+                           strip.panels(), layout.pairsAt(top), sums_, start, start != sums_});
+  }
+
+  /// Makes the sums over the depths [top, bottom) those of the filter's differences from its zero point.
+  void removeZeroPoint(const PanelLayout::Strip& strip, size_t top, size_t bottom) {
+    if (layer_.filterZeroPoint == 0) return;
+    for (size_t i = 0; i < rowCount_; ++i) {
+      const auto rowSum = static_cast<uint32_t>(sumOfRow(rows_ + i * layer_.layout.evenDepth() + top, bottom - top));
+      const U32 excess = splat(rowSum * static_cast<uint32_t>(layer_.filterZeroPoint));
+      int32_t* const row = sums_ + i * kSumStride;
+      for (size_t j = 0; j < strip.columns; j += kLanes<int32_t>) store(row + j, bitsOf(load(row + j)) - excess);
+    }
+  }
+
+  /// For sums that may not fit an int32. Those of each block do, and doubles hold their total exactly.
+  void runInDoubles(const PanelLayout::Strip& strip, const Requantizer::Block& block) {
+    const PanelLayout& layout = layer_.layout;
+    alignas(16) double totals[PatchRows::kMostRows * kSumStride];
+    for (size_t top = 0; top < layout.depth; top += layout.blockDepth) {
+      multiply(layout.bits == 16 ? PanelCodes::LowBytes : wholeCodes(), strip, top, kZeroSums);
+      removeZeroPoint(strip, top, std::min(layout.depth, top + layout.blockDepth));
+      accumulate(totals, sums_, block, 1, top == 0);
+      if (layout.bits != 16) continue;
+      multiply(PanelCodes::HighBytes, strip, top, kZeroSums);
+      accumulate(totals, sums_, block, UINT8_MAX + 1, false);
+    }
+    layer_.requantizer->finish(totals, sums_, block);
+  }
+
+  const IntegerConvolution& layer_;
+  const int16_t* rows_;
+  size_t rowCount_;
+  alignas(16) int32_t sums_[PatchRows::kMostRows * kSumStride];
+};
+
+}  // namespace
+
+void IntegerConvolution::run(const Context& context, std::byte* out, const std::byte* in) const {
+  const PatchRows patches(window, layout);
+  const size_t rowsAtOnce = std::min(patches.rowsAtOnce(), window.outputPixels());
+  const int64_t threadBytes = (int64_t{rowsAtOnce} * patches.stride() + PatchRows::kSlack) * sizeof(int16_t);
+  const Buffer scratch(threadBytes * context.threads());
+  const size_t width = requantizer == nullptr ? sizeof(int32_t) : widthOf(requantizer->output().dtype);
+  patches.share(context, [&](const PatchRows::Piece& piece) {
+    auto* const rows = reinterpret_cast<int16_t*>(scratch.data() + piece.thread * threadBytes);
+    withCodeType(
+        input, [&]<class Code>(Code) { gatherCodes(rows, patches, piece, input, reinterpret_cast<const Code*>(in)); });
+    StripMultiplier multiplier(*this, rows, piece.count);
+    for (size_t strip = piece.firstStrip; strip < piece.lastStrip; ++strip) {
+      multiplier.run(out + piece.first * layout.groups * layout.columns * width, layout.strip(strip));
+    }
+  });
+}
+
+}  // namespace tensorcast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/integer/panels.h"
+
+/// The inner loops of every integer product: rows of int16, times one block of one strip of a packed filter.
+namespace tensorcast {
+
+/// How the codes in panels are read. The two halves of an int16 are apart where its products could overflow.
+enum class PanelCodes : uint8_t { Int4, Int8, Int16, HighBytes, LowBytes };
+
+/// The rows that are multiplied at once.
+inline constexpr size_t kTileRows = 4;
+
+struct PanelProduct {
+  const int16_t* rows;
+  size_t rowCount, rowStride;
+  const std::byte* panels;
+  size_t panelCount, pairs;
+  /// The rows of these two are PanelLayout::kStripColumns apart, unless every row has the same start.
+  int32_t* sums;
+  const int32_t* start;
+  bool startRepeats;
+};
+
+/// A start for sums that have none.
+extern const int32_t kZeroSums[PanelLayout::kStripColumns];
+
+/// Sets the sums to their start plus the products, modulo 2^32.
+void multiplyPanels(PanelCodes codes, const PanelProduct& product);
+
+/// The sum of `count` elements of a row.
+int32_t sumOfRow(const int16_t* row, size_t count);
+
+}  // namespace tensorcast
