@@ -1,6 +1,7 @@
 // The ops of detectors, on boxes given as (top, left, bottom, right).
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/boxes/crop.h"
 #include "kernels/boxes/suppression.h"
@@ -63,6 +64,8 @@ void cropKernel(const Call& call, const Tensor& result) {
 
 /// Fills the results out with zeros to the most that were asked for.
 constexpr Attribute<bool> kPadded{"padded"};
+/// TensorFlow Lite's rule: an overlap that reaches the threshold drops a box, in Soft-NMS too.
+constexpr Attribute<bool> kDropsAtThreshold{"dropsAtThreshold"};
 constexpr const char* kRuleNames[] = {"iouThreshold", "scoreThreshold", "softNmsSigma"};
 
 /// The inputs: boxes, scores, the most to choose, and the three numbers of a Suppression. The results: the indices of
@@ -87,7 +90,8 @@ float overlapThresholdOf(const Tensor& scalar) {
 
 void suppress(const Call& call, Results& results) {
   const auto number = [&](size_t index) { return firstElement<float>(call[index], Float32); };
-  const Suppression rule{overlapThresholdOf(call[3]), number(4), number(5)};
+  Suppression rule{overlapThresholdOf(call[3]), number(4), number(5), call.get(kDropsAtThreshold)};
+  if (rule.softDrops) rule.overlapThreshold = std::nextafter(rule.overlapThreshold, -1.0F);
   if (!(rule.sigma >= 0)) fail(ErrorCode::InvalidArgument, "softNmsSigma must be 0 or more");
   const auto asked = firstElement<int64_t>(call[2], Int64);
   const int64_t most = std::min<int64_t>(asked, call[1].size());
@@ -170,7 +174,7 @@ constexpr OpDef kOps[] = {
     {.name = "nonMaxSuppression",
      .operands = 2,
      .accepts = {Float16, Float32},
-     .attributes = kAttributes<kPadded>,
+     .attributes = kAttributes<kPadded, kDropsAtThreshold>,
      .type = &kAlways<Int32>,
      .outputs = suppressionTypes,
      .compute = suppress},

@@ -25,7 +25,6 @@ const SHARD = [...web.keys()][2];
 test.each([
   ['model.keras', 'Keras'],
   ['model.h5', 'HDF5'],
-  ['model.tflite', 'TensorFlow Lite'],
   ['model.onnx', 'ONNX'],
   ['model.pbtxt', 'text form'],
   ['ckpt-1.index', 'checkpoint'],

@@ -12,6 +12,8 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
   logicalAnd logicalNot logicalOr logicalXor nonZero notEqual ones random.categorical random.keyCounter random.permutation
   random.statelessCategorical rank reduceAll reduceAny rightShift searchSorted shape size sparse.reshape
   stochasticCastToInt strings.join strings.nGrams strings.split strings.toHashBucketFast strings.hash strings.lowerAscii
+  quantized.add quantized.avgPool quantized.conv2d quantized.dense quantized.depthwise quantized.lookUp quantized.matmul
+  quantized.maxPool quantized.multiply quantized.packDepthwise quantized.packFilter quantized.prelu quantized.resize
   swizzleChannels table.size dilation2d.argMax
   zeros`.split(/\s+/);
 
@@ -19,7 +21,7 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
 const REFUSED =
   `bincount bitcast combinedNonMaxSuppression compare dequantize host.call list.concat list.gather list.scatter
   nonMaxSuppression optimizer.update quantize quantize.range
-  quantize.scale quantize.zeroPoint table.build table.find unique`.split(/\s+/);
+  quantize.scale quantize.zeroPoint quantized.rescale table.build table.find unique`.split(/\s+/);
 
 test('every op has a rule or a reason to lack one', () => {
   const lacking = opNames().filter((name) => !ruleFor(name) && !isConstantOp(name));

@@ -26,7 +26,7 @@ export interface MatmulOptions<D extends DTypeLike = DTypeLike> extends MatvecOp
   transposeB?: boolean;
   /** Transposes and conjugates `b` first. */
   adjointB?: boolean;
-  /** The dtype that the operands are cast to first, such as int32 for 8-bit integers. */
+  /** The dtype that is summed in. With int32, two int8, uint8 or int16 operands are multiplied as they are, and others are cast. */
   outputType?: D | null;
   /** A hint that changes no result. */
   gradA?: boolean;
@@ -44,8 +44,14 @@ function product(a: Arg, b: Arg, options: MatmulOptions): Value {
   const adjoint = [flag('adjointA', adjointA), flag('adjointB', adjointB)];
   return tidy(() => {
     const given = outputType === undefined ? operandsAlike([a, b]) : [operand(a), operand(b)];
+    const flips = { transposeA: adjoint[0] || transposeA, transposeB: adjoint[1] || transposeB };
+    const [first, second] = given;
+    const areCodes = first.dtype === second.dtype && ['int8', 'uint8', 'int16'].includes(first.dtype);
+    if (areCodes && dtypeOr(outputType, first.dtype) === 'int32') {
+      return ops.quantizedMatmul(first, second, { ...flips, dtype: 'int32' });
+    }
     const inputs = given.map((x, i) => inDType(adjoint[i] ? ops.conj(x) : x, dtypeOr(outputType, x.dtype)));
-    return bind('matmul', inputs, { transposeA: adjoint[0] || transposeA, transposeB: adjoint[1] || transposeB });
+    return bind('matmul', inputs, flips);
   });
 }
 

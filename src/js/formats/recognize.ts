@@ -9,9 +9,6 @@ const KERAS =
 const HDF5 =
   "an HDF5 file, such as Keras's .h5, which holds no graph; " +
   "in Python, load it with keras.saving.load_model or load_weights, run model.export('folder'), and load that folder";
-const LITE =
-  'a TensorFlow Lite (.tflite) model, which is not supported; ' +
-  "use the SavedModel that it was converted from, which model.export('folder') writes";
 const ONNX =
   'an ONNX (.onnx) model, which is not supported; ' +
   "use the SavedModel that model.export('folder') writes, or convert it to one with onnx2tf";
@@ -27,7 +24,6 @@ export const LAYERS_MODEL =
 
 const BY_START: readonly (readonly [RegExp, string])[] = [
   [/^\x89HDF/, HDF5],
-  [/^.{4}TFL3/s, LITE],
   // ONNX's first field is a version from 3 up; a SavedModel's is 1.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are bytes
   [/^\x08[\x03-\x14][\x12\x1a"(2:B]/, ONNX],
@@ -39,7 +35,6 @@ const BY_START: readonly (readonly [RegExp, string])[] = [
 const BY_NAME: readonly (readonly [RegExp, string])[] = [
   [/\.keras$/i, KERAS],
   [/\.(h5|hdf5)$/i, HDF5],
-  [/\.(tflite|lite)$/i, LITE],
   [/\.onnx$/i, ONNX],
   [/\.pbtxt$/i, TEXT_PROTO],
   [/(^|\/)checkpoint$|\.(index|meta|ckpt|data-\d+-of-\d+)$/, CHECKPOINT],
@@ -79,6 +74,8 @@ export function recognizeModel(source: ByteSource): string | undefined {
     start,
   );
   const isZipped = start.startsWith('PK') && characters(source, source.size - SNIFFED_BYTES).includes('saved_model.pb');
-  const loadable = isGraph || isZipped ? 'a model; open it with loadModel, or "tensorcast inspect"' : undefined;
+  const isLite = start.slice(4, 8) === 'TFL3';
+  const loadable =
+    isGraph || isLite || isZipped ? 'a model; open it with loadModel, or "tensorcast inspect"' : undefined;
   return recognizeForeignModel(source) ?? loadable;
 }

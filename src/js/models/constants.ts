@@ -1,9 +1,12 @@
 import type { Fail } from '../formats/failure.js';
 import { checkLimit, MOST_EXPANDED_BYTES } from '../formats/limits.js';
 import { elementCount, expandedBytes, storedCount, type TensorDef, tensorOf } from '../formats/tensor-def.js';
+import { eagerly } from '../graph/dispatch/context.js';
 import type { Graph } from '../graph/graph.js';
 import type { GraphNode } from '../graph/node.js';
 import * as ops from '../lib/ops.js';
+import { dispose } from '../runtime/scope.js';
+import type { Tensor } from '../runtime/tensor.js';
 
 /** Past this, one value that fills a constant is repeated only when a run needs it. */
 const LARGEST_EAGER_FILL = 4096;
@@ -21,6 +24,15 @@ export class Constants {
   /** The node of a tensor that has been added. */
   find(def: TensorDef): GraphNode | undefined {
     return this.#nodes.get(def);
+  }
+
+  /** The tensor with its axes in another order, as a file's filters may need. Only that form is kept. */
+  addTransposed(def: TensorDef, order: readonly number[]): GraphNode {
+    const tensor = tensorOf(def, this.fail);
+    const moved = eagerly(() => ops.transpose(tensor, [...order])) as Tensor;
+    const node = this.graph.builder.addConstant(moved.storedFor('constant'));
+    dispose([tensor, moved]);
+    return node;
   }
 
   add(def: TensorDef): GraphNode {

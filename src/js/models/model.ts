@@ -136,7 +136,7 @@ export class Model extends Owned {
 
   #find(caller: string, signature: BoundSignature, side: 'inputs' | 'outputs', name: unknown): Named {
     const { program } = this.#open(caller);
-    const node = typeof name === 'string' && (signature[side].get(name) ?? program.find(name, signature));
+    const node = typeof name === 'string' && (signature[side].get(name) ?? program.find(name, signature, side));
     if (node) return [name, node];
     const code: ErrorCode = side === 'inputs' ? 'INVALID_FEED' : 'INVALID_GRAPH';
     return refuse(

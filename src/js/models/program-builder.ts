@@ -54,8 +54,9 @@ export class ProgramBuilder implements ProgramGraph {
     return this.signatures.get('serving_default') ?? first;
   }
 
-  constant(def: TensorDef): GraphNode {
-    return this.#constants.add(def);
+  /** With an `order`, its axes are moved once and now. `nodeOf` does not know such a node. */
+  constant(def: TensorDef, order?: readonly number[]): GraphNode {
+    return order ? this.#constants.addTransposed(def, order) : this.#constants.add(def);
   }
 
   /** `shape` is what every value of it stays within. */
@@ -92,9 +93,8 @@ export class ProgramBuilder implements ProgramGraph {
     return this.#initializers;
   }
 
-  find(name: string): AnyNode | undefined {
-    return this.named.get(name);
-  }
+  /** A frontend whose nodes are made as they are asked for replaces this. */
+  find: ProgramGraph['find'] = (name) => this.named.get(name);
 
   nodeOf(tensor: TensorDef): GraphNode | undefined {
     return this.#constants.find(tensor);

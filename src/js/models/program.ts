@@ -51,7 +51,7 @@ export interface ProgramGraph {
   /** The assignments that give its state the first values. `find` may add to them. */
   initializers(): readonly GraphNode[];
   /** The node of a tensor or a layer, by the file's name for it. */
-  find(name: string, signature: BoundSignature): AnyNode | undefined;
+  find(name: string, signature: BoundSignature, side: 'inputs' | 'outputs'): AnyNode | undefined;
   /** The node that gives a stored tensor's values, if the graph reads it. */
   nodeOf(tensor: TensorDef): GraphNode | undefined;
   /** The unsupported ops that `fetches` need when `fed` are given. */

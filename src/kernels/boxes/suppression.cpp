@@ -95,6 +95,7 @@ size_t nonMaxSuppression(int32_t* indices, float* chosenScores, size_t most, con
     const Candidate best = *--last;
     const Boxes box = Boxes::repeating(boxes + 4 * static_cast<size_t>(best.index));
     if (rule.sigma > 0) {
+      if (rule.softDrops && overlapsAny(box, chosen, found, rule.overlapThreshold)) continue;
       const float score = softenedScore(best, box, chosen, found, rule);
       if (score != best.score) {
         offer({score, best.index, found});

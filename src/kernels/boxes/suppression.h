@@ -13,6 +13,8 @@ struct Suppression {
   float scoreThreshold;
   /// Above zero, an overlap lowers a score by a Gaussian of this width instead of dropping the box (Soft-NMS).
   float sigma;
+  /// Whether Soft-NMS still drops the boxes that overlap by more than the threshold.
+  bool softDrops = false;
 };
 
 /// Chooses up to `most` boxes in order of falling score, and of equal scores the earlier one. A box is any two

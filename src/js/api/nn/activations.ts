@@ -1,13 +1,14 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import { axisInput } from '../../graph/dispatch/integers.js';
 import type { Alike, NameOption, Operand, UnaryFunction } from '../../graph/operand-types.js';
+import { gelu as geluOf } from '../../lib/activations.js';
 import { logSoftmax as logSoftmaxOf } from '../../lib/losses.js';
 import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { unary } from '../calling/direct.js';
 import { compose } from '../calling/invoke.js';
 import { flag, floatOperand, requireKind } from '../calling/operands.js';
-import { add, multiply, sigmoid, square } from '../elementwise.js';
+import { multiply, sigmoid } from '../elementwise.js';
 import type { AxisOp, AxisOptions } from '../reductions.js';
 
 /** `minimum(maximum(x, 0), 6)`. */
@@ -59,20 +60,10 @@ export interface GeluOptions extends NameOption {
   approximate?: boolean;
 }
 
-// From Hendrycks and Gimpel, "Gaussian Error Linear Units" (2016). TensorFlow rounds the first two to float32.
-const GELU_CUBIC = 0.044714998453855515;
-const ROOT_OF_HALF = 0.7071067690849304;
-const ROOT_OF_8_OVER_PI = 1.5957691216057308;
-
 /** `x` times the chance that a standard normal number is below it. */
 export const gelu: <X extends Operand>(x: X, approximate?: boolean | GeluOptions) => Alike<X> = (...args) =>
   compose('nn.gelu', 'x; approximate', args, (given: unknown, { approximate }: GeluOptions) =>
-    ofFloats(given, (x) => {
-      if (!flag('approximate', approximate)) return multiply(multiply(x, 0.5), ops.erfc(multiply(x, -ROOT_OF_HALF)));
-      // (1 + tanh(u)) / 2 is sigmoid(2u).
-      const slope = add(multiply(square(x), GELU_CUBIC * ROOT_OF_8_OVER_PI), ROOT_OF_8_OVER_PI);
-      return multiply(x, sigmoid(multiply(x, slope)));
-    }),
+    ofFloats(given, (x) => geluOf(x, flag('approximate', approximate))),
   );
 
 /** The logarithm of {@link softmax}, without underflow. */

@@ -6,7 +6,14 @@ import { baseName } from './folder.js';
 const MOST_LISTED = 8;
 /** What macOS adds to a zip, and what TensorFlow writes beside saved_model.pb. */
 const BYSTANDERS = /(^|\/)(__MACOSX\/|\._|\.DS_Store$|fingerprint\.pb$|tfhub_module\.pb$|keras_metadata\.pb$)/;
-const MAIN_FILES = [/(^|\/)saved_model\.pb$/, /(^|\/)model\.json$/, /\.pb$/i, /\.json$/i, /\.(zip|tar|tar\.gz|tgz)$/i];
+const MAIN_FILES = [
+  /(^|\/)saved_model\.pb$/,
+  /(^|\/)model\.json$/,
+  /\.pb$/i,
+  /\.tflite$/i,
+  /\.json$/i,
+  /\.(zip|tar|tar\.gz|tgz)$/i,
+];
 
 function listed(paths: readonly string[]): string {
   return paths.slice(0, MOST_LISTED).map(quote).join(', ') + (paths.length > MOST_LISTED ? ', …' : '');

@@ -13,6 +13,10 @@ export const FRONTENDS: Readonly<Record<string, Row>> = {
     matches: ({ json }) => json?.get('modelTopology').get('node').isPresent === true,
     load: () => import('./tfjs/index.js'),
   },
+  tflite: {
+    matches: ({ start }) => start.slice(4, 8) === 'TFL3',
+    load: () => import('./tflite/index.js'),
+  },
   tensorflow: {
     // Protobuf has no magic number. These are the tags that a GraphDef or a SavedModel can start with.
     matches: ({ bytes, json }) => !json && [0x0a, 0x08, 0x12].includes(bytes[0]),

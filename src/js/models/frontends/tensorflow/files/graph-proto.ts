@@ -81,9 +81,11 @@ class ProtoNode implements NodeDef {
   }
 }
 
+export const readNode = (message: Message): NodeDef => new ProtoNode(message);
+
 function readNodes(message: Message, field: number): NodeDef[] {
   checkLimit(message.count(field), MOST_NODES, 'nodes', message.fail);
-  return message.messages(field).map((node) => new ProtoNode(node));
+  return message.messages(field).map(readNode);
 }
 
 function readArgument(argument: Message): ArgumentDef {

@@ -25,13 +25,16 @@ function opsIn({ nodes, functions }: GraphDef): string[] {
   return [...bodies].flatMap((body) => body.map(({ op }) => op));
 }
 
-/** Gives the model back once it can be imported. */
-export async function withConverters(model: ModelDef): Promise<ModelDef> {
-  const graphs = new Set([model.graph, model.initializer?.graph ?? model.graph]);
-  const ops = new Set([...graphs].flatMap(opsIn));
+export async function loadFamiliesOf(ops: ReadonlySet<string>): Promise<void> {
   const needed = (Object.keys(IMPORTS) as Family[]).filter((family) =>
     OPTIONAL_OPS[family].split(' ').some((op) => ops.has(op)),
   );
   for (const family of await Promise.all(needed.map((family) => IMPORTS[family]()))) addConverters(family.converters);
+}
+
+/** Gives the model back once it can be imported. */
+export async function withConverters(model: ModelDef): Promise<ModelDef> {
+  const graphs = new Set([model.graph, model.initializer?.graph ?? model.graph]);
+  await loadFamiliesOf(new Set([...graphs].flatMap(opsIn)));
   return model;
 }

@@ -26,10 +26,12 @@ import { tableRules } from './tables.js';
 import { variableRules } from './variables.js';
 
 let table: Map<string, Rule> | undefined;
+const converters = new Map<string, Converter>();
 const added = new Set<() => Converters>();
 let inputCounts: ReadonlyMap<string, number> | undefined;
 
 function ruleOf(op: string, convert: Converter): Rule {
+  converters.set(op, convert);
   const rule: Rule = (step) => {
     const nodes = [convert(step.values(), step.attrs)].flat() as GraphNode[];
     // A result that was worked out from shapes alone must still die with its inputs.
@@ -82,6 +84,11 @@ export function addConverters(family: () => Converters): void {
   if (added.has(family)) return;
   added.add(family);
   for (const [op, convert] of Object.entries(family())) rules().set(op, ruleOf(op, convert));
+}
+
+/** Undefined for an op that needs more of the importer than its inputs and attributes. */
+export function converterOf(op: string): Converter | undefined {
+  return rules().has(op) ? converters.get(op) : undefined;
 }
 
 /** Undefined for an op that takes a list. */
