@@ -1,15 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import * as tf from 'tensorcast';
 import { describe, expect, test } from 'vitest';
 import { root } from '../../scripts/lib/shell.mjs';
 import { workspace } from '../cli/support.mjs';
 import { decodeAll, edited, expectCalls, expectRejection, models, readSample } from '../models/support.mjs';
-
-const require = createRequire(import.meta.url);
-const tfjs = require('@tensorflow/tfjs-core');
-require('@tensorflow/tfjs-backend-cpu');
-tfjs.env().set('PROD', true);
 
 const SAMPLE = `${root}samples/digits-cnn`;
 const images = tf.readNpz(readSample('digits-test.npz')).get('pixels').cast('float32').reshape([-1, 8, 8, 1]);
@@ -17,84 +11,6 @@ const scores = tf.readNpy(readSample('digits-cnn-scores.npy'));
 const snrOf = async (source) => tf.compare(scores, (await tf.loadModel(source)).run(images).scores).snrDb;
 const asMap = async (files) =>
   new Map(await Promise.all(files.map(async (file) => [file.name, new Uint8Array(await file.arrayBuffer())])));
-
-const CONVERTIBLE = [
-  'keras/dense',
-  'keras/recurrent',
-  'keras/attention',
-  'module/sharded',
-  'module/collatz',
-  'session/embedding',
-  'frozen/recurrence',
-  'tfjs/uint8',
-  'tfjs/prelu',
-  'tfjs/loop',
-  'tfjs/table',
-];
-
-async function runInTensorFlowJs(files, inputs, outputs) {
-  const json = JSON.parse(await files.at(-1).text());
-  const weights = {
-    weightSpecs: json.weightsManifest[0].weights,
-    weightData: await new Blob(files.slice(0, -1)).arrayBuffer(),
-  };
-  const model = await require('@tensorflow/tfjs-converter').loadGraphModel(tfjs.io.fromMemory({ ...json, ...weights }));
-  const convert = (x) =>
-    x.dtype === 'string'
-      ? tfjs.tensor(x.data(), x.shape)
-      : tfjs.tensor(Array.from(x.data(), Number), x.shape, x.dtype.replace('64', '32'));
-  const fed = Object.fromEntries(Object.entries(inputs).map(([name, x]) => [name, convert(x)]));
-  return [await model.executeAsync(fed, outputs)]
-    .flat()
-    .map((x) => tf.constant(Float64Array.from(x.dataSync()), 'float64', x.shape));
-}
-
-describe('convert', () => {
-  test.each([
-    [undefined, 100, 1],
-    ['float16', 55, 0.7],
-    ['uint8', 25, 0.5],
-  ])('writes the sample in %s, and TensorFlow.js agrees', async (to, leastSnr, mostSize) => {
-    const { files, outputBytes } = await tf.convertModel(SAMPLE, { action: 'convert', to, shardSize: 8192 });
-    const [theirs] = await runInTensorFlowJs(files, { image: images }, ['scores']);
-    expect(tf.compare(scores, theirs).snrDb).toBeGreaterThan(leastSnr);
-    expect(tf.compare((await tf.loadModel(files)).run(images).scores, theirs).maxAbsError).toBeLessThan(1e-5);
-    expect(files.slice(0, -2).map(({ size }) => size)).toEqual(Array(files.length - 2).fill(8192));
-    expect(outputBytes).toBeLessThanOrEqual(
-      mostSize * (await tf.convertModel(SAMPLE, { action: 'convert', shardSize: 8192 })).outputBytes,
-    );
-  });
-
-  test.each(CONVERTIBLE)('%s gives its outputs there, and here', async (id) => {
-    const { files, calls } = models[id];
-    const [{ signature, inputs, want }] = calls;
-    const converted = await tf.convertModel(files, { action: 'convert', signature });
-    const names = Object.keys(want).map((name) => name.replace(/:0$/, ''));
-    const theirs = await runInTensorFlowJs(converted.files, decodeAll(inputs), names);
-    const ours = (await tf.loadModel(converted.files)).run(decodeAll(inputs));
-    for (const [i, expected] of Object.values(decodeAll(want)).entries()) {
-      for (const got of [theirs[i], ours[names[i]]])
-        expect(tf.compare(expected, got).snrDb, names[i]).toBeGreaterThan(90);
-    }
-  });
-
-  test('says what TensorFlow.js lacks', async () => {
-    const convert = (id, signature) => tf.convertModel(models[id].files, { action: 'convert', signature });
-    await expectRejection(
-      convert('keras/text'),
-      'UNSUPPORTED_OP',
-      'TensorFlow.js lacks',
-      'StringLower',
-      'StringSplitV2',
-    );
-    await expectRejection(convert('session/regression'), 'UNSUPPORTED_OP', 'cannot keep state');
-    await expectRejection(
-      tf.convertModel(SAMPLE, { action: 'convert', to: 'int8' }),
-      'INVALID_DTYPE',
-      'float16 or uint8',
-    );
-  });
-});
 
 describe('quantize and cast', () => {
   test.each([

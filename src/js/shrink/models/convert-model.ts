@@ -4,8 +4,6 @@ import { Manifest, type OutputFile, SHARD_BYTES } from '../../formats/manifest-w
 import type { ModelSource } from '../../formats/sources/source.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import type { LoadOptions } from '../../models/frontend.js';
-import type { ModelDef } from '../../models/frontends/tensorflow/definition.js';
-import { tensorFlowProgram } from '../../models/frontends/tensorflow/program.js';
 import type { Program } from '../../models/program.js';
 import { weightsOf } from '../../models/program.js';
 import { readModel } from '../../models/read-model.js';
@@ -13,7 +11,7 @@ import { shrunkJson } from '../../models/shrunk-model.js';
 import { checkInteger, checkOptions } from '../../runtime/arguments.js';
 import { type DTypeLike, optionalType } from '../../runtime/dtypes.js';
 import { describe } from '../../runtime/errors.js';
-import { forTensorFlowJs, tensorFlowJsJson } from '../tfjs/export.js';
+import { exportSignature } from '../export/export.js';
 import { Context } from '../weights/context.js';
 import type { Conversion, ConvertedTensor } from '../weights/convert.js';
 import { addErrors, NO_ERROR } from '../weights/error-sums.js';
@@ -63,17 +61,15 @@ function checkSettings(options: Omit<ConvertModelOptions, 'tags' | 'signature' |
   return { settings: { ...options, to, action: to === 'uint8' ? 'affine' : 'cast' }, context };
 }
 
-const definitionOf = (program: Program): ModelDef => (program as Program & { definition: ModelDef }).definition;
-
 const storedAs = ({ dtype, narrowing }: TensorDef): string => narrowing?.dtype ?? dtype;
 
 /** The model with its layers' weights narrowed, and a row for each of those. */
 async function withNarrowWeights(
   model: Program,
+  names: Map<TensorDef, string>,
   settings: Narrower,
   context: Context,
-): Promise<Pick<Conversion, 'tensors' | 'error'> & { model: Program }> {
-  const names = weightsOf(model);
+): Promise<Pick<Conversion, 'tensors' | 'error'> & { replaced: Map<TensorDef, TensorDef> }> {
   const weights = [...layerWeights(CALLER, model)].map(([def, reading]) => ({
     def,
     reading,
@@ -110,7 +106,7 @@ async function withNarrowWeights(
     advance(name, 1);
   }
   const error = replaced.size > 0 ? summarizeError(sums) : undefined;
-  return { model: model.mapWeights((def) => replaced.get(def) ?? def), tensors, error };
+  return { replaced, tensors, error };
 }
 
 async function deliver(outputs: readonly OutputFile[], { createFile }: Narrower, context: Context): Promise<File[]> {
@@ -138,18 +134,17 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
 
   const { program, byteLength } = await readModel(CALLER, source, { tags, fetchOptions, signal: rest.signal });
   const needed = program.mapWeights((tensor) => tensor);
-  const whole = isForTensorFlowJs
-    ? await tensorFlowProgram(forTensorFlowJs(CALLER, definitionOf(needed), signature, context)).then((flat) =>
-        flat.mapWeights((tensor) => tensor),
-      )
-    : needed;
-  const narrows = settings.to !== undefined || !isForTensorFlowJs;
-  const { model, tensors, error } = narrows
-    ? await withNarrowWeights(whole, settings, context)
-    : { model: whole, tensors: [], error: undefined };
-
   const manifest = new Manifest();
-  const json = isForTensorFlowJs ? tensorFlowJsJson(definitionOf(model), manifest) : shrunkJson(model, manifest);
+  const exported = isForTensorFlowJs ? (await import('../export/export.js')).exportSignature(CALLER, needed, signature, context) : undefined;
+  let whole = needed;
+  if (exported && settings.to !== undefined) {
+    const { graphModelProgram } = await import('../../models/frontends/tfjs/index.js');
+    whole = await graphModelProgram(new Json(exported.json, context.reject), exported.weights);
+  }
+  const names = exported ? new Map(Array.from(exported.weights, ([name, def]) => [def, name])) : weightsOf(needed);
+  const { replaced, tensors, error } = exported && settings.to === undefined ? { replaced: new Map(), tensors: [], error: undefined } : await withNarrowWeights(whole, names, settings, context);
+  for (const [name, tensor] of exported?.weights ?? []) manifest.add(name, replaced.get(tensor) ?? tensor);
+  const json = exported?.json ?? shrunkJson(needed.mapWeights((def) => replaced.get(def) ?? def), manifest);
   const { weightsManifest, shards } = manifest.finish(shardSize);
   const outputs = [
     ...shards,

@@ -54,7 +54,7 @@ function sourceAxis({ op, inputs }: Application, axis: number): number {
 }
 
 /** Inside a function, a node's name is `call#call#layer#op`. */
-const layerName = ({ name }: AnyNode): string => name.split('#').at(-2) ?? name;
+export const layerName = ({ name }: AnyNode): string => name.split('#').at(-2) ?? name;
 
 function readingOf(
   value: AnyNode,

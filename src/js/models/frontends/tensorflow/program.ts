@@ -42,10 +42,9 @@ function graphOf(caller: string, model: ModelDef): ProgramGraph {
   };
 }
 
-function programOf(model: ModelDef, isPruned: boolean): Program & { definition: ModelDef } {
+function programOf(model: ModelDef, isPruned: boolean): Program {
   const needed = (): ModelDef => (isPruned ? model : pruned(model));
   return {
-    definition: model,
     format: model.format,
     build: (caller) => graphOf(caller, model),
     mapWeights: (change) => programOf(mapTensors(needed(), change), true),

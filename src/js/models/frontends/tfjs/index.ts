@@ -25,9 +25,8 @@ function readInitializer(model: Json, signature: Json, weights: Map<string, Tens
   return { graph, targets: unreadNodes(graph.nodes).map(({ name }) => name), captures: new Map(captures) };
 }
 
-export const read: Frontend['read'] = async ({ json, folder }, loader) => {
-  const model = json as Json;
-  const weights = await loadWeights(model.get('weightsManifest'), loader, folder);
+/** The program of a model.json whose weights are at hand. */
+export function graphModelProgram(model: Json, weights: Map<string, TensorDef>): Promise<Program> {
   const own = model.get('signature');
   const signature = own.isPresent ? own : model.get('userDefinedMetadata').get('signature');
   const ports: SignatureDef = {
@@ -43,4 +42,9 @@ export const read: Frontend['read'] = async ({ json, folder }, loader) => {
     assetNodes: new Map(),
     assets: new Map(),
   });
+}
+
+export const read: Frontend['read'] = async ({ json, folder }, loader) => {
+  const model = json as Json;
+  return graphModelProgram(model, await loadWeights(model.get('weightsManifest'), loader, folder));
 };

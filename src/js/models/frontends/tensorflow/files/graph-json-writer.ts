@@ -1,33 +1,14 @@
 // A GraphDef in protobuf's JSON spelling, which graph-json.ts reads.
 
-import type { ShapeDef, TensorDef } from '../../../../formats/tensor-def.js';
-import type {
-  ArgumentDef,
-  AttrKinds,
-  AttrValue,
-  GraphDef,
-  NodeDef,
-  PortDef,
-  SignatureDef,
-} from '../definition.js';
-import { DataType } from '../../../../runtime/data-type.js';
-import { type DType, dtypeInfo } from '../../../../runtime/dtypes.js';
+import { bytesJson, dtypeJson, shapeJson, typeJson } from '../../../../formats/protobuf/json-spelling.js';
+import type { TensorDef } from '../../../../formats/tensor-def.js';
+import type { ArgumentDef, AttrKinds, AttrValue, GraphDef, NodeDef, PortDef, SignatureDef } from '../definition.js';
 
 /** Gives the JSON of a constant's value, having put it in the manifest. */
 export type WriteTensor = (tensor: TensorDef, node: string) => object;
 
-export const enumOf = (dtype: DType): number => dtypeInfo(dtype).enumNumber ?? 0;
-
-export function typeJson(type: number): string | number {
-  return Object.entries(DataType).find(([, number]) => number === type)?.[0] ?? type;
-}
-
-export function shapeJson(shape: ShapeDef): object {
-  return shape ? { dim: shape.map((size) => ({ size: String(size ?? -1) })) } : { unknownRank: true };
-}
-
 const WRITERS: { [Kind in Exclude<keyof AttrKinds, 'tensor'>]: (value: AttrKinds[Kind]) => unknown } = {
-  s: (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')),
+  s: bytesJson,
   i: String,
   f: (value) => (Number.isFinite(value) ? value : String(value)),
   b: Boolean,
@@ -73,7 +54,7 @@ export function graphJson({ nodes, functions, producer }: GraphDef, writeTensor:
 function portsJson(ports: ReadonlyMap<string, PortDef>): object {
   const portJson = ({ tensor, dtype, shape }: PortDef): object => ({
     name: tensor,
-    dtype: dtype && typeJson(enumOf(dtype)),
+    dtype: dtype && dtypeJson(dtype),
     tensorShape: shapeJson(shape),
   });
   return Object.fromEntries([...ports].map(([key, port]) => [key, portJson(port)]));
