@@ -69,18 +69,23 @@ describe('convert', () => {
   });
 });
 
-const bare = (values) => Object.fromEntries(Object.entries(decodeAll(values)).map(([name, x]) => [name.replace(/:0$/, ''), x]));
+const bare = (values) =>
+  Object.fromEntries(Object.entries(decodeAll(values)).map(([name, x]) => [name.replace(/:0$/, ''), x]));
 
 function expectClose(got, want, message) {
   expect(got.shape, message).toEqual(want.shape);
   if (want.dtype === 'string') return expect(got.data(), message).toEqual(want.data());
   const [values, wanted] = [got, want].map((x) => Array.from(x.data(), Number));
-  const allowed = /float|complex/.test(want.dtype) ? 1e-4 * Math.max(1e-3, ...wanted.filter(Number.isFinite).map(Math.abs)) : 0;
+  const allowed = /float|complex/.test(want.dtype)
+    ? 1e-4 * Math.max(1e-3, ...wanted.filter(Number.isFinite).map(Math.abs))
+    : 0;
   const isWrong = (x, i) => !Object.is(x, wanted[i]) && !(Math.abs(x - wanted[i]) <= allowed);
   expect(values.findIndex(isWrong), message).toBe(-1);
 }
 
-test('each generated graph is refused, or gives what TensorFlow does, there and here', { timeout: 120_000 }, async () => {
+test('each generated graph is refused, or gives what TensorFlow does, there and here', {
+  timeout: 120_000,
+}, async () => {
   const cases = readCases('graphs').filter(({ want, ops }) => want && !/Random|Normal|Multinomial/.test(ops));
   let checked = 0;
   for (const { id, graph, feeds, want } of cases) {

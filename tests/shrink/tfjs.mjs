@@ -23,7 +23,9 @@ function toOurs(x) {
 export async function openInTensorFlowJs(files) {
   const json = JSON.parse(await files.at(-1).text());
   const weightData = await new Blob(files.slice(0, -1)).arrayBuffer();
-  const model = await loadGraphModel(tfjs.io.fromMemory({ ...json, weightSpecs: json.weightsManifest[0].weights, weightData }));
+  const model = await loadGraphModel(
+    tfjs.io.fromMemory({ ...json, weightSpecs: json.weightsManifest[0].weights, weightData }),
+  );
   const [inputs, outputs] = [json.signature.inputs, json.signature.outputs].map(Object.keys);
   async function run(values, names = outputs) {
     const fed = Object.fromEntries(Object.entries(values).map(([name, x]) => [name, toTheirs(x)]));

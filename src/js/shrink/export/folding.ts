@@ -27,7 +27,11 @@ export function knownValue(node: GraphNode): Tensor | undefined {
 }
 
 /** An op's results as constants, if its inputs are. Each is named after the largest input, which is the weight. */
-export function fold({ op, attributes, outputs }: Application, inputs: readonly Wire[], hasRule: boolean): Wire[] | undefined {
+export function fold(
+  { op, attributes, outputs }: Application,
+  inputs: readonly Wire[],
+  hasRule: boolean,
+): Wire[] | undefined {
   const values = inputs.flatMap(({ node }) => node.value ?? []);
   if (op.stateful || values.length < inputs.length || /^(list|table)\./.test(op.name)) return undefined;
   const isForced = !hasRule || ![...values, ...outputs].every(({ dtype }) => isHeld(dtype));

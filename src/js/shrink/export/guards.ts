@@ -65,7 +65,8 @@ export class Branches {
     let condition = index as GraphNode;
     while (condition.record.application?.op.name === 'identity') condition = condition.record.operands[0] as GraphNode;
     const key = `${condition.id} ${count}`;
-    const choices = this.#choices.get(key) ?? Array.from({ length: count }, (_, branch) => ({ condition, branch, count }));
+    const choices =
+      this.#choices.get(key) ?? Array.from({ length: count }, (_, branch) => ({ condition, branch, count }));
     this.#choices.set(key, choices);
     return choices;
   }

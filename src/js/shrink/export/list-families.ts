@@ -49,19 +49,27 @@ function describe(members: readonly AnyNode[], isInLoop: (node: AnyNode) => bool
       isWrittenInLoop ||= isInLoop(node);
     } else if (name === 'list.reserve') {
       const dtype = application?.attributes.dtype as DType | { name: DType };
-      declared.push({ dtype: typeof dtype === 'string' ? dtype : dtype.name, shape: declaredShape(operands[0] as GraphNode) });
+      declared.push({
+        dtype: typeof dtype === 'string' ? dtype : dtype.name,
+        shape: declaredShape(operands[0] as GraphNode),
+      });
     } else if (name === 'list.stack') {
       declared.push({ dtype: node.dtype as DType, shape: node.shape?.slice(1) ?? null });
     }
   }
   const shapes = [...declared, ...written].flatMap(({ shape }) => (shape ? [shape] : []));
   const item = shapes[0]?.map((_, axis) => shapes.find((shape) => shape[axis] !== null)?.[axis] ?? null) ?? null;
-  const agrees = shapes.every((shape) => shape.length === item?.length && shape.every((size, i) => (size ?? item[i]) === item[i]));
+  const agrees = shapes.every(
+    (shape) => shape.length === item?.length && shape.every((size, i) => (size ?? item[i]) === item[i]),
+  );
   const isFixed = ({ shape }: ValueType): boolean => shape?.includes(null) === false;
-  const has = (pattern: RegExp): boolean => members.some(({ record }) => pattern.test(record.application?.op.name ?? ''));
+  const has = (pattern: RegExp): boolean =>
+    members.some(({ record }) => pattern.test(record.application?.op.name ?? ''));
   // Items of several shapes cannot be stacked, so only a list that is read in other ways can have them.
   const isOneWrite = written.length <= 1 && (!isWrittenInLoop || has(/^list\.(stack|gather)$/));
-  const isUniform = agrees && (isOneWrite || !has(/^list\.(get|pop|concat|gather)$/) || declared.some(isFixed) || written.every(isFixed));
+  const isUniform =
+    agrees &&
+    (isOneWrite || !has(/^list\.(get|pop|concat|gather)$/) || declared.some(isFixed) || written.every(isFixed));
   const dtypes = [...written, ...declared].map(({ dtype }) => dtype);
   return { dtype: dtypes.includes('variant') ? 'variant' : dtypes[0], item: isUniform ? item : null, isUniform };
 }

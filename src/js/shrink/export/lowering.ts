@@ -118,7 +118,9 @@ export class Lowering {
     const guards = this.#survey.branches.of(node);
     // Rules need to see constants, so those stay as they are, unless nothing else would keep the op from running.
     const isUnfolded = given.every(({ node }) => node.value) && op.name !== 'table.build';
-    const inputs = given.map((wire, i) => (wire.node.value && (i > 0 || !isUnfolded) ? wire : this.#guarded(wire, guards)));
+    const inputs = given.map((wire, i) =>
+      wire.node.value && (i > 0 || !isUnfolded) ? wire : this.#guarded(wire, guards),
+    );
     const results = (outputs as GraphNode[]).map((output) => this.#typeOf(output));
     const site: Site = {
       op: op.name,
@@ -151,12 +153,17 @@ export class Lowering {
     });
   }
 
-  /** A node of the scratch graph for a wire. */
+  /** A node of the scratch graph for a wire. Rules only pass a table on, so any dtype can stand for one. */
   #standIn(wire: Wire, { dtype, shape } = typeOf(wire)): GraphNode {
     const { builder } = this.#scratch;
     const node = wire.node.value
       ? builder.addConstant(wire.node.value.storedFor('convertModel'))
-      : builder.add({ kind: 'placeholder', caller: 'placeholder', type: typeNamed(dtype), shape });
+      : builder.add({
+          kind: 'placeholder',
+          caller: 'placeholder',
+          type: typeNamed(dtype === 'variant' ? 'bool' : dtype),
+          shape,
+        });
     this.#scope.set(node, wire);
     return node;
   }

@@ -1,11 +1,11 @@
 // Names the nodes of an export, and spells them as TensorFlow.js's model.json does.
 import { type Fail, failIn } from '../../formats/failure.js';
+import { bytesJson, dtypeJson, shapeJson } from '../../formats/protobuf/json-spelling.js';
 import { elementCount, storedCount, type TensorDef } from '../../formats/tensor-def.js';
 import { eagerly } from '../../graph/dispatch/context.js';
 import * as ops from '../../lib/ops.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
 import type { Tensor } from '../../runtime/tensor.js';
-import { bytesJson, dtypeJson, shapeJson } from '../../formats/protobuf/json-spelling.js';
 import { plainDef } from '../models/narrow.js';
 import { type Attribute, functionsOf, PARAMETER, reachable, type TfFunction, type TfNode, type Wire } from './nodes.js';
 
@@ -73,7 +73,11 @@ class Writer {
     if (value) {
       if (!this.weights.has(name)) this.weights.set(name, readable(value, node.stored, failIn(this.fail, name)));
       const dtype = dtypeJson(value.dtype);
-      return { name, op, attr: { dtype: { type: dtype }, value: { tensor: { dtype, tensorShape: shapeJson(value.shape) } } } };
+      return {
+        name,
+        op,
+        attr: { dtype: { type: dtype }, value: { tensor: { dtype, tensorShape: shapeJson(value.shape) } } },
+      };
     }
     const input = inputs.map(({ node: source, index }: Wire) => this.nameOf(source) + (index > 0 ? `:${index}` : ''));
     const attr = Object.fromEntries(Object.entries(attributes).map(([key, each]) => [key, this.#attribute(each)]));
@@ -83,7 +87,11 @@ class Writer {
   #function(func: TfFunction): void {
     const argument = (node: TfNode): object => ({ name: this.nameOf(node), type: dtypeJson(node.results[0].dtype) });
     this.functions.push({
-      signature: { name: this.nameOf(func), inputArg: func.parameters.map(argument), outputArg: func.returns.map(argument) },
+      signature: {
+        name: this.nameOf(func),
+        inputArg: func.parameters.map(argument),
+        outputArg: func.returns.map(argument),
+      },
       nodeDef: this.nodes(func.returns),
       ret: Object.fromEntries(func.returns.map((node) => [this.nameOf(node), `${this.nameOf(node)}:output:0`])),
     });
@@ -97,11 +105,17 @@ class Writer {
     if ('float' in value) return { f: value.float };
     if ('type' in value) return { type: dtypeJson(value.type) };
     if ('shape' in value) return { shape: shapeJson(value.shape) };
-    return 'shapes' in value ? { list: { shape: value.shapes.map(shapeJson) } } : { func: { name: this.nameOf(value) } };
+    return 'shapes' in value
+      ? { list: { shape: value.shapes.map(shapeJson) } }
+      : { func: { name: this.nameOf(value) } };
   }
 }
 
-export function modelJson(inputs: ReadonlyMap<string, TfNode>, outputs: ReadonlyMap<string, TfNode>, fail: Fail): ExportedModel {
+export function modelJson(
+  inputs: ReadonlyMap<string, TfNode>,
+  outputs: ReadonlyMap<string, TfNode>,
+  fail: Fail,
+): ExportedModel {
   const writer = new Writer(fail);
   const portsJson = (ports: ReadonlyMap<string, TfNode>): object =>
     Object.fromEntries(

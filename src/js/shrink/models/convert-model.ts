@@ -1,5 +1,6 @@
 import { summarizeError } from '../../api/compare.js';
 import { concatenate, encodeText } from '../../formats/bytes.js';
+import { Json } from '../../formats/json.js';
 import { Manifest, type OutputFile, SHARD_BYTES } from '../../formats/manifest-writer.js';
 import type { ModelSource } from '../../formats/sources/source.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
@@ -11,7 +12,6 @@ import { shrunkJson } from '../../models/shrunk-model.js';
 import { checkInteger, checkOptions } from '../../runtime/arguments.js';
 import { type DTypeLike, optionalType } from '../../runtime/dtypes.js';
 import { describe } from '../../runtime/errors.js';
-import { exportSignature } from '../export/export.js';
 import { Context } from '../weights/context.js';
 import type { Conversion, ConvertedTensor } from '../weights/convert.js';
 import { addErrors, NO_ERROR } from '../weights/error-sums.js';
@@ -135,16 +135,26 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
   const { program, byteLength } = await readModel(CALLER, source, { tags, fetchOptions, signal: rest.signal });
   const needed = program.mapWeights((tensor) => tensor);
   const manifest = new Manifest();
-  const exported = isForTensorFlowJs ? (await import('../export/export.js')).exportSignature(CALLER, needed, signature, context) : undefined;
+  const exported = isForTensorFlowJs
+    ? (await import('../export/export.js')).exportSignature(CALLER, needed, signature, context)
+    : undefined;
   let whole = needed;
   if (exported && settings.to !== undefined) {
     const { graphModelProgram } = await import('../../models/frontends/tfjs/index.js');
     whole = await graphModelProgram(new Json(exported.json, context.reject), exported.weights);
   }
   const names = exported ? new Map(Array.from(exported.weights, ([name, def]) => [def, name])) : weightsOf(needed);
-  const { replaced, tensors, error } = exported && settings.to === undefined ? { replaced: new Map(), tensors: [], error: undefined } : await withNarrowWeights(whole, names, settings, context);
+  const { replaced, tensors, error } =
+    exported && settings.to === undefined
+      ? { replaced: new Map(), tensors: [], error: undefined }
+      : await withNarrowWeights(whole, names, settings, context);
   for (const [name, tensor] of exported?.weights ?? []) manifest.add(name, replaced.get(tensor) ?? tensor);
-  const json = exported?.json ?? shrunkJson(needed.mapWeights((def) => replaced.get(def) ?? def), manifest);
+  const json =
+    exported?.json ??
+    shrunkJson(
+      needed.mapWeights((def) => replaced.get(def) ?? def),
+      manifest,
+    );
   const { weightsManifest, shards } = manifest.finish(shardSize);
   const outputs = [
     ...shards,

@@ -4,6 +4,7 @@ import type { Json } from '../../../formats/json.js';
 import type { TensorDef } from '../../../formats/tensor-def.js';
 import { loadWeights } from '../../../formats/weights-manifest.js';
 import type { Frontend } from '../../frontend.js';
+import type { Program } from '../../program.js';
 import type { InitializerDef, SignatureDef } from '../tensorflow/definition.js';
 import { readJsonGraph, readPorts, tensorOfPort } from '../tensorflow/files/graph-json.js';
 import { parseReference, unreadNodes } from '../tensorflow/files/references.js';

@@ -43,7 +43,10 @@ const cast: Rule = ([x], _, { emit, results: [{ dtype }] }) => {
 const multiply: Rule = ([x, y], _, { emit }) => {
   if (!isComplex(x)) return emit('Mul', [x, y]);
   const [a, b, c, d] = [x, y].flatMap((z) => [ops.real(z), ops.imag(z)]);
-  return ops.complex(ops.subtract(ops.multiply(a, c), ops.multiply(b, d)), ops.add(ops.multiply(a, d), ops.multiply(b, c)));
+  return ops.complex(
+    ops.subtract(ops.multiply(a, c), ops.multiply(b, d)),
+    ops.add(ops.multiply(a, d), ops.multiply(b, c)),
+  );
 };
 
 export const elementwiseRules = (): Rules => ({
@@ -60,12 +63,20 @@ export const elementwiseRules = (): Rules => ({
   // Its Complex does not broadcast.
   complex: (parts, _, { emit }) => {
     const shape = ops.broadcastShapes(ops.shape(parts[0]), ops.shape(parts[1]));
-    return emit('Complex', parts.map((part) => ops.broadcastTo(part, shape)));
+    return emit(
+      'Complex',
+      parts.map((part) => ops.broadcastTo(part, shape)),
+    );
   },
   // Its Abs goes through float32, and its FloorDiv always gives int32.
-  abs: ([x], _, { emit }) => (isInteger(x) ? ops.maximum(x, ops.negative(x)) : emit(isComplex(x) ? 'ComplexAbs' : 'Abs', [x])),
+  abs: ([x], _, { emit }) =>
+    isInteger(x) ? ops.maximum(x, ops.negative(x)) : emit(isComplex(x) ? 'ComplexAbs' : 'Abs', [x]),
   floorDiv: ([x, y], _, { emit }) => (isInteger(x) ? emit('FloorDiv', [x, y]) : ops.floor(ops.divide(x, y))),
-  divide: (inputs, _, { emit, results }) => emit('RealDiv', inputs.map((x) => inDType(x, results[0].dtype))),
+  divide: (inputs, _, { emit, results }) =>
+    emit(
+      'RealDiv',
+      inputs.map((x) => inDType(x, results[0].dtype)),
+    ),
   truncateDiv: ([x, y]) =>
     isInteger(x)
       ? ops.multiply(ops.floorDiv(ops.abs(x), ops.abs(y)), ops.multiply(ops.sign(x), ops.sign(y)))

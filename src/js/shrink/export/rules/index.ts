@@ -13,7 +13,8 @@ import { signalRules } from './signals.js';
 import { valueRules } from './values.js';
 
 /** The ops that TensorFlow.js has for complex numbers, or that their rules say with its own. */
-const TAKES_COMPLEX = /^(complex|real|imag|abs|angle|conj|multiply|cast|i?r?fft|reshape|shape|size|rank|ensureShape|stopGradient)$/;
+const TAKES_COMPLEX =
+  /^(complex|real|imag|abs|angle|conj|multiply|cast|i?r?fft|reshape|shape|size|rank|ensureShape|stopGradient)$/;
 /** Linear in their complex inputs, so they apply to each part. */
 const BY_PARTS =
   /^(add|subtract|negative|expandDims|squeeze|transpose|broadcastTo|tile|reverse|roll|slice|stridedSlice|split|unstack|concat|stack|gather|pad|where|reduceSum|reduceMean|cumsum|zerosLike)$/;
@@ -21,7 +22,8 @@ const BY_PARTS =
 const TAKES_STRINGS =
   /^(strings\.|table\.|sparse\.|(reshape|expandDims|squeeze|slice|stridedSlice|concat|stack|unstack|tile|equal|notEqual|shape|size|rank|ensureShape|stopGradient|unique)$)/;
 /** These would not wrap there, since it holds 8-bit integers as int32. */
-const WRAPS = /^(add|subtract|multiply|negative|abs|square|squaredDifference|pow|matmul|einsum|reduceSum|reduceProd|cumsum|cumprod|scatterAdd|conv2d)$/;
+const WRAPS =
+  /^(add|subtract|multiply|negative|abs|square|squaredDifference|pow|matmul|einsum|reduceSum|reduceProd|cumsum|cumprod|scatterAdd|conv2d)$/;
 
 const isComplex = ({ dtype }: { dtype: string }): boolean => dtype.startsWith('complex');
 
@@ -37,7 +39,11 @@ function checked(rule: Rule): Rule {
       return ops.zeros(shape as number[], { dtype });
     if (all.some(isComplex) && BY_PARTS.test(op)) {
       const applied = (part: (x: Value) => Value): Value[] =>
-        bindAll(op, inputs.map((x) => (isComplex(x) ? part(x) : x)), { ...attributes, dtype: undefined });
+        bindAll(
+          op,
+          inputs.map((x) => (isComplex(x) ? part(x) : x)),
+          { ...attributes, dtype: undefined },
+        );
       const imaginary = applied(ops.imag);
       return applied(ops.real).map((real, i) => ops.complex(real, imaginary[i]));
     }
@@ -51,7 +57,19 @@ function checked(rule: Rule): Rule {
 let rules: Map<string, Rule> | undefined;
 
 export function ruleFor(op: string): Rule | undefined {
-  const families = [elementwiseRules, movementRules, indexingRules, reductionRules, productRules, imageRules, signalRules, listRules, valueRules];
-  rules ??= new Map(families.flatMap((family) => Object.entries(family()).map(([name, rule]) => [name, checked(rule)])));
+  const families = [
+    elementwiseRules,
+    movementRules,
+    indexingRules,
+    reductionRules,
+    productRules,
+    imageRules,
+    signalRules,
+    listRules,
+    valueRules,
+  ];
+  rules ??= new Map(
+    families.flatMap((family) => Object.entries(family()).map(([name, rule]) => [name, checked(rule)])),
+  );
   return rules.get(op);
 }

@@ -19,7 +19,9 @@ const onList =
 function withItems(list: Value, item: Value, family: ListFamily): Value {
   if (isFixed(family)) return list;
   const missing = ops.subtract(ops.add(ops.size(item), 1), ops.rank(list));
-  const ranked = family.item ? list : ops.reshape(list, joinShapes(ops.shape(list), ops.ones(flat(missing), { dtype: 'int32' })));
+  const ranked = family.item
+    ? list
+    : ops.reshape(list, joinShapes(ops.shape(list), ops.ones(flat(missing), { dtype: 'int32' })));
   return (list.dtype === 'bool' ? ops.logicalAnd : ops.multiply)(ranked, ops.ones(item, { dtype: list.dtype }));
 }
 
@@ -52,9 +54,13 @@ export const listRules = (): Rules => ({
   }),
   'list.gather': onList(([list, indices, element], family) => declared(ops.gather(list, indices, 0), element, family)),
   'list.stack': onList(([list, element], family) => declared(list, element, family)),
-  'list.set': onList(([list, index, item], family, { resizes }) => written(list, ops.expandDims(item, 0), index, family, resizes)),
+  'list.set': onList(([list, index, item], family, { resizes }) =>
+    written(list, ops.expandDims(item, 0), index, family, resizes),
+  ),
   'list.scatter': onList(([list, rows, indices], family, { resizes }) => written(list, rows, indices, family, resizes)),
-  'list.push': onList(([list, item], family) => ops.concat([withItems(list, ops.shape(item), family), ops.expandDims(item, 0)], 0)),
+  'list.push': onList(([list, item], family) =>
+    ops.concat([withItems(list, ops.shape(item), family), ops.expandDims(item, 0)], 0),
+  ),
   'list.pop': onList(([given, element], family) => {
     const list = declared(given, element, family);
     return [ops.stridedSlice(list, [0], [-1], [1]), ops.gather(list, ops.subtract(sizeAlong(list, 0), 1), 0)];

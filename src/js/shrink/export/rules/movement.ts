@@ -3,7 +3,22 @@ import type { Value } from '../../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../../graph/dispatch/known.js';
 import * as ops from '../../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../../lib/scalars.js';
-import { asInt32, countTo, flat, fromFirst, ints, isInteger, joinShapes, known, lacks, native, type Rule, type Rules, rankOf, scalarOf } from './rule.js';
+import {
+  asInt32,
+  countTo,
+  flat,
+  fromFirst,
+  ints,
+  isInteger,
+  joinShapes,
+  known,
+  lacks,
+  native,
+  type Rule,
+  type Rules,
+  rankOf,
+  scalarOf,
+} from './rule.js';
 
 const unchanged: Rule = ([x]) => x;
 
@@ -56,17 +71,31 @@ const spaceToDepth: Rule = ([x], attributes) => {
   const [batch, height, width, depth] = countTo(4).map((axis) => sizeAlong(x, axis));
   const [rows, columns] = [height, width].map((size) => ops.floorDiv(size, block));
   const blocks = ops.reshape(x, joinShapes(ops.multiply(batch, rows), block, columns, ops.multiply(depth, block)));
-  return ops.reshape(ops.transpose(blocks, [0, 2, 1, 3]), joinShapes(batch, rows, columns, ops.multiply(depth, block * block)));
+  return ops.reshape(
+    ops.transpose(blocks, [0, 2, 1, 3]),
+    joinShapes(batch, rows, columns, ops.multiply(depth, block * block)),
+  );
 };
 
 /** Its own op, run in a graph model, gives Keras's causal mask as all ones. */
 const bandPart: Rule = ([x, below, above]) => {
   const offsets = ops.subtract(ops.expandDims(countUpTo(sizeAlong(x, -2)), 1), countUpTo(sizeAlong(x, -1)));
-  const within = (offset: Value, count: Value): Value => ops.logicalOr(ops.less(count, 0), ops.lessEqual(offset, asInt32(count)));
-  return ops.where(ops.logicalAnd(within(offsets, below), within(ops.negative(offsets), above)), x, scalarOf(0, x.dtype));
+  const within = (offset: Value, count: Value): Value =>
+    ops.logicalOr(ops.less(count, 0), ops.lessEqual(offset, asInt32(count)));
+  return ops.where(
+    ops.logicalAnd(within(offsets, below), within(ops.negative(offsets), above)),
+    x,
+    scalarOf(0, x.dtype),
+  );
 };
 
-const MASKS = { beginMask: 'begin_mask', endMask: 'end_mask', ellipsisMask: 'ellipsis_mask', newAxisMask: 'new_axis_mask', shrinkAxisMask: 'shrink_axis_mask' };
+const MASKS = {
+  beginMask: 'begin_mask',
+  endMask: 'end_mask',
+  ellipsisMask: 'ellipsis_mask',
+  newAxisMask: 'new_axis_mask',
+  shrinkAxisMask: 'shrink_axis_mask',
+};
 
 /** It loses its place when it both drops an axis and steps by more than one, so those are done in turn. */
 const stridedSlice: Rule = (inputs, attributes, { emit }) => {
@@ -74,7 +103,8 @@ const stridedSlice: Rule = (inputs, attributes, { emit }) => {
   const masks = Object.entries(MASKS).map(([ours, theirs]) => [theirs, Number(attributes[ours] ?? 0)] as const);
   const [beginMask, endMask, ellipsisMask, newAxisMask, given] = masks.map(([, mask]) => mask);
   const dropped = given & ~newAxisMask & ~ellipsisMask;
-  if (!dropped || knownNumbers(strides)?.every((step) => step === 1)) return emit('StridedSlice', inputs, Object.fromEntries(masks));
+  if (!dropped || knownNumbers(strides)?.every((step) => step === 1))
+    return emit('StridedSlice', inputs, Object.fromEntries(masks));
   const count = begin.shape?.[0] ?? lacks('of unknown length');
   const isDropped = countTo(count).map((i) => ((dropped >> i) & 1) === 1);
   const whole = { beginMask: beginMask | dropped, endMask: endMask | dropped, ellipsisMask, newAxisMask };
@@ -123,9 +153,11 @@ export const movementRules = (): Rules => ({
   mirrorPad: unlessScalar(([x, zero, paddings], { mode = 'CONSTANT' }, { emit }) =>
     mode === 'CONSTANT' ? ops.pad(x, zero, paddings) : emit('MirrorPad', [x, paddings], { mode: String(mode) }),
   ),
-  concat: (inputs, _, { emit }) => (inputs.length === 2 ? inputs[0] : emit('ConcatV2', inputs, { N: inputs.length - 1 })),
+  concat: (inputs, _, { emit }) =>
+    inputs.length === 2 ? inputs[0] : emit('ConcatV2', inputs, { N: inputs.length - 1 }),
   stack: (inputs, { axis = 0 }, { emit }) => emit('Pack', inputs, { N: inputs.length, axis: Number(axis) }),
-  unstack: (inputs, { axis = 0 }, { emit, results }) => emit('Unpack', inputs, { num: results.length, axis: Number(axis) }),
+  unstack: (inputs, { axis = 0 }, { emit, results }) =>
+    emit('Unpack', inputs, { num: results.length, axis: Number(axis) }),
   split,
   stridedSlice,
   roll,
@@ -134,6 +166,8 @@ export const movementRules = (): Rules => ({
   batchToSpace: native('BatchToSpaceND'),
   spaceToDepth,
   depthToSpace: ([x], { blockSize }, { emit }) =>
-    x.dtype === 'bool' ? lacks('of bools') : emit('DepthToSpace', [x], { block_size: Number(blockSize), data_format: 'NHWC' }),
+    x.dtype === 'bool'
+      ? lacks('of bools')
+      : emit('DepthToSpace', [x], { block_size: Number(blockSize), data_format: 'NHWC' }),
   bandPart,
 });

@@ -14,10 +14,14 @@ function isPairedRightly(a: Value, b: Value): boolean {
 
 const matmul: Rule = ([a, b], attributes, { emit }) => {
   const [transposeA, transposeB] = [Boolean(attributes.transposeA), Boolean(attributes.transposeB)];
-  if (a.shape?.length === 2 && b.shape?.length === 2) return emit('MatMul', [a, b], { transpose_a: transposeA, transpose_b: transposeB });
+  if (a.shape?.length === 2 && b.shape?.length === 2)
+    return emit('MatMul', [a, b], { transpose_a: transposeA, transpose_b: transposeB });
   const spread = (x: Value): Value =>
     ops.broadcastTo(x, joinShapes(ops.broadcastShapes(sizesOf(a, 0, -2), sizesOf(b, 0, -2)), sizesOf(x, -2)));
-  return emit('BatchMatMulV2', isPairedRightly(a, b) ? [a, b] : [a, b].map(spread), { adj_x: transposeA, adj_y: transposeB });
+  return emit('BatchMatMulV2', isPairedRightly(a, b) ? [a, b] : [a, b].map(spread), {
+    adj_x: transposeA,
+    adj_y: transposeB,
+  });
 };
 
 /** A value with a label for each axis. */
@@ -33,7 +37,10 @@ function arranged({ value, labels }: Term, order: readonly string[]): Value {
 
 function summedTo({ value, labels }: Term, kept: readonly string[]): Term {
   const axes = countTo(labels.length).filter((axis) => !kept.includes(labels[axis]));
-  return { value: axes.length > 0 ? ops.reduceSum(value, axes) : value, labels: labels.filter((label) => kept.includes(label)) };
+  return {
+    value: axes.length > 0 ? ops.reduceSum(value, axes) : value,
+    labels: labels.filter((label) => kept.includes(label)),
+  };
 }
 
 /** One matrix product, which sums over the shared labels that are not `kept`. */
@@ -42,9 +49,12 @@ function contract(first: Term, second: Term, kept: readonly string[]): Term {
   const shared = a.labels.filter((label) => b.labels.includes(label));
   const [batch, summed] = [true, false].map((isKept) => shared.filter((label) => kept.includes(label) === isKept));
   const [rows, columns] = [a, b].map(({ labels }) => labels.filter((label) => !shared.includes(label)));
-  const sizes = ({ value, labels }: Term, chosen: readonly string[]): Value[] => chosen.map((label) => sizeAlong(value, labels.indexOf(label)));
+  const sizes = ({ value, labels }: Term, chosen: readonly string[]): Value[] =>
+    chosen.map((label) => sizeAlong(value, labels.indexOf(label)));
   const matrices = (term: Term, ...groups: string[][]): Value => {
-    const joined = groups.map((group) => sizes(term, group).reduce((product, size) => ops.multiply(product, size), ops.identity(1)));
+    const joined = groups.map((group) =>
+      sizes(term, group).reduce((product, size) => ops.multiply(product, size), ops.identity(1)),
+    );
     return ops.reshape(arranged(term, [...batch, ...groups.flat()]), joinShapes(...sizes(term, batch), ...joined));
   };
   const product = ops.matmul(matrices(a, rows, summed), matrices(b, summed, columns));
@@ -57,13 +67,24 @@ const einsum: Rule = (inputs, { equation }, { results }) => {
   const labelsOf = (spelling: string, value: ValueType): string[] => {
     const rank = spelling.includes('...') ? rankOf(value) : spelling.length;
     const [before, after = ''] = spelling.split('...');
-    return [...before, ...countTo(rank - before.length - after.length).reverse().map(String), ...after];
+    return [
+      ...before,
+      ...countTo(rank - before.length - after.length)
+        .reverse()
+        .map(String),
+      ...after,
+    ];
   };
   const [operands, result = lacks('with no result')] = String(equation).replaceAll(' ', '').split('->');
-  const terms: Term[] = operands.split(',').map((spelling, i) => ({ value: inputs[i], labels: labelsOf(spelling, inputs[i]) }));
+  const terms: Term[] = operands
+    .split(',')
+    .map((spelling, i) => ({ value: inputs[i], labels: labelsOf(spelling, inputs[i]) }));
   const wanted = labelsOf(result, results[0]);
-  if ([wanted, ...terms.map(({ labels }) => labels)].some((labels) => new Set(labels).size < labels.length)) lacks('with a diagonal');
-  const whole = terms.reduce((sum: Term, term, i) => contract(sum, term, [...wanted, ...terms.slice(i + 1).flatMap(({ labels }) => labels)]));
+  if ([wanted, ...terms.map(({ labels }) => labels)].some((labels) => new Set(labels).size < labels.length))
+    lacks('with a diagonal');
+  const whole = terms.reduce((sum: Term, term, i) =>
+    contract(sum, term, [...wanted, ...terms.slice(i + 1).flatMap(({ labels }) => labels)]),
+  );
   return arranged(summedTo(whole, wanted), wanted);
 };
 

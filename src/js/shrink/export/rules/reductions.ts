@@ -10,7 +10,9 @@ const reduction =
     const axes = given ? fromFirst(flat(given), x) : countUpTo(ops.rank(x));
     const numbers = knownNumbers(axes);
     if (x.shape?.length === 0 || axes.shape?.[0] === 0) return x;
-    return emit(op, [x, numbers ? ints([...new Set(numbers)].sort((a, b) => a - b)) : axes], { keep_dims: Boolean(keepDims) });
+    return emit(op, [x, numbers ? ints([...new Set(numbers)].sort((a, b) => a - b)) : axes], {
+      keep_dims: Boolean(keepDims),
+    });
   };
 
 /** Its Mean of integers is float32. */

@@ -16,7 +16,12 @@ export interface Site {
   readonly list: ListFamily | undefined;
   readonly isInLoop: boolean;
   /** Adds one of TensorFlow's ops. Its results have the types of the site's, unless others are given. */
-  emit(op: string, inputs: readonly Value[], attributes?: Record<string, Attribute>, results?: readonly ValueType[]): Value[];
+  emit(
+    op: string,
+    inputs: readonly Value[],
+    attributes?: Record<string, Attribute>,
+    results?: readonly ValueType[],
+  ): Value[];
   /** The node of TensorFlow's that gives a value. */
   nodeOf(value: Value): TfNode;
 }
@@ -34,7 +39,8 @@ export function lacks(variant: string): never {
 }
 
 /** TensorFlow.js holds int64, int8 and uint8 as int32, which differs only where they would wrap. */
-export const isHeld = (dtype: DType): boolean => /^(float32|int32|bool|string|complex64|int64|u?int8|resource|variant)$/.test(dtype);
+export const isHeld = (dtype: DType): boolean =>
+  /^(float32|int32|bool|string|complex64|int64|u?int8|resource|variant)$/.test(dtype);
 
 export const isInteger = ({ dtype }: ValueType): boolean => dtype.includes('int');
 
@@ -60,7 +66,10 @@ export const countTo = (count: number): number[] => Array.from({ length: count }
 
 /** A shape out of sizes and runs of sizes. */
 export const joinShapes = (...parts: (Value | number)[]): Value =>
-  ops.concat(parts.map((part) => (typeof part === 'number' ? ints([part]) : flat(asInt32(part)))), 0);
+  ops.concat(
+    parts.map((part) => (typeof part === 'number' ? ints([part]) : flat(asInt32(part)))),
+    0,
+  );
 
 /** The sizes of the axes from `first` up to `end`, either of which may count from the last. */
 export const sizesOf = (x: Value, first: number, end?: number): Value =>

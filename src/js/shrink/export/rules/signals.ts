@@ -18,7 +18,15 @@ const lastAxis = (x: Value, begin: number, end: number, step = 1): Value =>
 function resized(x: Value, length: number): Value {
   if (x.shape?.at(-1) === length) return x;
   const rank = rankOf(x);
-  return lastAxis(ops.pad(x, 0, countTo(rank).map((axis) => [0, axis === rank - 1 ? length : 0])), 0, length);
+  return lastAxis(
+    ops.pad(
+      x,
+      0,
+      countTo(rank).map((axis) => [0, axis === rank - 1 ? length : 0]),
+    ),
+    0,
+    length,
+  );
 }
 
 const rfft: Rule = ([x, given]) => {
@@ -31,7 +39,10 @@ const irfft: Rule = ([x, given]) => {
   const half = Math.floor(length / 2) + 1;
   const [real, imaginary] = [ops.real(x), ops.imag(x)].map((part) => resized(part, half));
   const mirrored = (part: Value): Value => lastAxis(part, length - half, 0, -1);
-  const whole = ops.complex(ops.concat([real, mirrored(real)], -1), ops.concat([imaginary, ops.negative(mirrored(imaginary))], -1));
+  const whole = ops.complex(
+    ops.concat([real, mirrored(real)], -1),
+    ops.concat([imaginary, ops.negative(mirrored(imaginary))], -1),
+  );
   return ops.real(ops.ifft(whole));
 };
 

@@ -21,12 +21,16 @@ const buildTable: Rule = ([keys, values], _, { emit, nodeOf }) => {
 const onTable =
   (rule: Rule): Rule =>
   (inputs, attributes, site) =>
-    site.nodeOf(inputs[0]).filler && !site.isInLoop ? rule(inputs, attributes, site) : lacks('inside a loop or a branch');
+    site.nodeOf(inputs[0]).filler && !site.isInLoop
+      ? rule(inputs, attributes, site)
+      : lacks('inside a loop or a branch');
 
 /** It turns the text of every attribute to lower case, a byte at a time. */
 function textOf(value: unknown): Uint8Array {
   const bytes = value instanceof Uint8Array ? value : new TextEncoder().encode(String(value ?? ''));
-  return bytes.some((byte) => byte > 127 || (byte >= 65 && byte <= 90)) ? lacks('with capitals or other scripts') : bytes;
+  return bytes.some((byte) => byte > 127 || (byte >= 65 && byte <= 90))
+    ? lacks('with capitals or other scripts')
+    : bytes;
 }
 
 const drawn =
@@ -41,13 +45,18 @@ export const valueRules = (): Rules => ({
   'table.build': buildTable,
   'table.find': onTable(([table, keys, fallback], _, { emit }) => {
     const inputs = [table, flat(keys), ops.reshape(fallback, new Int32Array())];
-    return ops.reshape(emit('LookupTableFindV2', inputs, {}, [{ dtype: fallback.dtype, shape: [null] }])[0], ops.shape(keys));
+    return ops.reshape(
+      emit('LookupTableFindV2', inputs, {}, [{ dtype: fallback.dtype, shape: [null] }])[0],
+      ops.shape(keys),
+    );
   }),
   'table.size': onTable((inputs, _, { emit }) => emit('LookupTableSizeV2', inputs)),
   'strings.split': (inputs, { byBytes, skipEmpty }, { emit }) =>
     byBytes ? emit('StringSplit', inputs, { skip_empty: Boolean(skipEmpty) }) : lacks('at a whole separator'),
   'strings.toHashBucketFast': (inputs, { buckets }, { emit }) =>
-    Number(buckets) > 2 ** 31 ? lacks('with buckets beyond int32') : emit('StringToHashBucketFast', inputs, { num_buckets: Number(buckets) }),
+    Number(buckets) > 2 ** 31
+      ? lacks('with buckets beyond int32')
+      : emit('StringToHashBucketFast', inputs, { num_buckets: Number(buckets) }),
   'strings.nGrams': (inputs, { separator, widths, leftPad, rightPad, padWidth = 0, keepsShort }, { emit }) =>
     emit('StringNGrams', inputs, {
       separator: textOf(separator),
