@@ -75,16 +75,23 @@ export class Lowering {
   /** Lowers a node of the model, unless that is done. Its inputs must have been. */
   lower(node: AnyNode): void {
     if (this.#scope.has(node)) return;
-    const { kind, operands, variable = node } = node.record;
-    this.#name = layerName(node);
-    if (kind === 'op' || kind === 'constant') return this.#compute(node as GraphNode);
-    if (kind === 'merge') return this.#merge(node);
+    const { kind } = node.record;
     const loop = loopOf(node);
-    if (loop) return kind === 'carry' ? this.#carry(node as GraphNode, loop) : this.#closeLoop(loop);
-    // Whatever reads a switch's result passes it through the switches that it needs.
+    this.#name = layerName(node);
+    if (kind === 'op' || kind === 'constant') this.#compute(node as GraphNode);
+    else if (kind === 'carry' && loop) this.#carry(node as GraphNode, loop);
+    else if (loop) this.#closeLoop(loop);
+    else this.#scope.set(node, kind === 'merge' ? this.#merge(node) : this.#passOn(node));
+  }
+
+  /** A variable is its first value. A switch is its input, since what reads it gets the switches that it needs. */
+  #passOn(node: AnyNode): Wire {
+    const { kind, operands, variable = node } = node.record;
     const source = this.#survey.initialValues.get(variable) ?? (/^(switch|placeholder)$/.test(kind) && operands[0]);
-    const what = kind === 'placeholder' ? 'an input that the signature does not list' : `a value of the kind ${kind}`;
-    this.#scope.set(node, source ? this.wireOf(source) : this.#lacking(what, [node])[0]);
+    if (source && kind !== 'isInitialized') return this.wireOf(source);
+    return this.#lacking(kind === 'placeholder' ? 'an input that the signature does not list' : `a ${kind} of state`, [
+      node,
+    ])[0];
   }
 
   /** A list is lowered to one tensor, with a row for each item. */
@@ -103,7 +110,10 @@ export class Lowering {
     const { application, operands } = node.record;
     const weight = this.#survey.weights.get(node);
     const known = knownValue(node);
-    if (known) return this.#scope.set(node, constantWire(weight?.name ?? this.#name, known, weight?.stored));
+    if (known) {
+      this.#scope.set(node, constantWire(weight?.name ?? this.#name, known, weight?.stored));
+      return;
+    }
     const { op, outputs } = application as Application;
     const inputs = operands.map((input) => this.wireOf(input));
     const folded =
@@ -213,18 +223,18 @@ export class Lowering {
   }
 
   /** Its second result is the position of the input that was alive. */
-  #merge(node: AnyNode): void {
+  #merge(node: AnyNode): Wire {
     const { branches } = this.#survey;
     const { operands, outputs = [] } = node.record;
     if (!branches.isExclusive(node)) {
-      return this.#scope.set(node, this.#lacking('a merge that is not of all the branches of a condition', [node])[0]);
+      return this.#lacking('a merge that is not of all the branches of a condition', [node])[0];
     }
     const inputs = operands.map((input, i) => {
       const [wire] = node === outputs[0] ? [this.wireOf(input)] : this.#rewrite([], [], () => ops.identity(i));
       return this.#guarded(wire, branches.of(input));
     });
     const merge = { name: this.#name, op: 'Merge', inputs, attributes: {}, results: [this.#typeOf(node)] };
-    this.#scope.set(node, wiresOf(merge, branches.of(node))[0]);
+    return wiresOf(merge, branches.of(node))[0];
   }
 
   #carry(node: GraphNode, loop: Loop): void {

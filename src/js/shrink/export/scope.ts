@@ -49,9 +49,10 @@ export class Scope {
     const parameters = this.#parameters.map(({ parameter }) => parameter.node);
     const results = parameters.map((node) => node.results[0]);
     const returns = this.#parameters.map(({ parameter }, i) => resultNode(`${name}/next`, next[i] ?? parameter));
+    const stem = name.replaceAll('/', '_');
     const attributes = {
-      cond: { name: `${name}/cond`, parameters, returns: [resultNode(`${name}/goes_on`, condition)] },
-      body: { name: `${name}/body`, parameters, returns },
+      cond: { name: `${stem}_cond`, parameters, returns: [resultNode(`${name}/goes_on`, condition)] },
+      body: { name: `${stem}_body`, parameters, returns },
       output_shapes: { shapes: results.map(({ shape }) => shape) },
     };
     return { name, op: 'While', inputs: this.#parameters.map(({ initial }) => enter(initial)), attributes, results };

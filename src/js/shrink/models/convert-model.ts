@@ -1,14 +1,10 @@
 import { summarizeError } from '../../api/compare.js';
-import { concatenate, encodeText } from '../../formats/bytes.js';
-import { Json } from '../../formats/json.js';
-import { Manifest, type OutputFile, SHARD_BYTES } from '../../formats/manifest-writer.js';
+import { SHARD_BYTES } from '../../formats/manifest-writer.js';
 import type { ModelSource } from '../../formats/sources/source.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import type { LoadOptions } from '../../models/frontend.js';
 import type { Program } from '../../models/program.js';
-import { weightsOf } from '../../models/program.js';
 import { readModel } from '../../models/read-model.js';
-import { shrunkJson } from '../../models/shrunk-model.js';
 import { checkInteger, checkOptions } from '../../runtime/arguments.js';
 import { type DTypeLike, optionalType } from '../../runtime/dtypes.js';
 import { describe } from '../../runtime/errors.js';
@@ -17,6 +13,7 @@ import type { Conversion, ConvertedTensor } from '../weights/convert.js';
 import { addErrors, NO_ERROR } from '../weights/error-sums.js';
 import { type ConvertOptions, checkConvertOptions } from '../weights/options.js';
 import { layerWeights } from './layer-weights.js';
+import { deliver, exportedDraft, shrunkDraft } from './model-files.js';
 import { type Narrower, narrow, storedBytes } from './narrow.js';
 
 /** Options of {@link convertModel}. They are the flags of the command that has the action's name. */
@@ -66,7 +63,7 @@ const storedAs = ({ dtype, narrowing }: TensorDef): string => narrowing?.dtype ?
 /** The model with its layers' weights narrowed, and a row for each of those. */
 async function withNarrowWeights(
   model: Program,
-  names: Map<TensorDef, string>,
+  names: ReadonlyMap<TensorDef, string>,
   settings: Narrower,
   context: Context,
 ): Promise<Pick<Conversion, 'tensors' | 'error'> & { replaced: Map<TensorDef, TensorDef> }> {
@@ -109,16 +106,6 @@ async function withNarrowWeights(
   return { replaced, tensors, error };
 }
 
-async function deliver(outputs: readonly OutputFile[], { createFile }: Narrower, context: Context): Promise<File[]> {
-  if (!createFile) return outputs.map(({ name, parts }) => new File(parts as BlobPart[], name));
-  for (const { name, parts } of outputs) {
-    const file = await createFile(name);
-    await file.write(concatenate(parts, context.reject), 0);
-    await file.close?.();
-  }
-  return [];
-}
-
 /**
  * Writes a model again: for TensorFlow.js, or with its layers' weights cast or quantized, each along the axis that its
  * layer suits. Biases, shapes and other constants are left alone. `source` is anything that `loadModel` takes.
@@ -134,33 +121,16 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
 
   const { program, byteLength } = await readModel(CALLER, source, { tags, fetchOptions, signal: rest.signal });
   const needed = program.mapWeights((tensor) => tensor);
-  const manifest = new Manifest();
   const exported = isForTensorFlowJs
     ? (await import('../export/export.js')).exportSignature(CALLER, needed, signature, context)
     : undefined;
-  let whole = needed;
-  if (exported && settings.to !== undefined) {
-    const { graphModelProgram } = await import('../../models/frontends/tfjs/index.js');
-    whole = await graphModelProgram(new Json(exported.json, context.reject), exported.weights);
-  }
-  const names = exported ? new Map(Array.from(exported.weights, ([name, def]) => [def, name])) : weightsOf(needed);
+  const draft = exported ? await exportedDraft(CALLER, exported, shardSize) : shrunkDraft(needed, shardSize);
   const { replaced, tensors, error } =
     exported && settings.to === undefined
       ? { replaced: new Map(), tensors: [], error: undefined }
-      : await withNarrowWeights(whole, names, settings, context);
-  for (const [name, tensor] of exported?.weights ?? []) manifest.add(name, replaced.get(tensor) ?? tensor);
-  const json =
-    exported?.json ??
-    shrunkJson(
-      needed.mapWeights((def) => replaced.get(def) ?? def),
-      manifest,
-    );
-  const { weightsManifest, shards } = manifest.finish(shardSize);
-  const outputs = [
-    ...shards,
-    { name: 'model.json', parts: [encodeText(JSON.stringify({ ...json, weightsManifest }))] },
-  ];
+      : await withNarrowWeights(draft.program, draft.names, settings, context);
+  const outputs = draft.files(replaced);
   const outputBytes = outputs.flatMap(({ parts }) => parts).reduce((sum, { length }) => sum + length, 0);
-  const files = await deliver(outputs, settings, context);
+  const files = await deliver(outputs, settings.createFile, context);
   return { files, tensors, inputBytes: byteLength, outputBytes, error, warnings: context.warnings };
 }

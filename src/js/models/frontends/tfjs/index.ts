@@ -4,7 +4,6 @@ import type { Json } from '../../../formats/json.js';
 import type { TensorDef } from '../../../formats/tensor-def.js';
 import { loadWeights } from '../../../formats/weights-manifest.js';
 import type { Frontend } from '../../frontend.js';
-import type { Program } from '../../program.js';
 import type { InitializerDef, SignatureDef } from '../tensorflow/definition.js';
 import { readJsonGraph, readPorts, tensorOfPort } from '../tensorflow/files/graph-json.js';
 import { parseReference, unreadNodes } from '../tensorflow/files/references.js';
@@ -26,8 +25,9 @@ function readInitializer(model: Json, signature: Json, weights: Map<string, Tens
   return { graph, targets: unreadNodes(graph.nodes).map(({ name }) => name), captures: new Map(captures) };
 }
 
-/** The program of a model.json whose weights are at hand. */
-export function graphModelProgram(model: Json, weights: Map<string, TensorDef>): Promise<Program> {
+export const read: Frontend['read'] = async ({ json, folder }, loader) => {
+  const model = json as Json;
+  const weights = await loadWeights(model.get('weightsManifest'), loader, folder);
   const own = model.get('signature');
   const signature = own.isPresent ? own : model.get('userDefinedMetadata').get('signature');
   const ports: SignatureDef = {
@@ -43,9 +43,4 @@ export function graphModelProgram(model: Json, weights: Map<string, TensorDef>):
     assetNodes: new Map(),
     assets: new Map(),
   });
-}
-
-export const read: Frontend['read'] = async ({ json, folder }, loader) => {
-  const model = json as Json;
-  return graphModelProgram(model, await loadWeights(model.get('weightsManifest'), loader, folder));
 };
