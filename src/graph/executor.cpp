@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/fusion.h"
 #include "graph/optimize/fused_layers.h"
 #include "kernels/pipeline/pipeline.h"
 
@@ -17,6 +18,9 @@ Executor::Executor(const Context& context, const Graph& graph, Plan& plan, Sessi
       dead_(plan.values.size()) {}
 
 Executor::~Executor() {
+  for (const Step& step : plan_.steps) {
+    if (step.fusion != nullptr) step.fusion->finishRun();
+  }
   for (Slot slot = 0; slot < values_.size(); ++slot) {
     if (!plan_.isConstant(slot) && values_[slot].hasValue()) values_[slot].buffer = {};
   }
@@ -200,7 +204,26 @@ void Executor::computeFused(std::span<const Step> chain) {
   last = std::move(result);
 }
 
+void Executor::computeFusion(const Step& step) {
+  fusionResults_.resize(step.outputs.size());
+  bool done = false;
+  try {
+    done = step.fusion->run(callOf(step), fusionResults_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): running the originals finds the one to name.
+  }
+  for (size_t i = 0; done && i < step.outputs.size(); ++i) give(step.outputs[i], std::move(fusionResults_[i]));
+  if (done) return;
+  fusionResults_.clear();
+  for (const Step& original : step.originals) compute(original);
+  for (const Step& original : step.originals) {
+    for (const Slot slot : original.outputs) {
+      if (slot != kNoSlot && std::ranges::count(step.outputs, slot) == 0) values_[slot].buffer = {};
+    }
+  }
+}
+
 void Executor::compute(const Step& step) {
+  if (step.fusion != nullptr) return computeFusion(step);
   try {
     evaluate(step);
   } catch (const Error& error) {

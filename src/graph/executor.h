@@ -36,6 +36,7 @@ class Executor {
   /// That of an input which nothing else has, and which the chain's result may replace; or none.
   Buffer reusableBuffer(std::span<const Step> chain) const;
   void computeFused(std::span<const Step> chain);
+  void computeFusion(const Step& step);
   void compute(const Step& step);
   void evaluate(const Step& step);
   void runOp(const Step& step);
@@ -51,7 +52,7 @@ class Executor {
   std::vector<Tensor>& values_;
   std::vector<uint8_t> dead_;
   std::vector<const Tensor*> arguments_;
-  Results carried_;
+  Results carried_, fusionResults_;
 };
 
 }  // namespace tensorcast

@@ -16,6 +16,7 @@ inline constexpr Slot kNoSlot = UINT32_MAX;
 inline constexpr size_t kMostFusedOps = 16;
 
 struct FusedLayers;
+class Fusion;
 
 /// One thing to do. It starts as a copy of a node, which passes may then rewrite.
 struct Step {
@@ -35,6 +36,9 @@ struct Step {
   /// If optimizing has set this, it runs in place of the op, and does the work of the `absorbed` nodes too.
   std::shared_ptr<FusedLayers> fused = {};
   std::vector<NodeId> absorbed = {};
+  /// Or else this runs, and the `originals` if it declines.
+  std::shared_ptr<Fusion> fusion = {};
+  std::vector<Step> originals = {};
 
   // Scheduling works out the rest.
   /// How many steps, from this one on, run as one pipeline.

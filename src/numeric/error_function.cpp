@@ -1,6 +1,7 @@
 #include "numeric/error_function.h"
 
 #include <cstring>
+#include <span>
 
 #include "numeric/chebyshev.h"
 #include "numeric/elementary.h"
@@ -84,34 +85,56 @@ constexpr Quad halfErfcFactor(Quad t) {
   return (x + kPivot) * scaledErfc(x) / 2;
 }
 
-TC_INLINE F32 geluOf(F32 x) {
+constexpr size_t kGeluVectors = 64;
+
+/// Each stage is a loop of its own, short enough for the processor to overlap many vectors, and for its constants to
+/// stay in registers.
+[[gnu::noinline]] void geluOfVectors(float* out, const float* in, size_t vectors) {
   using Traits = FloatTraits<float>;
   // Past this, erfc is below the least normal float, which TensorFlow flushes to zero.
   constexpr float kReach = 9.3F;
+  constexpr auto kCenter = static_cast<float>(kPivot);
   static constexpr auto kFactor = chebyshevFit<float, 9>(halfErfcFactor, -1, (kReach - kPivot) / (kReach + kPivot));
-  const F32 unbounded = abs(x) * (std::numbers::sqrt2_v<float> / 2);
-  const F32 size = min(unbounded, splat(kReach));
-  const F32 inverse = 1 / (size + static_cast<float>(kPivot));
-  const F32 factor = polynomial(kFactor, (size - static_cast<float>(kPivot)) * inverse) * inverse;
-  // The square of the upper 12 bits is exact.
-  const F32 upper = as<float>(bitsOf(size) & 0xFFFFF000U);
-  auto exponent = ReducedExponent<F32>::of(-upper * upper);
-  exponent.rest += (upper - size) * (upper + size);
-  const F32 power = as<float>((bitsOf(exponent.biased) << Traits::kMantissaBits) - Traits::kOne);
-  const F32 tail = wasm_v128_and((exponent.fraction() + 1) * factor * power, unbounded < kReach);
-  return x * select(x < 0, tail, 1 - tail);
+  struct {
+    F32 size, inverse, rest, power;
+  } states[kGeluVectors];
+  const std::span stages(states, vectors);
+  const float* from = in;
+  for (auto& state : stages) {
+    const F32 unbounded = abs(load(from)) * (std::numbers::sqrt2_v<float> / 2);
+    state.size = min(unbounded, splat(kReach));
+    state.inverse = wasm_v128_and(1 / (state.size + kCenter), unbounded < kReach);
+    from += kLanes<float>;
+  }
+  for (auto& state : stages) {
+    // The square of the upper 12 bits is exact.
+    const F32 upper = as<float>(bitsOf(state.size) & 0xFFFFF000U);
+    const auto exponent = ReducedExponent<F32>::of(-upper * upper);
+    state.rest = exponent.rest + (upper - state.size) * (upper + state.size);
+    state.power = as<float>((bitsOf(exponent.biased) << Traits::kMantissaBits) - Traits::kOne);
+  }
+  for (auto& state : stages) state.inverse *= polynomial(kFactor, (state.size - kCenter) * state.inverse);
+  for (const auto& state : stages) {
+    const F32 tail = (ReducedExponent<F32>{state.rest, {}}.fraction() + 1) * state.inverse * state.power;
+    const F32 x = load(in);
+    store(out, x * select(x < 0, tail, 1 - tail));
+    in += kLanes<float>;
+    out += kLanes<float>;
+  }
 }
 
 }  // namespace
 
 void gelu(float* out, const float* in, size_t count) {
-  size_t i = 0;
-  for (; i + kLanes<float> <= count; i += kLanes<float>) store(out + i, geluOf(load(in + i)));
-  if (i == count) return;
+  const size_t whole = count - count % kLanes<float>;
+  for (size_t i = 0; i < whole; i += kGeluVectors * kLanes<float>) {
+    geluOfVectors(out + i, in + i, std::min(kGeluVectors, (whole - i) / kLanes<float>));
+  }
+  if (whole == count) return;
   float rest[kLanes<float>] = {};
-  std::memcpy(rest, in + i, (count - i) * sizeof(float));
-  gelu(rest, rest, kLanes<float>);
-  std::memcpy(out + i, rest, (count - i) * sizeof(float));
+  std::memcpy(rest, in + whole, (count - whole) * sizeof(float));
+  geluOfVectors(rest, rest, 1);
+  std::memcpy(out + whole, rest, (count - whole) * sizeof(float));
 }
 
 void errorFunction(float* out, const float* in, size_t count) {

@@ -78,6 +78,14 @@ TC_INLINE void advance(T*& pointer, size_t elements) {
   asm("" : "+r"(pointer));
 }
 
+/// Writes compute(read) for `count` elements, where read(array) gives a vector or a number at the same position.
+template <class T, class Compute>
+TC_INLINE void mapElements(T* out, size_t count, Compute compute) {
+  size_t i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) store(out + i, compute([i](const T* in) { return load(in + i); }));
+  for (; i < count; ++i) out[i] = compute([i](const T* in) { return in[i]; });
+}
+
 /// Lanes of `a` where the mask is set, and of `b` elsewhere.
 template <class Mask, class V>
 TC_INLINE V select(Mask mask, V a, V b) {

@@ -3,12 +3,29 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/movement/rearrange.h"
+
 namespace tensorcast {
+namespace {
+
+/// The op of a step that has a fusion.
+constexpr OpDef kFusion{.name = "fusion"};
+
+template <class T>
+bool has(const std::vector<T>& list, T item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+}  // namespace
 
 Dataflow::Dataflow(Plan& plan) : plan_(plan), uses_(plan.values.size()) {
   uint32_t stretch = 0;
+  uint32_t depth = 0;
   for (Step& step : plan.steps) {
     stretch_.push_back(stretch += step.isLoopPart() ? 1 : 0);
+    if (step.kind == NodeKind::Loop) ++depth;
+    if (step.kind == NodeKind::LoopEnd) --depth;
+    inLoop_.push_back(depth > 0 ? 1 : 0);
     for (const Slot input : step.inputs) {
       Uses& uses = uses_[input];
       if (uses.count < 2) uses.readers[uses.count] = &step;
@@ -62,40 +79,67 @@ std::optional<Dataflow::Scaling> Dataflow::scalingOf(const Step& step) const {
   return {};
 }
 
-Step* Dataflow::replace(std::vector<Step*> members, const Replacement& replacement) {
-  Step* const last = std::ranges::max(members);
-  Step* const first = std::ranges::min(members);
-  const auto has = [](const auto& list, auto item) { return std::ranges::find(list, item) != list.end(); };
-  // In order, and each once.
-  std::vector<Step*> given = std::exchange(members, {});
-  std::vector<Slot> read;
+bool Dataflow::namesLastAxis(Slot axes, Slot value) const {
+  const Tensor* const given = constantIn(axes);
+  const int rank = typeOf(value).shape.rank();
+  if (given == nullptr || given->size() != 1 || !isInteger(given->dtype) || rank < 1) return false;
+  const int64_t axis = integersOf(*given)[0];
+  return axis == -1 || axis == rank - 1;
+}
+
+bool Dataflow::isReadOutside(Slot slot, const std::vector<Step*>& steps) const {
+  size_t reads = 0;
+  for (const Step* step : steps) reads += std::ranges::count(step->inputs, slot);
+  return reads < uses_[slot].count;
+}
+
+std::span<Step> Dataflow::stepsFrom(Step& first, size_t most) const {
+  const auto rest = std::span(plan_.steps).subspan(&first - plan_.steps.data());
+  const auto near = rest.first(std::min(most, rest.size()));
+  return {near.begin(), std::ranges::find_if(near, &Step::isLoopPart)};
+}
+
+bool Dataflow::replace(const std::vector<Step*>& members, const Replacement& replacement) {
+  const auto [first, last] = std::ranges::minmax(members);
+  std::vector<Step*> ordered;
+  std::vector<Slot> given;
   for (Step* step = first; step <= last; ++step) {
-    if (!has(given, step)) continue;
-    members.push_back(step);
-    for (const Slot input : step->inputs) read.push_back(input);
-  }
-  for (const Step* member : members) {
-    for (const Slot slot : member->outputs) {
-      if (slot == kNoSlot) continue;
-      if (has(plan_.feedSlots, slot)) return nullptr;
-      if (!has(replacement.outputs, slot) && std::cmp_not_equal(std::ranges::count(read, slot), uses_[slot].count))
-        return nullptr;
+    const auto isNeeded = [&](Slot slot) { return has(step->inputs, slot) || has(step->guards, slot); };
+    if (has(members, step)) {
+      ordered.push_back(step);
+      for (const Slot slot : step->outputs) given.push_back(slot);
+    } else if (!step->outputs.empty() && std::ranges::any_of(replacement.outputs, isNeeded)) {
+      return false;
     }
   }
-  for (Step* step = first; step < last; ++step) {
-    const auto isNeeded = [&](Slot slot) { return has(step->inputs, slot) || has(step->guards, slot); };
-    if (!step->outputs.empty() && !has(members, step) && std::ranges::any_of(replacement.outputs, isNeeded))
-      return nullptr;
-  }
-  Step step{NodeKind::Op, first->node,        replacement.op, DType::Invalid,
-            {},           replacement.inputs, last->guards,   replacement.outputs};
-  for (Step* member : members) {
+  std::erase(given, kNoSlot);
+  const auto mustStay = [&](Slot slot) {
+    return has(plan_.feedSlots, slot) || (!has(replacement.outputs, slot) && isReadOutside(slot, ordered));
+  };
+  if (std::ranges::any_of(given, mustStay)) return false;
+
+  Step step{.kind = NodeKind::Op,
+            .node = first->node,
+            .op = replacement.op == nullptr ? &kFusion : replacement.op,
+            .inputs = replacement.inputs,
+            .guards = last->guards,
+            .outputs = replacement.outputs,
+            .fusion = replacement.fusion};
+  for (Step* member : ordered) {
     if (member != first) step.absorbed.push_back(member->node);
     for (const NodeId node : member->absorbed) step.absorbed.push_back(node);
+    for (const Slot input : member->inputs) {
+      --uses_[input].count;
+      // The originals may yet run, so all that they read is kept.
+      if (step.fusion != nullptr && !has(given, input) && !has(step.inputs, input)) step.inputs.push_back(input);
+    }
+    if (step.fusion != nullptr) step.originals.push_back(*member);
     member->outputs.clear();
   }
+  // Which steps read these is no longer known, only how many do.
+  for (const Slot input : step.inputs) uses_[input] = {uses_[input].count + 1, uses_[input].source};
   *last = std::move(step);
-  return last;
+  return true;
 }
 
 Step& Dataflow::merge(Step& kept, Step& absorbed) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "graph/fusion.h"
 #include "graph/plan.h"
 
 namespace tensorcast {
@@ -22,12 +23,21 @@ class Dataflow {
   /// The step that gives a value, whoever else reads it, likewise; or null.
   Step* sourceOf(Slot slot, const Step& reader) const { return mergeable(uses_[slot].source, reader); }
 
+  /// Whether anything but these steps needs a value. Each is listed once.
+  bool isReadOutside(Slot slot, const std::vector<Step*>& steps) const;
+  /// Up to `most` steps from `first` on, but none past a part of a loop.
+  std::span<Step> stepsFrom(Step& first, size_t most) const;
+  bool isInLoop(const Step& step) const { return inLoop_[&step - plan_.steps.data()] != 0; }
+
   /// As far as the graph knows it.
   const Tensor& typeOf(Slot slot) const { return plan_.values[slot]; }
   /// The constant in a slot, or null.
   const Tensor* constantIn(Slot slot) const { return plan_.isConstant(slot) ? &plan_.values[slot] : nullptr; }
   /// The constant that a step of two inputs has at `index`, if that is one float32 which adds no axis to the other.
   std::optional<float> scalarAt(const Step& step, size_t index) const;
+
+  /// Whether the slot `axes` is a constant that names the last axis of `value`, and no other.
+  bool namesLastAxis(Slot axes, Slot value) const;
 
   struct Scaling {
     Slot input;
@@ -38,21 +48,23 @@ class Dataflow {
 
   /// Replaces two steps by one, in the place of the later. It has the outputs of that, and is otherwise `kept`.
   Step& merge(Step& kept, Step& absorbed);
-  /// What takes the place of several steps.
+  /// What takes the place of several steps: an op, or else a fusion.
   struct Replacement {
-    const OpDef* op;
+    const OpDef* op = nullptr;
     std::vector<Slot> inputs, outputs;
+    std::shared_ptr<Fusion> fusion = {};
   };
-  /// Puts one step in the place of the last of `members`, and gives it. If any other step needs a value of theirs that
-  /// it would not give, or not in time, it changes nothing and gives null.
-  Step* replace(std::vector<Step*> members, const Replacement& replacement);
+  /// Puts one step in the place of the last of `members`. If any other step needs a value of theirs that it would not
+  /// give, or not in time, it changes nothing and gives false.
+  bool replace(const std::vector<Step*>& members, const Replacement& replacement);
   /// Notes that a step no longer reads a value, and says whether any other does.
   bool forget(Slot slot) { return --uses_[slot].count > 0; }
   /// Takes out the steps that were absorbed.
   void compact();
 
   static bool is(const Step* step, std::string_view op) {
-    return step != nullptr && step->fused == nullptr && step->op->name == op;
+    return step != nullptr && step->kind == NodeKind::Op && !step->outputs.empty() && step->fused == nullptr &&
+           step->op->name == op;
   }
 
  private:
@@ -69,6 +81,7 @@ class Dataflow {
   std::vector<Uses> uses_;
   /// For each step, how many parts of loops come before it.
   std::vector<uint32_t> stretch_;
+  std::vector<uint8_t> inLoop_;
 };
 
 /// Whether a step is an op that has not been absorbed, and whose only result is needed.

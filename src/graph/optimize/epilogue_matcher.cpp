@@ -20,6 +20,8 @@ class Matcher {
       : plan_(plan), flow_(flow), step_(&step), layer_(layer), channels_(channels) {}
 
   Step& run() {
+    // An addend changes with each pass of a loop, so it would keep a sequence from being multiplied ahead.
+    takesAddend_ = sequencePickFor(flow_, *step_) == nullptr;
     Step& own = absorbReaders();
     Step* const reshape = flow_.soleReader(result(), own);
     if (!layer_.reassociates || !isLinear() || layer_.hasAddend || !Dataflow::is(reshape, "reshape")) return own;

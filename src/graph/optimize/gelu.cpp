@@ -68,7 +68,8 @@ constexpr OpDef kGelu{.name = "gelu",
                       }};
 
 void fuseGelu(Dataflow& flow, Step& step) {
-  if (Dataflow::is(&step, "erfc") && flow.typeOf(step.inputs[0]).dtype == DType::Float32) fuseAround(flow, step);
+  if (isPlainOp(step) && Dataflow::is(&step, "erfc") && flow.typeOf(step.inputs[0]).dtype == DType::Float32)
+    fuseAround(flow, step);
 }
 
 }  // namespace tensorcast

@@ -210,19 +210,21 @@ class Optimizer {
   Dataflow flow_;
 };
 
-void runPass(Plan& plan, void (*pass)(Dataflow&, Step&)) {
-  Dataflow flow(plan);
-  for (Step& step : plan.steps) {
-    if (step.kind == NodeKind::Op && !step.outputs.empty()) pass(flow, step);
+void runPasses(Plan& plan, std::initializer_list<void (*)(Dataflow&, Step&)> passes) {
+  for (const auto pass : passes) {
+    Dataflow flow(plan);
+    for (Step& step : plan.steps) pass(flow, step);
+    flow.compact();
   }
-  flow.compact();
 }
 
 }  // namespace
 
 void optimize(Plan& plan, Graph& graph, ConstantCache& constants, Rounding rounding) {
-  if (rounding != Rounding::Eager) runPass(plan, fuseGelu);
+  const bool isModel = rounding != Rounding::Eager;
+  if (isModel) runPasses(plan, {fuseGelu, fuseLayerNorm, fuseAttention});
   Optimizer(plan, graph, constants, rounding).run();
+  if (isModel) runPasses(plan, {fuseGates, batchSequenceProduct});
 }
 
 }  // namespace tensorcast

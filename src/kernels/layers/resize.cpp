@@ -54,14 +54,6 @@ Blend blendAt(const Resizing& resizing, size_t position, float scale, size_t siz
   return blend;
 }
 
-/// Writes compute(read) for `count` elements, where read(array) gives a vector or a number at the same position.
-template <class T, class Compute>
-TC_INLINE void mapElements(T* out, size_t count, Compute compute) {
-  size_t i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>) store(out + i, compute([i](const T* in) { return load(in + i); }));
-  for (; i < count; ++i) out[i] = compute([i](const T* in) { return in[i]; });
-}
-
 TC_INLINE void interpolate(float* out, const float* a, const float* b, float fraction, size_t count) {
   mapElements(out, count, [&](auto read) { return read(a) + (read(b) - read(a)) * fraction; });
 }

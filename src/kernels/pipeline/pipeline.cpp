@@ -57,8 +57,12 @@ Value Pipeline::input(const Tensor& tensor, const Shape& outputShape) {
   const int64_t elements = tensor.shape.elements();
   if (elements == outputShape.elements()) return input(tensor.dtype, tensor.data());
   if (elements == 1) return repeated(tensor.dtype, tensor.data());
-  const Value value = add(Source::Strided, tensor.dtype, nullptr);
-  steps_[value.step].view = StridedView::broadcast(tensor, outputShape);
+  return input(tensor.dtype, StridedView::broadcast(tensor, outputShape));
+}
+
+Value Pipeline::input(DType dtype, const StridedView& view) {
+  const Value value = add(Source::Strided, dtype, nullptr);
+  steps_[value.step].view = view;
   return value;
 }
 

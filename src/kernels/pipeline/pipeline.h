@@ -40,6 +40,8 @@ class Pipeline {
   Value input(DType dtype, const void* data);
   /// A tensor broadcast to the output's shape.
   Value input(const Tensor& tensor, const Shape& outputShape);
+  /// A view with as many elements as the output has.
+  Value input(DType dtype, const StridedView& view);
   /// One element, repeated.
   Value repeated(DType dtype, const void* element);
   template <class T>

@@ -67,7 +67,8 @@ TC_INLINE ReducedExponent<F32> reduceScaled(F32 x) {
   return total;
 }
 
-/// Finishes each row while it is in the cache.
+}  // namespace
+
 void softmaxOfRows(float* out, const float* in, size_t rows, size_t length) {
   const size_t paired = length / kPair * kPair;
   // The last vector of a row overlaps the one before it.
@@ -93,8 +94,6 @@ void softmaxOfRows(float* out, const float* in, size_t rows, size_t length) {
     store(out + last, tail);
   }
 }
-
-}  // namespace
 
 void softmax(const Tensor& result, const Tensor& x, int axis) {
   const AxisSpan span = AxisSpan::of(result.shape, axis);
