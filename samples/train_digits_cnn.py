@@ -23,12 +23,13 @@ x = layers.Conv2D(16, 3, padding="same", use_bias=False)(x)
 x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
 x = layers.Conv2D(24, 3, padding="same", activation="relu")(x)
 x = layers.Dropout(0.4)(layers.Flatten()(layers.MaxPool2D()(x)))
-scores = layers.Dense(10, "softmax")(x)
+scores = layers.Dense(10, "softmax", name="scores")(x)
 
 trained = keras.Model(image, scores)
 trained.compile("adam", "sparse_categorical_crossentropy")
 trained.fit(images[:TRAIN], labels[:TRAIN], epochs=40, verbose=0)
 
+keras.Model(image, scores).save(HERE / "digits.keras")
 # A dict of outputs gives them their names in the signature.
 shutil.rmtree(HERE / "digits-cnn", ignore_errors=True)
 keras.Model(image, {"scores": scores}).export(HERE / "digits-cnn", verbose=False)

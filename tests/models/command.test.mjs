@@ -32,7 +32,7 @@ test('inspect describes a model that cannot run, and keeps its names from steeri
   const { run, json, refuses } = workspace({
     graph,
     'partly.zip': zipped('module/partly-unsupported'),
-    'model.keras': foreignFiles.get('model.keras'),
+    'model.onnx': foreignFiles.get('model.onnx'),
     'graph.pb': graph,
   });
   const { stdout } = run('inspect graph.pb');
@@ -43,7 +43,7 @@ test('inspect describes a model that cannot run, and keeps its names from steeri
     signatures: { serving_default: { unsupportedOps: [] } },
   });
   refuses('run graph', /Qr, Svd/);
-  refuses('inspect model.keras', /Keras.*model\.export/);
+  refuses('inspect model.onnx', /ONNX.*model\.export/);
 });
 
 test('run prints the outputs, or writes them', () => {

@@ -23,13 +23,10 @@ const INDEX = 'variables/variables.index';
 const SHARD = [...web.keys()][2];
 
 test.each([
-  ['model.keras', 'Keras'],
-  ['model.h5', 'HDF5'],
   ['model.onnx', 'ONNX'],
   ['model.pbtxt', 'text form'],
   ['ckpt-1.index', 'checkpoint'],
   ['checkpoint', 'checkpoint'],
-  ['layers.json', 'layers model'],
 ])('%s is recognized, with what to do', async (name, kind) => {
   const bytes = foreignFiles.get(name);
   await refuses(bytes, kind, 'model.export');
@@ -37,6 +34,11 @@ test.each([
   await refuses(folderOf([[name, bytes]]), kind, 'model.export');
   for (const read of [tf.importGraphDef, tf.readNpy, tf.readNpz, tf.readSafetensors])
     expectRefusal(() => read(bytes), 'INVALID_FILE', kind);
+});
+
+test.each(['model.keras', 'model.h5', 'layers.json'])('a reader of weights sends %s to loadModel', (name) => {
+  for (const read of [tf.importGraphDef, tf.readNpy, tf.readNpz, tf.readSafetensors])
+    expectRefusal(() => read(foreignFiles.get(name)), 'INVALID_FILE', 'loadModel');
 });
 
 test('a checkpoint is recognized by its prefix and by its data file', async () => {

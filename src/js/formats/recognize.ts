@@ -3,12 +3,6 @@ import type { ByteSource } from './bytes.js';
 
 const SNIFFED_BYTES = 2048;
 
-const KERAS =
-  'a Keras (.keras) model, which holds no graph; ' +
-  "in Python, run model = keras.saving.load_model(path) and model.export('folder'), and load that folder";
-const HDF5 =
-  "an HDF5 file, such as Keras's .h5, which holds no graph; " +
-  "in Python, load it with keras.saving.load_model or load_weights, run model.export('folder'), and load that folder";
 const ONNX =
   'an ONNX (.onnx) model, which is not supported; ' +
   "use the SavedModel that model.export('folder') writes, or convert it to one with onnx2tf";
@@ -18,23 +12,16 @@ const TEXT_PROTO =
 const CHECKPOINT =
   'part of a TensorFlow checkpoint, which holds weights and no graph; ' +
   "restore it in Python and run model.export('folder'), or read the weights with readTensorFlowCheckpoint";
-export const LAYERS_MODEL =
-  "a TensorFlow.js layers model, which holds no graph; export the Keras model with model.export('folder'), " +
-  'or run tensorflowjs_converter --input_format=tfjs_layers_model --output_format=tfjs_graph_model';
 
 const BY_START: readonly (readonly [RegExp, string])[] = [
-  [/^\x89HDF/, HDF5],
   // ONNX's first field is a version from 3 up; a SavedModel's is 1.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are bytes
   [/^\x08[\x03-\x14][\x12\x1a"(2:B]/, ONNX],
   [/^(\s|#.*\n)*(node|library|versions|meta_graphs|meta_info_def|saved_model_schema_version) *[:{]/, TEXT_PROTO],
   [/^model_checkpoint_path:/, CHECKPOINT],
-  [/^\s*\{.*"(layers-model|keras_version|class_name)"/s, LAYERS_MODEL],
 ];
 
 const BY_NAME: readonly (readonly [RegExp, string])[] = [
-  [/\.keras$/i, KERAS],
-  [/\.(h5|hdf5)$/i, HDF5],
   [/\.onnx$/i, ONNX],
   [/\.pbtxt$/i, TEXT_PROTO],
   [/(^|\/)checkpoint$|\.(index|meta|ckpt|data-\d+-of-\d+)$/, CHECKPOINT],
@@ -52,18 +39,19 @@ export function isSortedTable(source: ByteSource): boolean {
 /** What a model file that cannot be loaded is, to follow "it is". */
 export function recognizeForeignModel(source: ByteSource): string | undefined {
   const start = characters(source, 0);
-  // A zip ends with the names of its members.
-  if (start.startsWith('PK')) {
-    const end = characters(source, source.size - SNIFFED_BYTES);
-    const isKeras = /model\.weights\.(h5|npz)PK/.test(end) && !/saved_model\.pb|variables\.index|model\.json/.test(end);
-    return isKeras && end.includes('config.json') ? KERAS : undefined;
-  }
   return isSortedTable(source) ? CHECKPOINT : BY_START.find(([pattern]) => pattern.test(start))?.[1];
 }
 
 /** The same from a file's name, for one whose contents do not tell or are not at hand. */
 export function recognizeForeignName(name: string): string | undefined {
   return BY_NAME.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+/** A zip ends with the names of its members. */
+export function isKerasFile(source: ByteSource): boolean {
+  const start = characters(source, 0);
+  if (start.startsWith('PK')) return characters(source, source.size - SNIFFED_BYTES).includes('model.weights.h5');
+  return /^\x89HDF|^\s*\{.*"(layers-model|keras_version|class_name)"/s.test(start);
 }
 
 /** What a model file of any kind is, to follow "it is", for a reader that expected weights. */
@@ -76,6 +64,8 @@ export function recognizeModel(source: ByteSource): string | undefined {
   const isZipped = start.startsWith('PK') && characters(source, source.size - SNIFFED_BYTES).includes('saved_model.pb');
   const isLite = start.slice(4, 8) === 'TFL3';
   const loadable =
-    isGraph || isLite || isZipped ? 'a model; open it with loadModel, or "tensorcast inspect"' : undefined;
+    isGraph || isKerasFile(source) || isLite || isZipped
+      ? 'a model; open it with loadModel, or "tensorcast inspect"'
+      : undefined;
   return recognizeForeignModel(source) ?? loadable;
 }

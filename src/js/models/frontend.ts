@@ -14,10 +14,12 @@ export interface LoadOptions extends SourceOptions {
    * it, which is faster, and may change their last bits.
    */
   reproducible?: boolean;
+  /** A Keras model's own layers and functions, by the names in its file. A `Lambda` goes by its layer's name. */
+  customObjects?: Readonly<Record<string, unknown>>;
 }
 
 /** The options that are not those of the source. */
-export const LOAD_OPTIONS = ['tags', 'reproducible'] as const;
+export const LOAD_OPTIONS = ['tags', 'reproducible', 'customObjects'] as const;
 
 /** The file that says what a model is. */
 export interface MainFile extends LoadedFile {

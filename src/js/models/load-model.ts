@@ -2,8 +2,7 @@ import type { ModelSource } from '../formats/sources/source.js';
 import { refuse } from '../runtime/errors.js';
 import type { LoadOptions } from './frontend.js';
 import { Model } from './model.js';
-import type { Program } from './program.js';
-import { describeUnsupported } from './program.js';
+import { describeUnsupported, type Program } from './program.js';
 import { readModel } from './read-model.js';
 
 /** The package's own measurements of a model are `reproducible`, so that what they decide is the same everywhere. */
@@ -26,7 +25,7 @@ export function modelOf(caller: string, program: Program, reproducible = true): 
 }
 
 /**
- * Loads a SavedModel folder or a zip of one, a frozen graph, or a TensorFlow.js graph model. It is refused if none of its
+ * Loads a SavedModel folder or a zip of one, a frozen graph, a Keras model, or a TensorFlow.js graph model. It is refused if none of its
  * signatures can run, with all the ops that they lack.
  */
 export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {

@@ -85,7 +85,11 @@ export interface StoredProgram {
   readonly [field: string]: unknown;
 }
 
-export type Restore = (stored: Json, weights: ReadonlyMap<string, TensorDef>) => Program | Promise<Program>;
+export type Restore = (
+  stored: Json,
+  weights: ReadonlyMap<string, TensorDef>,
+  options: { customObjects?: unknown },
+) => Program | Promise<Program>;
 
 /** Each stored tensor of a program that came from `mapWeights`, with its name. */
 export function weightsOf(program: Program): Map<TensorDef, string> {

@@ -2,17 +2,14 @@
 
 import { memorySource } from '../formats/bytes.js';
 import { Json } from '../formats/json.js';
-import { LAYERS_MODEL, recognizeForeignModel } from '../formats/recognize.js';
+import { recognizeForeignModel } from '../formats/recognize.js';
 import type { Entry } from '../formats/sources/folder.js';
-import type { LoadedFile } from '../formats/sources/loader.js';
-import { Loader } from '../formats/sources/loader.js';
+import { type LoadedFile, Loader } from '../formats/sources/loader.js';
 import { archiveEntry } from '../formats/sources/memory.js';
 import { checkSourceOptions } from '../formats/sources/options.js';
-import type { ModelSource } from '../formats/sources/source.js';
-import { entriesOf } from '../formats/sources/source.js';
+import { entriesOf, type ModelSource } from '../formats/sources/source.js';
 import { describe, refuse } from '../runtime/errors.js';
-import type { LoadOptions, MainFile } from './frontend.js';
-import { LOAD_OPTIONS } from './frontend.js';
+import { LOAD_OPTIONS, type LoadOptions, type MainFile } from './frontend.js';
 import { FRONTENDS } from './frontends/index.js';
 import type { Program } from './program.js';
 import { refuseFormat } from './refuse-format.js';
@@ -32,7 +29,6 @@ function parseJson({ bytes, fail }: LoadedFile): Json {
 }
 
 function refuseJson(json: Json): never {
-  const isLayers = json.get('modelTopology').isPresent || json.get('class_name').isPresent;
   const keys = describe(
     JSON.stringify(
       json
@@ -41,9 +37,7 @@ function refuseJson(json: Json): never {
         .map(([key]) => key),
     ),
   );
-  return json.fail(
-    `not a graph model: it is ${isLayers ? LAYERS_MODEL : `JSON with no modelTopology, perhaps an error page; its keys are ${keys}`}`,
-  );
+  return json.fail(`not a model: it is JSON with no modelTopology, perhaps an error page; its keys are ${keys}`);
 }
 
 /** Opens archives until it meets a file of a known format, and gives the function that reads the rest. */
@@ -58,7 +52,7 @@ async function open(
   const start = String.fromCharCode(...loaded.bytes.subarray(0, SNIFFED_BYTES));
   // A graph whose first node has 123 bytes starts with a line break and a brace too, but has an op's tag soon after.
   const json = /^(\xef\xbb\xbf)?\s*\{[\s -\xff]*$/.test(start) ? parseJson(loaded) : undefined;
-  if (json && isShrunk(json)) return () => readShrunkModel(json, loader, folder);
+  if (json && isShrunk(json)) return () => readShrunkModel(json, loader, folder, options);
   const file: MainFile = { ...loaded, name, start, json, folder };
   const frontend = Object.values(FRONTENDS).find(({ matches }) => matches(file));
   if (frontend) return async () => (await frontend.load()).read(file, loader, options);

@@ -6,6 +6,7 @@ import type { Manifest } from '../formats/manifest-writer.js';
 import type { Folder } from '../formats/sources/folder.js';
 import type { Loader } from '../formats/sources/loader.js';
 import { quote } from '../runtime/errors.js';
+import type { LoadOptions } from './frontend.js';
 import { FRONTENDS } from './frontends/index.js';
 import type { Program } from './program.js';
 
@@ -21,7 +22,12 @@ export function shrunkJson(program: Program, manifest: Manifest): object {
   return { format: FORMAT, version: stored.frontend === undefined ? 1 : NEWEST_VERSION, ...stored };
 }
 
-export async function readShrunkModel(model: Json, loader: Loader, folder: Folder): Promise<Program> {
+export async function readShrunkModel(
+  model: Json,
+  loader: Loader,
+  folder: Folder,
+  options: LoadOptions,
+): Promise<Program> {
   const version = model.get('version').float();
   if (version !== 1 && version !== NEWEST_VERSION) {
     model.fail(
@@ -34,5 +40,5 @@ export async function readShrunkModel(model: Json, loader: Loader, folder: Folde
     import('../formats/weights-manifest.js'),
   ]);
   const restore = frontend?.restore ?? model.fail(`this release has no frontend ${quote(name)}; update tensorcast`);
-  return restore(model, await loadWeights(model.get('weightsManifest'), loader, folder, true));
+  return restore(model, await loadWeights(model.get('weightsManifest'), loader, folder, true), options);
 }

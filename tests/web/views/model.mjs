@@ -191,8 +191,8 @@ export function modelTests(playground) {
 
   test('a file that is no model says what it is', async () => {
     const page = await open(FILE_LINK);
-    await choose(page, [[...foreignFiles].find(([name]) => name.endsWith('.keras'))]);
-    await eventually(() => text(page, '#model-status')).toMatch(/Keras.*model\.export/);
+    await choose(page, [[...foreignFiles].find(([name]) => name.endsWith('.onnx'))]);
+    await eventually(() => text(page, '#model-status')).toMatch(/ONNX.*model\.export/);
     expect(await text(page, '#model-status')).not.toContain('loadModel');
   });
 

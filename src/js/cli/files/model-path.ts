@@ -28,7 +28,7 @@ function isModelFolder(folder: string): boolean {
   const has = (pattern: RegExp): boolean => entries.some(({ name }) => pattern.test(name));
   if (has(/^(saved_model\.pb|model\.json)$/)) return true;
   if (has(/\.(safetensors|np[yz])$/i)) return false;
-  return has(/\.(pb|pbtxt|json|zip|keras|h5|tflite|onnx|index)$/i) || entries.some((entry) => !entry.isFile());
+  return has(/\.(pb|pbtxt|json|zip|keras|h5|hdf5|tflite|onnx|index)$/i) || entries.some((entry) => !entry.isFile());
 }
 
 /** A zip ends with the names of its members, and those of an .npz file are arrays. */

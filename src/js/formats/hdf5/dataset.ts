@@ -6,7 +6,7 @@ import { Cursor, type FileSpace } from './cursor.js';
 import { LAYOUT, MESSAGE, roundUpTo8 } from './format.js';
 import type { Messages } from './object-header.js';
 import { leavesOfTree } from './trees.js';
-import { byteLengthOf, type ElementType, readElementType, readShape, tensorOf } from './values.js';
+import { byteLengthOf, type ElementType, elementsOf, readElementType, readShape } from './values.js';
 
 const FILTER = { deflate: 1, shuffle: 2, checksum: 3 };
 const ZLIB_HEADER_BYTES = 2;
@@ -85,5 +85,5 @@ export function readDataset(file: FileSpace, messages: Messages): TensorDef {
     if (version !== 3 || kind !== LAYOUT.chunked) file.unsupported(`arrays of layout ${kind}, version ${version}`);
     return readChunks(layout, messages.has(MESSAGE.filters) ? readFilters(body(MESSAGE.filters)) : [], type, shape);
   };
-  return tensorOf(file, locate(), type, shape);
+  return elementsOf(file, locate(), type, shape);
 }

@@ -10,7 +10,7 @@ import { readDataset } from './dataset.js';
 import { isHdf5, MESSAGE, roundUpTo8, SIGNATURE } from './format.js';
 import { type Messages, readMessages } from './object-header.js';
 import { denseMessages, leavesOfTree } from './trees.js';
-import { byteLengthOf, readElementType, readShape, tensorOf } from './values.js';
+import { byteLengthOf, elementsOf, readElementType, readShape } from './values.js';
 
 type Link = [name: string, address: number | undefined];
 
@@ -61,7 +61,7 @@ function readAttribute(attribute: Cursor): [string, () => TensorDef] {
   const data = attribute.take(attribute.left);
   const read = (): TensorDef => {
     const [element, shape] = [readElementType(new Cursor(type, file)), readShape(new Cursor(space, file))];
-    return tensorOf(file, new Cursor(data, file).take(byteLengthOf(shape, element)), element, shape);
+    return elementsOf(file, new Cursor(data, file).take(byteLengthOf(shape, element)), element, shape);
   };
   return [nameOf(file, upToNul(name)), read];
 }

@@ -80,7 +80,7 @@ function referencedString(element: Cursor): Uint8Array {
 }
 
 /** Little-endian numbers are not copied. */
-export function tensorOf(file: FileSpace, bytes: Uint8Array, type: ElementType, shape: readonly number[]): TensorDef {
+export function elementsOf(file: FileSpace, bytes: Uint8Array, type: ElementType, shape: readonly number[]): TensorDef {
   const { dtype, width, isBigEndian, isReference } = type;
   if (dtype !== 'string') return { dtype, shape, data: isBigEndian ? swapBytes(bytes, width) : bytes };
   const elements = new Cursor(bytes, file);

@@ -11,7 +11,9 @@ const MAIN_FILES = [
   /(^|\/)model\.json$/,
   /\.pb$/i,
   /\.tflite$/i,
+  /\.keras$/i,
   /\.json$/i,
+  /\.(h5|hdf5)$/i,
   /\.(zip|tar|tar\.gz|tgz)$/i,
 ];
 
@@ -38,7 +40,7 @@ export function chooseMainFile(allPaths: readonly string[], fail: Fail): string 
   const foreign = paths.find((path) => /\.pbtxt$/.test(path)) ?? paths.find(recognizeForeignName);
   if (foreign) fail(`${quote(foreign)} is ${recognizeForeignName(foreign)}`);
   const contents = paths.length > 0 ? `only ${listed(paths.map(baseName))}` : 'and nothing else';
-  return fail(`it holds no saved_model.pb, model.json or frozen .pb graph, ${contents}`);
+  return fail(`it holds no saved_model.pb, model.json, .keras, .h5, .tflite or frozen .pb graph, ${contents}`);
 }
 
 /** The JSON files that have a .bin of the same name, if any do. */

@@ -69,5 +69,5 @@ export async function diskEntry(location: string | URL, loader: Loader): Promise
     names.map((name, i) => (holdsModel[i] ? `${name}/saved_model.pb` : name)),
     fail,
   );
-  return { folder: diskFolder(join(path, dirname(main)), basename(main)), path: basename(main) };
+  return { folder: { ...diskFolder(join(path, dirname(main)), basename(main)), paths: names }, path: basename(main) };
 }

@@ -16,6 +16,8 @@ export interface Folder {
   /** The path or URL of a file, for a message. */
   locate(path: string): string;
   read(path: string, transfer: Transfer): Promise<Uint8Array>;
+  /** Its files, if they were all given as one model's. */
+  readonly paths?: readonly string[];
 }
 
 /** A file that may be a model's main one, and the folder that holds its other files. */

@@ -29,6 +29,7 @@ function entryAmong(
   const root = main.slice(0, main.lastIndexOf('/') + 1);
   const folder: Folder = {
     locate: (path) => prefix + root + path,
+    paths: [...files.keys()].filter((path) => path.startsWith(root)).map((path) => path.slice(root.length)),
     async read(path, transfer) {
       // A picker of single files loses the folders that they were in.
       const read = files.get(root + normalize(path)) ?? files.get(root + baseName(path));

@@ -13,6 +13,12 @@ export const FRONTENDS: Readonly<Record<string, Row>> = {
     matches: ({ json }) => json?.get('modelTopology').get('node').isPresent === true,
     load: () => import('./tfjs/index.js'),
   },
+  keras: {
+    // A .keras file is a zip, so its weights are met once that is opened.
+    matches: ({ start, json }) =>
+      start.startsWith('\x89HDF') || ['class_name', 'modelTopology'].some((key) => json?.get(key).isPresent),
+    load: () => import('./keras/index.js'),
+  },
   tflite: {
     matches: ({ start }) => start.slice(4, 8) === 'TFL3',
     load: () => import('./tflite/index.js'),

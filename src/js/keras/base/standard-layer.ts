@@ -1,0 +1,55 @@
+import type { Value } from '../../graph/dispatch/bind.js';
+import type { Variable } from '../../graph/variable.js';
+import { inDType } from '../../lib/scalars.js';
+import { constraint } from '../constraints.js';
+import { initializer } from '../initializers.js';
+import { regularizer } from '../regularizers.js';
+import { readConfig } from './config.js';
+import type { ConfigOf, Fields } from './fields.js';
+import { LAYER, Layer, type LayerOptions, type Sublayer, sublayersAmong } from './layer.js';
+
+/** A layer that Keras has too. Its options are a list of fields. */
+export abstract class StandardLayer<F extends Fields = Record<never, never>> extends Layer {
+  /** Its options, with the defaults filled in. */
+  readonly config: ConfigOf<F>;
+
+  /** @internal */
+  constructor(className: string, fields: F, options: unknown, required?: Record<string, unknown>) {
+    const config = readConfig(className, { ...LAYER, ...fields }, options, required);
+    super(config as LayerOptions, className);
+    this.config = config as ConfigOf<F>;
+  }
+
+  override getConfig(): Record<string, unknown> {
+    return { ...this.config, ...super.getConfig() };
+  }
+
+  /** @internal */
+  override sublayers(): Sublayer[] {
+    return [...sublayersAmong(this.config), ...super.sublayers()];
+  }
+
+  /** An input or a weight in the dtype of its arithmetic. @internal */
+  protected cast(x: Value | Variable): Value {
+    return inDType(x.operand() as Value, this.computeDType);
+  }
+
+  /** A weight whose options are those that start with `role`, as `kernelInitializer` does. @internal */
+  protected weightFor(role: string, shape: readonly number[], name = role): Variable {
+    const option = (suffix: string): never => this.config[role + suffix] as never;
+    const [initializer, regularizer, constraint] = ['Initializer', 'Regularizer', 'Constraint'].map(option);
+    return this.addWeight({ name, shape, initializer, regularizer, constraint });
+  }
+}
+
+/** The options of one weight, whose names start with its role. */
+export type WeightFields<Role extends string> = Record<`${Role}Initializer`, ReturnType<typeof initializer>> &
+  Record<`${Role}Regularizer`, ReturnType<typeof regularizer>> &
+  Record<`${Role}Constraint`, ReturnType<typeof constraint>>;
+
+export const weightFields = <Role extends string>(role: Role, start: string): WeightFields<Role> =>
+  ({
+    [`${role}Initializer`]: initializer(start),
+    [`${role}Regularizer`]: regularizer(),
+    [`${role}Constraint`]: constraint(),
+  }) as WeightFields<Role>;
