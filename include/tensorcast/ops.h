@@ -92,6 +92,8 @@ struct OpDef {
   Elements elements = Elements::Computed;
   /// Draws from `call.random`, so it gives another result each time.
   bool stateful = false;
+  /// Stands for a stored constant. As a constant is, it is outside any loop, and a plan works it out at once.
+  bool stored = false;
 
   size_t operandCount(const Call& call) const {
     return operands >= kAllButLastInput ? call.inputs.size() - (kAllInputs - operands) : operands;

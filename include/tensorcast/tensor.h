@@ -14,7 +14,7 @@ struct Tensor;
 
 /// What a variant tensor holds. It never changes once it is made.
 struct Object {
-  enum class Kind : uint8_t { List, Table, Part };
+  enum class Kind : uint8_t { List, Table, Part, Weights };
 
   explicit Object(Kind kind) : kind(kind) {}
   Object(const Object&) = default;

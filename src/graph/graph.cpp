@@ -43,7 +43,8 @@ NodeId Graph::add(Node node) {
 
 /// Notes what a node inherits from those that it needs.
 void Graph::trace(Node& node) const {
-  const bool isSource = node.kind == NodeKind::Constant || (node.kind == NodeKind::Placeholder && node.inputs.empty());
+  const bool isSource = node.kind == NodeKind::Constant || (node.op != nullptr && node.op->stored) ||
+                        (node.kind == NodeKind::Placeholder && node.inputs.empty());
   const bool hoisted = isSource && node.controls.empty();
   node.loop = openLoops_.empty() || hoisted ? kNoNode : openLoops_.back().loop;
   node.mayBeDead = node.kind == NodeKind::Switch;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/integer/weights.h"
+
 namespace tensorcast {
 namespace {
 
@@ -101,7 +103,8 @@ void Selection::findConstants(bool conditionalToo) {
   for (Entry& entry : entries) {
     const Node& node = graph_[entry.id];
     const bool worthFolding = isRead[positions_[entry.id]] != 0 && (conditionalToo || !node.isConditional());
-    const bool folds = (node.kind == Op && !node.op->stateful && worthFolding) || node.kind == Output;
+    const bool folds =
+        (node.kind == Op && !node.op->stateful && (worthFolding || node.op->stored)) || node.kind == Output;
     entry.constant = !entry.fed && (entry.inferred || node.kind == Constant || folds);
     entry.kept = false;
     entry.guards.clear();
@@ -162,7 +165,7 @@ Results Selection::computeConstants(ConstantCache& cache) {
       inputs.clear();
       for (const NodeId input : node.inputs) inputs.push_back(&values[positions_[input]]);
       try {
-        latest = executeAll(*node.op, {inputs, node.target, node.attributes});
+        latest = executeOnConstants(*node.op, {inputs, node.target, node.attributes});
       } catch (const Error& error) {
         fail(error.code(), "at node '{}': {}", node.name.c_str(), error.what());
       }

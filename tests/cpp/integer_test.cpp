@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/integer/panels.h"
 #include "support/harness.h"
 
 namespace tensorcast::test {
@@ -181,20 +180,6 @@ TEST_CASE("products of two tensors of codes are exact") {
       requireEqual(run("quantized.matmul", {a, b}, settings, dtype), tabulate(dtype, {2, 5, 11}, [&](size_t i) {
                      return clamped(dtype, std::nearbyint(static_cast<float>(sumAt(i)) * factor));
                    }));
-    }
-  }
-}
-
-TEST_CASE("packed codes unpack to themselves") {
-  for (const DType dtype : {Int4, UInt4, Int8, UInt8, Int16}) {
-    const Tensor codes = exactSamples(dtype, {71, 150});
-    for (const CodeMatrix& matrix : {CodeMatrix{codes.data(), dtype, 150, 1}, CodeMatrix{codes.data(), dtype, 1, 71}}) {
-      const PanelLayout layout{info(dtype).bits, 71, 75, 2, 32};
-      const Buffer panels(layout.bytes());
-      layout.pack(panels.data(), matrix);
-      const Tensor unpacked = Tensor::allocate(dtype, codes.shape);
-      layout.unpack(unpacked.data(), matrix, panels.data());
-      requireEqual(unpacked, codes);
     }
   }
 }

@@ -14,7 +14,7 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
   stochasticCastToInt strings.join strings.nGrams strings.split strings.toHashBucketFast strings.hash strings.lowerAscii
   quantized.add quantized.avgPool quantized.conv2d quantized.dense quantized.depthwise quantized.lookUp quantized.matmul
   quantized.maxPool quantized.multiply quantized.packDepthwise quantized.packFilter quantized.prelu quantized.resize
-  swizzleChannels table.size dilation2d.argMax
+  swizzleChannels weights.pack weights.widen table.size dilation2d.argMax
   zeros`.split(/\s+/);
 
 /** Ops that give floats and have no rule, so that a gradient through them is refused. */

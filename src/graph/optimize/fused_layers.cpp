@@ -6,6 +6,7 @@
 #include "kernels/elementwise/arithmetic.h"
 #include "kernels/layers/block.h"
 #include "kernels/layers/winograd.h"
+#include "kernels/narrow/narrow_convolution.h"
 #include "kernels/relaxed/relaxed.h"
 #include "ops/layers/convolution.h"
 
@@ -27,12 +28,12 @@ struct Placed {
     const Tensor* operands[] = {&input, &layer.weights};
     output = infer(*layer.op, {operands, DType::Invalid, layer.attributes});
     if (!layer.isConvolution) {
-      window.batch = output.size() / layer.packed->sizes().columns;
+      window.batch = output.size() / layer.sizes.columns;
       return;
     }
     const ConvolutionShapes shapes(layer.attributes, input.shape, layer.weights.shape);
     window = shapes.window;
-    if (shapes.sizes.groups != (layer.isDepthwise() ? shapes.sizes.outputChannels() : layer.packed->sizes().groups)) {
+    if (shapes.sizes.groups != layer.sizes.groups) {
       fail(ErrorCode::InvalidShape, "the input {} has other channels than the graph declares", input.shape);
     }
   }
@@ -50,6 +51,8 @@ struct Placed {
     if (layer->isDepthwise()) {
       depthwise(context, epilogue)
           .run(context, result.data(), PixelStrides::dense(window, output.shape[3]), input.data(), addend);
+    } else if (layer->narrow() != nullptr) {
+      NarrowConvolution(context, window, *layer->narrow(), epilogue).run(result.data(), input.data(), addend);
     } else if (const Winograd quicker{window, *layer->packed, epilogue}; layer->reassociates && quicker.pays()) {
       quicker.run(context, result.data(), input.data(), addend);
     } else {
@@ -80,11 +83,17 @@ Tensor runWithBroadcast(const Context& context, const Placed& placed, const Tens
 Tensor runBlock(const Context& context, std::span<const Placed> placed, size_t middle, const Tensor& input,
                 const std::byte* addend) {
   std::optional<Convolution> convolutions[3];
-  const Convolution* around[2] = {};
+  std::optional<NarrowConvolution> narrow[3];
+  const PixelLayer* around[2] = {};
   for (size_t i = 0; i < placed.size(); ++i) {
     if (i == middle) continue;
     const Layer& layer = *placed[i].layer;
-    around[i < middle ? 0 : 1] = &convolutions[i].emplace(context, placed[i].window, *layer.packed, layer.epilogue);
+    const PixelLayer*& neighbour = around[i < middle ? 0 : 1];
+    if (layer.narrow() != nullptr) {
+      neighbour = &narrow[i].emplace(context, placed[i].window, *layer.narrow(), layer.epilogue);
+    } else {
+      neighbour = &convolutions[i].emplace(context, placed[i].window, *layer.packed, layer.epilogue);
+    }
   }
   Tensor result = placed.back().allocate();
   Block{around[0], placed[middle].depthwise(context, placed[middle].layer->epilogue), around[1],
@@ -108,8 +117,8 @@ Tensor FusedLayers::run(const Call& call, bool addendIsSpare) const {
   }
   const bool broadcasts = call.hasInput(1) && call[1].shape != placed[count - 1].output.shape;
   const std::byte* const addend = call.hasInput(1) ? call[1].data() : nullptr;
-  // A depthwise layer may compute some channels twice.
-  if (addendIsSpare && !broadcasts && !layers.back().isDepthwise() && addend != call[0].data()) {
+  // A depthwise or narrow layer may compute some results twice.
+  if (addendIsSpare && !broadcasts && layers.back().packed != nullptr && addend != call[0].data()) {
     placed[count - 1].output.buffer = call[1].buffer;
   }
   if (passedBytes >= kLeastBlockBytes && !broadcasts && !empty) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "kernels/narrow/narrow_weights.h"
 #include "kernels/products/epilogue.h"
 #include "kernels/products/packed_filter.h"
 #include "tensorcast/ops.h"
@@ -13,9 +14,10 @@ struct Layer {
   /// The op still checks the input's shape, and gives the output's.
   const OpDef* op;
   std::vector<double> attributes;
-  /// It keeps its values only if it is depthwise.
+  /// It keeps its values only if it is depthwise, or they are narrow.
   Tensor weights;
-  /// Null if it is depthwise.
+  FilterSizes sizes;
+  /// Null if `weights` are kept.
   std::shared_ptr<const PackedFilter> packed;
   bool isConvolution;
   /// Whether it may round otherwise than its op does.
@@ -26,7 +28,8 @@ struct Layer {
   /// What the epilogue's arrays point into.
   Tensor scale = {}, bias = {}, slopes = {};
 
-  bool isDepthwise() const { return packed == nullptr; }
+  const NarrowWeights* narrow() const { return NarrowWeights::in(weights); }
+  bool isDepthwise() const { return packed == nullptr && narrow() == nullptr; }
 };
 
 /// One layer, or a depthwise one with its neighbours. Only the last may have an addend.

@@ -3,6 +3,7 @@
 #include "graph/optimize/optimize.h"
 
 #include "graph/optimize/epilogue_matcher.h"
+#include "graph/optimize/narrow_weights.h"
 #include "graph/optimize/passes.h"
 #include "kernels/products/dense_kernels.h"
 #include "ops/layers/convolution.h"
@@ -19,6 +20,12 @@ struct Weighing {
   /// The last axes of the result, which the weights' columns make.
   Shape channels;
   bool depthwise = false, transposed = false;
+
+  /// Whether they were packed as it reads them.
+  bool reads(const NarrowWeights& weights) const {
+    const bool isPlain = !depthwise && sizes.groups == 1 && transposed == weights.form().transposed;
+    return isPlain && sizes.columns == weights.layout().columns;
+  }
 };
 
 /// The number of axes that an equation such as abc,cde->abde sums over, if it is a plain matrix product; or else 0.
@@ -60,8 +67,9 @@ class Optimizer {
 
  private:
   std::optional<Weighing> weighingOf(const Step& step) const {
-    if (step.inputs.size() != 2 || !plan_.isConstant(step.inputs[1])) return {};
+    if (step.inputs.size() != 2) return {};
     const Tensor& weights = plan_.values[step.inputs[1]];
+    if (!plan_.isConstant(step.inputs[1]) && NarrowWeights::in(weights) == nullptr) return {};
     if (weights.dtype != DType::Float32 || weights.size() == 0) return {};
     const int rank = weights.shape.rank();
     if (Dataflow::is(&step, "conv2d")) return convolutionOf(step, plan_.values[step.inputs[0]].shape, weights.shape);
@@ -116,18 +124,21 @@ class Optimizer {
     const Slot slot = first.inputs[1];
     const bool isConvolution = Dataflow::is(&first, "conv2d");
     if (isConvolution && reassociates_) absorbPadding(first);
-    Layer layer{first.op, first.attributes, plan_.values[slot], nullptr, isConvolution, reassociates_};
+    Layer layer{first.op, first.attributes, plan_.values[slot], weighing.sizes, nullptr, isConvolution, reassociates_};
+    if (layer.narrow() != nullptr && !weighing.reads(*layer.narrow()))
+      layer.weights = NarrowWeights::widened(layer.weights);
+    const bool isNarrow = layer.narrow() != nullptr;
     first.inputs.pop_back();
     Step& step = absorbEpilogue(plan_, flow_, first, layer, weighing.channels);
 
     const bool small = weighing.depthwise || layer.weights.buffer.size() <= kMostFoldedBytes;
-    const bool folds = layer.scale.hasValue() && small && !weighing.transposed && foldScale(layer);
+    const bool folds = layer.scale.hasValue() && !isNarrow && small && !weighing.transposed && foldScale(layer);
     Epilogue& epilogue = layer.epilogue;
     epilogue.scale = layer.scale.data<float>();
     epilogue.bias = layer.bias.data<float>();
     epilogue.slopes = layer.slopes.data<float>();
     if (!flow_.forget(slot)) plan_.values[slot].buffer = {};
-    if (!weighing.depthwise) pack(layer, weighing, folds ? kNoNode : plan_.nodes[slot]);
+    if (!weighing.depthwise && !isNarrow) pack(layer, weighing, folds ? kNoNode : plan_.nodes[slot]);
     step.fused = std::make_shared<FusedLayers>();
     step.fused->layers.push_back(std::move(layer));
   }
@@ -194,7 +205,7 @@ class Optimizer {
     if (projection == nullptr || block->inputs.size() > 1 || after->inputs[0] != block->outputs[0]) return;
     // A pointwise window is the same for any size of input.
     constexpr int64_t kSide = 2;
-    const Shape probe{1, kSide, kSide, projection->packed->sizes().inputChannels()};
+    const Shape probe{1, kSide, kSide, projection->sizes.inputChannels()};
     if (projection->weights.shape.product(0, 2) > 1) return;
     if (ConvolutionShapes(projection->attributes, probe, projection->weights.shape).window.isPointwise())
       join(*block, *after);
@@ -221,10 +232,12 @@ void runPasses(Plan& plan, std::initializer_list<void (*)(Dataflow&, Step&)> pas
 }  // namespace
 
 void optimize(Plan& plan, Graph& graph, ConstantCache& constants, Rounding rounding) {
+  chooseNarrowWeights(plan, rounding);
   const bool isModel = rounding != Rounding::Eager;
   if (isModel) runPasses(plan, {fuseGelu, fuseLayerNorm, fuseAttention});
   Optimizer(plan, graph, constants, rounding).run();
   if (isModel) runPasses(plan, {fuseGates, batchSequenceProduct});
+  settleNarrowWeights(plan);
 }
 
 }  // namespace tensorcast

@@ -56,7 +56,7 @@ class SequenceProduct final : public Fusion {
     const Shape& shape = call[0].shape;
     const int64_t length =
         call.dtype() == DType::Variant ? List::in(call[0]).size() : shape[axisOf(call[2], shape.rank())];
-    const size_t stepBytes = rows * product_->layers[0].packed->sizes().columns * sizeof(float);
+    const size_t stepBytes = rows * product_->layers[0].sizes.columns * sizeof(float);
     const int64_t count = std::min<int64_t>(kAheadBytes / stepBytes, direction > 0 ? length - index : index + 1);
     if (count < 2) return false;
     // A later step may be missing, or have another shape.

@@ -125,7 +125,11 @@ export class Builder {
   record(spec: NodeSpec): NodeRecord[] {
     const { kind, caller, inputs = [], attributes = [], value, variable } = spec;
     const address = this.handle.addressFor(caller);
-    const isSource = kind === 'constant' || kind === 'variable' || (kind === 'placeholder' && inputs.length === 0);
+    const isSource =
+      kind === 'constant' ||
+      spec.op?.name === 'weights.widen' ||
+      kind === 'variable' ||
+      (kind === 'placeholder' && inputs.length === 0);
     const controls = [...(spec.controls ?? []), ...(isSource ? [] : this.controls)];
     for (const node of [...inputs, ...controls, ...(variable ? [variable] : [])]) this.checkOwns(caller, node);
     // TensorFlow's names have no '#', so the inner nodes of an imported op cannot take one.

@@ -5,8 +5,9 @@ import { eagerly } from '../graph/dispatch/context.js';
 import type { Graph } from '../graph/graph.js';
 import type { GraphNode } from '../graph/node.js';
 import * as ops from '../lib/ops.js';
-import { dispose } from '../runtime/scope.js';
+import { tidy } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
+import { packWeights } from './narrow-weights.js';
 
 /** Past this, one value that fills a constant is repeated only when a run needs it. */
 const LARGEST_EAGER_FILL = 4096;
@@ -28,11 +29,7 @@ export class Constants {
 
   /** The tensor with its axes in another order, as a file's filters may need. Only that form is kept. */
   addTransposed(def: TensorDef, order: readonly number[]): GraphNode {
-    const tensor = tensorOf(def, this.fail);
-    const moved = eagerly(() => ops.transpose(tensor, [...order])) as Tensor;
-    const node = this.graph.builder.addConstant(moved.storedFor('constant'));
-    dispose([tensor, moved]);
-    return node;
+    return this.#addWeights(def, order);
   }
 
   add(def: TensorDef): GraphNode {
@@ -41,11 +38,20 @@ export class Constants {
     this.#expandedBytes += expandedBytes(def);
     checkLimit(this.#expandedBytes, MOST_EXPANDED_BYTES, 'bytes of repeated values in its constants', this.fail);
     const isFill = storedCount(def) <= 1 && elementCount(def.shape) > LARGEST_EAGER_FILL;
-    const tensor = tensorOf(isFill ? { ...def, shape: [] } : def, this.fail);
-    const node = this.graph.builder.addConstant(tensor.storedFor('constant'));
-    tensor.dispose();
-    if (isFill) return ops.broadcastTo(node, def.shape) as GraphNode;
+    if (isFill) return ops.broadcastTo(this.#addWeights({ ...def, shape: [] }), def.shape) as GraphNode;
+    const node = this.#addWeights(def);
     this.#nodes.set(def, node);
     return node;
+  }
+
+  /** A constant, or an op that widens one. */
+  #addWeights(def: TensorDef, order?: readonly number[]): GraphNode {
+    const constant = (tensor: Tensor): GraphNode => this.graph.builder.addConstant(tensor.storedFor('constant'));
+    return tidy(() => {
+      const narrow = eagerly(() => packWeights(def, order, this.fail));
+      if (narrow) return ops.weightsWiden(constant(narrow.packed), narrow.form) as GraphNode;
+      const tensor = tensorOf(def, this.fail);
+      return constant(order ? (eagerly(() => ops.transpose(tensor, [...order])) as Tensor) : tensor);
+    });
   }
 }

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "kernels/integer/codes.h"
+#include "kernels/integer/code_pair.h"
 #include "tensorcast/shape.h"
 
 namespace tensorcast {
@@ -11,11 +11,6 @@ namespace {
 using namespace simd;
 
 constexpr size_t kColumns = PanelLayout::kPanelColumns;
-
-/// The codes of one pair of one panel, in the order of the two vectors that a product takes.
-struct Pair {
-  I16 left, right;
-};
 
 /// Where a pair is in its matrix, and how much of it is inside.
 struct PairPlace {
@@ -52,7 +47,7 @@ TC_INLINE void forEachCode(const CodeMatrix& matrix, const PairPlace& place, Vis
 }
 
 template <class Code>
-TC_INLINE Pair readPair(const CodeMatrix& source, const PairPlace& place, const CodeReader<Code>& read, Code zero) {
+TC_INLINE CodePair readPair(const CodeMatrix& source, const PairPlace& place, const CodeReader<Code>& read, Code zero) {
   const Code* const codes = reinterpret_cast<const Code*>(source.data);
   const Code* const first = codes + place.offset;
   const bool isWhole = place.depth == 2 && place.columns == kColumns;
@@ -73,25 +68,6 @@ TC_INLINE Pair readPair(const CodeMatrix& source, const PairPlace& place, const 
   return {read(lanes), read(lanes + kCodeLanes)};
 }
 
-/// A byte of 4-bit codes has one of the left vector in its low half, and one of the right in its high half.
-TC_INLINE void storePair(std::byte* to, size_t bits, const Pair& pair) {
-  if (bits == 16) {
-    store(to, pair.left);
-    store(to + sizeof(I16), pair.right);
-  } else if (bits == 8) {
-    store(to, wasm_i8x16_narrow_i16x8(pair.left, pair.right));
-  } else {
-    const I16 both = (pair.left & 15) | ((pair.right & 15) << 4);
-    wasm_v128_store64_lane(to, wasm_u8x16_narrow_i16x8(both, both), 0);
-  }
-}
-
-Pair loadPair(const std::byte* from, size_t bits) {
-  if (bits == 16) return {wasm_v128_load(from), wasm_v128_load(from + sizeof(I16))};
-  const I16 first = wasm_i16x8_load8x8(from);
-  return bits == 8 ? Pair{first, wasm_i16x8_load8x8(from + kCodeLanes)} : Pair{first << 12 >> 12, first >> 4};
-}
-
 }  // namespace
 
 int64_t PanelLayout::bytes() const {
@@ -104,22 +80,6 @@ void PanelLayout::pack(std::byte* panels, const CodeMatrix& source) const {
     const CodeReader<Code> read(codes);
     forEachPair(*this, source, [&](size_t packed, const PairPlace& place) __attribute__((always_inline)) {
       storePair(panels + packed, bits, readPair(source, place, read, static_cast<Code>(codes.zeroPoint)));
-    });
-  });
-}
-
-void PanelLayout::unpack(std::byte* out, const CodeMatrix& like, const std::byte* panels) const {
-  const auto offset = static_cast<int16_t>(signedOffset(like.dtype));
-  const auto mask = static_cast<int16_t>((1 << bits) - 1);
-  const size_t width = widthOf(like.dtype);
-  forEachPair(*this, like, [&](size_t packed, const PairPlace& place) {
-    const Pair pair = loadPair(panels + packed, bits);
-    int16_t lanes[2 * kColumns];
-    store(lanes, (pair.left + offset) & mask);
-    store(lanes + kCodeLanes, (pair.right + offset) & mask);
-    forEachCode(like, place, [&](size_t lane, size_t at) {
-      if (width == 1) out[at] = static_cast<std::byte>(lanes[lane]);
-      if (width == 2) reinterpret_cast<int16_t*>(out)[at] = lanes[lane];
     });
   });
 }

@@ -58,8 +58,6 @@ struct PanelLayout {
 
   /// Unsigned codes are stored less `signedOffset`.
   void pack(std::byte* panels, const CodeMatrix& source) const;
-  /// Writes the codes out again to `out`, laid out as `like` is.
-  void unpack(std::byte* out, const CodeMatrix& like, const std::byte* panels) const;
 
   static int32_t signedOffset(DType dtype) { return info(dtype).kind == Kind::UInt ? 1 << (info(dtype).bits - 1) : 0; }
 };

@@ -1,6 +1,6 @@
 #include "kernels/integer/products.h"
 
-#include "kernels/integer/codes.h"
+#include "kernels/integer/code_pair.h"
 
 namespace tensorcast {
 namespace {
@@ -16,12 +16,8 @@ constexpr size_t kPairBytes = kCodes == PanelCodes::Int4 ? 8 : (kCodes == PanelC
 /// The left (0) or right (1) four columns of a pair.
 template <PanelCodes kCodes>
 TC_INLINE I16 loadWeights(const std::byte* pair, size_t half) {
-  if constexpr (kCodes == PanelCodes::Int8) return wasm_i16x8_load8x8(pair + half * kCodeLanes);
-  if constexpr (kCodes == PanelCodes::Int4) {
-    const I16 both = wasm_i16x8_load8x8(pair);
-    return half == 0 ? both << 12 >> 12 : both >> 4;
-  }
-  const I16 whole = wasm_v128_load(pair + half * sizeof(I16));
+  const CodePair both = loadPair(pair, kPairBytes<kCodes> * 8 / (2 * kPanelColumns));
+  const I16 whole = half == 0 ? both.left : both.right;
   if constexpr (kCodes == PanelCodes::HighBytes) return whole >> 8;
   return kCodes == PanelCodes::LowBytes ? whole & UINT8_MAX : whole;
 }

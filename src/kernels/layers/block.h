@@ -9,9 +9,9 @@ namespace tensorcast {
 /// of rows at a time, so that what passes between them stays in the cache and is never whole.
 struct Block {
   /// Either may be null.
-  const Convolution* expansion;
+  const PixelLayer* expansion;
   const Depthwise& depthwise;
-  const Convolution* projection;
+  const PixelLayer* projection;
   size_t outputChannels;
 
   /// `addend` belongs to the last of them.

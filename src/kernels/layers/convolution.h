@@ -6,16 +6,9 @@
 
 namespace tensorcast {
 
-/// A convolution with a packed filter. The output and the filter are not empty.
-class Convolution {
+/// A layer that can be computed a few pixels at a time.
+class PixelLayer {
  public:
-  Convolution(const Context& context, const Window& window, const PackedFilter& filter, const Epilogue& epilogue = {});
-
-  /// Computes the whole output, to which `addend` is added unless it is null.
-  void run(std::byte* out, const std::byte* in, const std::byte* addend = nullptr) const;
-  /// Likewise, into pixels that are spread out.
-  void scatter(std::byte* out, const PixelStrides& strides, const std::byte* in) const;
-
   /// The output pixels [first, last), counted through all images. `out` and `addend` point at the first of them.
   struct Piece {
     std::byte* out;
@@ -26,7 +19,23 @@ class Convolution {
     size_t thread;
   };
   /// Computes a piece on the calling thread.
-  void runPiece(const Piece& piece) const;
+  virtual void runPiece(const Piece& piece) const = 0;
+
+ protected:
+  ~PixelLayer() = default;
+};
+
+/// A convolution with a packed filter. The output and the filter are not empty.
+class Convolution final : public PixelLayer {
+ public:
+  Convolution(const Context& context, const Window& window, const PackedFilter& filter, const Epilogue& epilogue = {});
+
+  /// Computes the whole output, to which `addend` is added unless it is null.
+  void run(std::byte* out, const std::byte* in, const std::byte* addend = nullptr) const;
+  /// Likewise, into pixels that are spread out.
+  void scatter(std::byte* out, const PixelStrides& strides, const std::byte* in) const;
+
+  void runPiece(const Piece& piece) const override;
 
  private:
   size_t blocks() const { return filter_.sizes().groups * blocksInGroup_; }

@@ -7,8 +7,10 @@
 // src/bindings/relaxed.cpp lists the same names.
 #ifdef __wasm_relaxed_simd__
 #define TC_EXPORT(name) __attribute__((export_name(name)))
+constexpr bool kIsSecondModule = true;
 #else
 #define TC_EXPORT(name)
+constexpr bool kIsSecondModule = false;
 #endif
 
 namespace tensorcast {
@@ -21,5 +23,7 @@ TC_EXPORT("blockTile")
 void relaxedBlockTile(float* out, size_t outStride, const float* a, const float* b, size_t depth) {
   block_tile::multiply(out, outStride, a, b, depth);
 }
+
+TC_EXPORT("isPresent") bool relaxedIsPresent() { return kIsSecondModule; }
 
 }  // namespace tensorcast

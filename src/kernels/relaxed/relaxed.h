@@ -16,5 +16,7 @@ struct DepthwiseRow;
 void relaxedTiles(const TileProduct& product);
 void relaxedDepthwiseRow(const DepthwiseRow<float>& row);
 void relaxedBlockTile(float* out, size_t outStride, const float* a, const float* b, size_t depth);
+/// Whether the second module is in place.
+bool relaxedIsPresent();
 
 }  // namespace tensorcast

@@ -5,6 +5,7 @@
 
 #include "kernels/movement/copy.h"
 #include "kernels/movement/rearrange.h"
+#include "kernels/narrow/narrow_weights.h"
 #include "ops/families.h"
 #include "ops/indexing/tuples.h"
 #include "ops/rules.h"
@@ -58,6 +59,10 @@ void gatherKernel(const Call& call, const Tensor& result) {
       fail(ErrorCode::InvalidValue, "index {}, at position {}, is outside [0, {}), the range of axis {}", index,
            indicesOf(&index - indices.data(), wide.shape), length, axis);
     }
+  }
+  if (const NarrowWeights* table = NarrowWeights::in(call[0])) {
+    for (size_t i = 0; i < indices.size(); ++i) table->widenRow(result.data<float>() + i * shape[1], indices[i]);
+    return;
   }
   const size_t slabs = shape.product(0, axis);
   const size_t batches = shape.product(0, batchAxesOf(call));

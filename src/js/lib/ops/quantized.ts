@@ -33,3 +33,7 @@ export const quantizedDepthwise = (x: Arg, terms: LayerTerms, attrs?: Of<'quanti
   bind('quantized.depthwise', [x, ...terms], attrs);
 export const quantizedDense = (x: Arg, terms: LayerTerms, attrs?: Of<'quantized.dense'>): Value =>
   bind('quantized.dense', [x, ...terms], attrs);
+
+export const weightsPack = (codes: Arg, scales: Arg, zeroPoints: Arg, attrs?: Of<'weights.pack'>): Value =>
+  bind('weights.pack', [codes, scales, zeroPoints], attrs);
+export const weightsWiden = (packed: Arg, attrs?: Of<'weights.widen'>): Value => bind('weights.widen', [packed], attrs);

@@ -46,7 +46,7 @@ export class Constants {
       this.fail,
     );
     const [node] = toNodes('constant', this.program.graph.builder, [make(def)]);
-    if (this.depth === 0 || node.record.kind === 'constant') this.#nodes.set(key, node);
+    if (this.depth === 0 || node.record.kind === 'constant' || node.op === 'weights.widen') this.#nodes.set(key, node);
     return node;
   }
 }

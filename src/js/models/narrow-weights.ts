@@ -1,0 +1,88 @@
+// Float32 weights that are stored in a narrower dtype, and stay so in memory. The core's plans choose, for each layer,
+// between computing on the codes and widening them once.
+import type { Fail } from '../formats/failure.js';
+import { elementCount, storedCount, type TensorDef, tensorOf } from '../formats/tensor-def.js';
+import type { AttributesOf } from '../graph/dispatch/attributes.js';
+import type { Arg } from '../graph/dispatch/bind.js';
+import * as ops from '../lib/ops.js';
+import { dtypeInfo, typeNamed } from '../runtime/dtypes.js';
+import type { Tensor } from '../runtime/tensor.js';
+
+/** Products of floats are slower on codes, so only a layer with this many weights keeps them. */
+const LARGE_LAYER = 2 ** 19;
+/** With fewer inputs or outputs, narrowing the input costs more than an integer product saves. */
+const LEAST_SIDE = 32;
+/** The columns of a panel. */
+const LEAST_LARGE_SIDE = 8;
+const LARGEST_BLOCK = 256;
+/** How far TensorFlow.js's least value may be from a whole number of steps below zero. */
+const ZERO_POINT_SLACK = 1e-4;
+
+type Form = AttributesOf<'weights.widen'>;
+
+/** Whether the scales run along the first axis, and how deep their blocks are; or nothing if panels cannot hold them. */
+function layoutOf(
+  shape: readonly number[],
+  axis: number | undefined,
+  blockSize = 0,
+): Pick<Form, 'transposed' | 'blockSize'> | undefined {
+  const last = shape.length - 1;
+  if (blockSize === 0) {
+    if (axis === undefined || axis === last) return { transposed: false };
+    return axis === 0 && last === 1 ? { transposed: true } : undefined;
+  }
+  if (blockSize % 2 !== 0 || blockSize > LARGEST_BLOCK) return undefined;
+  if (axis === 1 && last === 1) return { transposed: true, blockSize };
+  const fits = shape[last - 1] % blockSize === 0 || elementCount(shape.slice(0, -2)) === 1;
+  return axis === last - 1 && fits ? { transposed: false, blockSize } : undefined;
+}
+
+function isWorthPacking(shape: readonly number[], transposed: boolean | undefined, narrowsInput: boolean): boolean {
+  const [count, columns] = [elementCount(shape), shape[transposed ? 0 : shape.length - 1]];
+  const side = Math.min(columns, count / columns);
+  return count >= LARGE_LAYER ? side >= LEAST_LARGE_SIDE : narrowsInput && side >= LEAST_SIDE;
+}
+
+/** Packs the codes, with their axes in `order`, if that is worth it. It runs eagerly, and leaves its scope some tensors. */
+export function packWeights(
+  def: TensorDef,
+  order: readonly number[] | undefined,
+  fail: Fail,
+): { packed: Tensor; form: Form } | undefined {
+  const { narrowing, data } = def;
+  const isWhole = storedCount(def) >= elementCount(def.shape);
+  if (!narrowing || def.dtype !== 'float32' || def.shape.length < 2 || !isWhole) return undefined;
+  const { dtype, groups, scale = 1, min = 0 } = narrowing;
+  const { kind, bits } = dtypeInfo(dtype);
+  const isInteger = kind.endsWith('int');
+  if (isInteger ? bits > 8 || dtype.startsWith('q') : kind !== 'float' || bits > 16) return undefined;
+  const steps = -min / scale;
+  if (!groups && !(Math.abs(steps - Math.round(steps)) < ZERO_POINT_SLACK && steps > -0.5 && steps < 255.5))
+    return undefined;
+
+  const shape = order?.map((axis) => def.shape[axis]) ?? def.shape;
+  const given = groups?.axis === undefined ? undefined : (groups.axis + shape.length) % shape.length;
+  const layout = layoutOf(shape, given !== undefined && order ? order.indexOf(given) : given, groups?.blockSize);
+  // TensorFlow.js computes on its weights in float32, and its models are held to that.
+  const narrowsInput = isInteger && groups !== undefined;
+  if (!layout || !isWorthPacking(shape, layout.transposed, narrowsInput)) return undefined;
+
+  const moved = (x: Tensor): Arg => (order && x.shape.length === order.length ? ops.transpose(x, [...order]) : x);
+  const termsOf = (terms: TensorDef | undefined, fallback: number): Arg =>
+    terms ? moved(tensorOf(terms, fail)) : Float32Array.of(fallback);
+  const form = {
+    codes: typeNamed(dtype).number,
+    shape,
+    ...layout,
+    narrowsInput,
+    hasZeroPoints: groups ? groups.zeroPoint !== undefined : min !== 0,
+  };
+  const codes = moved(tensorOf({ dtype, shape: def.shape, data }, fail));
+  const packed = ops.weightsPack(
+    codes,
+    termsOf(groups?.scale, scale),
+    termsOf(groups?.zeroPoint, Math.round(steps)),
+    form,
+  );
+  return { packed: packed as Tensor, form };
+}
