@@ -6,7 +6,7 @@ import { lintCpp, lintTools } from './lib/cpp-lint.mjs';
 import { extractApi } from './lib/declarations.mjs';
 import { installDependencies } from './lib/dependencies.mjs';
 import { buildPackage } from './lib/package.mjs';
-import { announce, root, run, runTool } from './lib/shell.mjs';
+import { announce, root, run, runTool, stop } from './lib/shell.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -23,6 +23,12 @@ await buildPackage();
 
 announce('Biome');
 runTool('biome', ['check', '--error-on-warnings', ...(fix ? ['--write'] : [])]);
+
+announce('The layers of src/js');
+// TypeScript, which reads the imports, may have only just been installed.
+const { checkLayers, readImports } = await import('./lib/layers.mjs');
+const problems = checkLayers(readImports(join(root, 'src/js')));
+if (problems.length > 0) stop(problems.join('\n'));
 
 announce('Ruff');
 const ruff = join(lintTools(), 'ruff');
