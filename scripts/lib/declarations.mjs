@@ -5,6 +5,9 @@ import { announce, root, runTool, stop } from './shell.mjs';
 /** Declares `Symbol.dispose` for projects whose own `lib` does not. */
 const PREAMBLE = '/// <reference lib="esnext.disposable" />\n';
 
+/** The module augmentation in src/js/api/method-types.ts, which API Extractor drops. */
+const METHODS = '\ndeclare interface Typed extends Methods {}\n';
+
 /**
  * Runs API Extractor over tsc's output. With a `report` mode it also checks or rewrites the committed API report.
  * @param {'check' | 'update'} [report]
@@ -49,7 +52,7 @@ export async function writeDeclarations() {
   runTool('tsc', [], { stdio: ['ignore', 2, 2] });
   for (const entry of ['index', 'entries/core', 'entries/threads']) {
     await extractApi(undefined, entry);
-    const declarations = PREAMBLE + readFileSync(join(root, 'build/rollup.d.ts'), 'utf8');
+    const declarations = PREAMBLE + readFileSync(join(root, 'build/rollup.d.ts'), 'utf8') + METHODS;
     for (const ending of ['.d.ts', '.d.cts']) writeFileSync(join(root, 'dist', basename(entry) + ending), declarations);
   }
 }

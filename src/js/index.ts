@@ -31,6 +31,6 @@ export { Tensor } from './runtime/tensor.js';
 export type { Complex, Scalar, TypedArray } from './runtime/values/arrays.js';
 export type { NestedArray } from './runtime/values/decode.js';
 export type { JsonScalar, JsonValues, TensorJson } from './runtime/values/json.js';
-export type { SparseValue } from './runtime/values/sparse.js';
+export type { SparseValue } from './graph/sparse-value.js';
 export * from './shrink/index.js';
 export * from './training/index.js';

@@ -150,3 +150,8 @@ export interface Methods {
   /** See {@link index}. */
   readonly index: <X, Parts extends (IndexPart | NameOption)[]>(this: X, ...parts: Parts) => Alike<X, Parts[number]>;
 }
+
+// scripts/lib/declarations.mjs repeats this in the published types, since API Extractor leaves it out.
+declare module '../runtime/values/literal.js' {
+  interface Typed extends Methods {}
+}

@@ -5,7 +5,7 @@ import { SparseNode } from '../graph/node.js';
 import type { Given, NameOption, Operand, Result } from '../graph/operand-types.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { Literal } from '../runtime/values/literal.js';
-import { checkSparseValue, type SparseValue } from '../runtime/values/sparse.js';
+import { checkSparseValue, type SparseValue } from '../graph/sparse-value.js';
 import { invoke } from './calling/invoke.js';
 
 /** Options of {@link sparseToDense}. */

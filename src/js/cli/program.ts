@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { isLostByNumPy } from '../formats/npy/descr.js';
-import { numericDTypes } from '../index.js';
 import { MAX_RANK } from '../runtime/core/channel.js';
+import { numericDTypes } from '../runtime/dtypes.js';
 import { DEFAULT_PIECE_SIZE, MAX_PIECE_SIZE } from '../shrink/weights/context.js';
 import type { ConvertOptions } from '../shrink/weights/index.js';
 import { targetsOf } from '../shrink/weights/options.js';

@@ -9,6 +9,7 @@ export * from '../api/casts.js';
 export * from '../api/creation.js';
 export * from '../api/elementwise.js';
 export { type Explanation, explain } from '../api/explain.js';
+export type { Methods } from '../api/method-types.js';
 export { rank, reshape, shape, size } from '../api/shapes.js';
 export { type Algorithm, type StochasticCastOptions, stochasticCast, stochasticCastToInt } from '../api/stochastic.js';
 export type * from '../graph/operand-types.js';

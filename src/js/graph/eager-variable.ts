@@ -1,6 +1,5 @@
 // A variable outside a graph, which holds its own value.
 
-import { couldMatch } from '../lib/sums.js';
 import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { viewOf } from '../runtime/core/stored.js';
@@ -14,6 +13,7 @@ import { Typed } from '../runtime/values/literal.js';
 import { bind, type Value } from './dispatch/bind.js';
 import { defaultGraph, withObserver } from './dispatch/context.js';
 import { plainAs } from './dispatch/inputs.js';
+import { couldMatch } from './dispatch/known.js';
 import { toTensor } from './dispatch/to-tensor.js';
 import type { Graph } from './graph.js';
 import { GraphNode } from './node.js';

@@ -4,7 +4,7 @@ import { publish } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { isList } from '../runtime/values/arrays.js';
 import { Typed } from '../runtime/values/literal.js';
-import { checkSparseValue, SPARSE_PARTS, type SparseValue } from '../runtime/values/sparse.js';
+import { checkSparseValue, SPARSE_PARTS, type SparseValue } from './sparse-value.js';
 import type { Builder } from './builder.js';
 import { toTensor } from './dispatch/to-tensor.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';

@@ -1,7 +1,7 @@
 import { refuse, tagOf } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { Typed } from '../runtime/values/literal.js';
-import { SPARSE_PARTS, type SparseValue } from '../runtime/values/sparse.js';
+import { SPARSE_PARTS, type SparseValue } from './sparse-value.js';
 import type { Builder } from './builder.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';
 import { type AnyNode, type GraphNode, SparseNode } from './node.js';

@@ -1,8 +1,9 @@
 import type { Arg, Value } from '../graph/dispatch/bind.js';
+import { couldMatch } from '../graph/dispatch/known.js';
 import { formatShape, refuse } from '../runtime/errors.js';
 import * as ops from './ops.js';
 import { countUpTo, inDType, sizeAlong, widened, withGradientOf } from './scalars.js';
-import { couldMatch, requireShape } from './sums.js';
+import { requireShape } from './sums.js';
 
 /** The logits less their greatest, which keeps exp from overflowing, and the logarithm of the sum of exp of those. */
 function normalizer(logits: Value, axis: Arg): { shifted: Value; logTotal: Value } {

@@ -1,13 +1,7 @@
 import { bind, type Value } from '../graph/dispatch/bind.js';
-import type { PartialShape } from '../graph/node.js';
+import { couldMatch } from '../graph/dispatch/known.js';
 import { formatShape, refuse } from '../runtime/errors.js';
 import * as ops from './ops.js';
-
-/** Whether two shapes could turn out to be the same. */
-export function couldMatch(a: PartialShape, b: PartialShape): boolean {
-  if (a === null || b === null) return true;
-  return a.length === b.length && a.every((size, axis) => size === null || (b[axis] ?? size) === size);
-}
 
 /** `x`, which a run refuses unless it has exactly that shape, where ops would broadcast it without a word. */
 export function requireShape(x: Value, shape: Value, rule: string): Value {

@@ -1,10 +1,10 @@
 import { bind, type Value } from '../graph/dispatch/bind.js';
 import { currentObserver, type Observer, withObserver } from '../graph/dispatch/context.js';
 import { plainAs } from '../graph/dispatch/inputs.js';
+import { couldMatch } from '../graph/dispatch/known.js';
 import { GraphNode } from '../graph/node.js';
 import { Variable } from '../graph/variable.js';
 import * as ops from '../lib/ops.js';
-import { couldMatch } from '../lib/sums.js';
 import { checkFunction } from '../runtime/arguments.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { describe, formatShape, refuse } from '../runtime/errors.js';

@@ -3,9 +3,9 @@
 import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value } from '../../graph/dispatch/bind.js';
 import { axisInput, indicesInput, shapeInput } from '../../graph/dispatch/integers.js';
+import { couldMatch } from '../../graph/dispatch/known.js';
 import type { Alike, Integer, Integers, NameOption, Naming, Operand, Result } from '../../graph/operand-types.js';
 import * as ops from '../../lib/ops.js';
-import { couldMatch } from '../../lib/sums.js';
 import type { OpName } from '../../runtime/core/op-table.js';
 import { formatShape, refuse } from '../../runtime/errors.js';
 import { compose, invoke } from '../calling/invoke.js';

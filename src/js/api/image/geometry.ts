@@ -2,6 +2,7 @@
 
 import type { Value } from '../../graph/dispatch/bind.js';
 import { shapeInput } from '../../graph/dispatch/integers.js';
+import { couldMatch } from '../../graph/dispatch/known.js';
 import { GraphNode } from '../../graph/node.js';
 import type {
   Alike,
@@ -17,7 +18,6 @@ import type {
 import { resizeImages } from '../../lib/layers.js';
 import * as ops from '../../lib/ops.js';
 import { inDType, sizeAlong } from '../../lib/scalars.js';
-import { couldMatch } from '../../lib/sums.js';
 import { compose } from '../calling/invoke.js';
 import { choice, flag, integers, operand, quantity, rankOf, reject } from '../calling/operands.js';
 import { divide, floor, floorDiv, minimum, multiply, relu, round, subtract } from '../elementwise.js';

@@ -2,10 +2,10 @@
 
 import type { Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
+import { couldMatch } from '../../graph/dispatch/known.js';
 import type { Alike, NameOption, Naming, Operand } from '../../graph/operand-types.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
-import { couldMatch } from '../../lib/sums.js';
 import { formatShape, refuse } from '../../runtime/errors.js';
 import { Typed } from '../../runtime/values/literal.js';
 import { compose } from '../calling/invoke.js';

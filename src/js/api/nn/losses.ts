@@ -1,10 +1,10 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import { axisInput } from '../../graph/dispatch/integers.js';
+import { couldMatch } from '../../graph/dispatch/known.js';
 import type { Alike, NameOption, Naming, Operand, UnaryFunction } from '../../graph/operand-types.js';
 import { l2Loss as l2LossOf, labelMask, softmaxCrossEntropy, sparseCrossEntropy } from '../../lib/losses.js';
 import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
-import { couldMatch } from '../../lib/sums.js';
 import { formatShape, refuse } from '../../runtime/errors.js';
 import { compose } from '../calling/invoke.js';
 import { floatOperand, indexOperand, operand, operandsAlike, reject, requireKind } from '../calling/operands.js';

@@ -30,3 +30,9 @@ export function withKnown<T>(value: Value, use: (stored: Stored) => T): T | unde
 export function knownNumbers(value: Value): number[] | undefined {
   return withKnown(value, (stored) => Array.from(readData('constant', stored) as ArrayLike<number>, Number));
 }
+
+/** Whether two shapes could turn out to be the same. */
+export function couldMatch(a: PartialShape, b: PartialShape): boolean {
+  if (a === null || b === null) return true;
+  return a.length === b.length && a.every((size, axis) => size === null || (b[axis] ?? size) === size);
+}

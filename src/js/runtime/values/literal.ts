@@ -1,6 +1,5 @@
 // Reads the shape of a JavaScript value, and works out its dtype.
 
-import type { Methods } from '../../api/method-types.js';
 import { checkBytes } from '../arguments.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../core/channel.js';
 import { type TypeRecord, typeNamed } from '../dtypes.js';
@@ -13,11 +12,7 @@ const [BOOLEAN, INT32, INT64, FRACTION, COMPLEX, STRING] = [1, 2, 4, 8, 16, 32];
 
 const HEAP_BYTES = 2 ** 32;
 
-/** Tensors, nodes and variables have the everyday functions as methods. */
-export interface Typed extends Methods {}
-
-/** The base of tensors and graph nodes, which literals cannot hold. */
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: ops/methods.ts installs them, as the functions need this class.
+/** The base of tensors and graph nodes, which literals cannot hold. api/methods.ts gives it the chained methods. */
 export abstract class Typed extends Owned {
   /** @internal */
   abstract readonly type: TypeRecord;

@@ -1,4 +1,3 @@
 export * from './algorithms.js';
-export type { LearningRate } from './learning-rate.js';
 export { Optimizer, type Variables } from './optimizer.js';
-export type { OptimizerOptions } from './options.js';
+export type { LearningRate, OptimizerOptions } from './options.js';

@@ -5,10 +5,8 @@ import { GraphNode } from '../../graph/node.js';
 import { numbersAs } from '../../lib/scalars.js';
 import { describe, formatShape, refuse } from '../../runtime/errors.js';
 import { Tensor } from '../../runtime/tensor.js';
+import type { LearningRate } from './options.js';
 import { checkAmount } from './options.js';
-
-/** A number or a scalar, a function from the count of steps so far to a number, a variable, or a node. */
-export type LearningRate = number | Tensor | GraphNode | ((step: number) => number);
 
 type Source = Exclude<LearningRate, Tensor> | EagerVariable;
 

@@ -1,7 +1,11 @@
 import { checkSeed } from '../../api/random/seeds.js';
+import type { GraphNode } from '../../graph/node.js';
 import { checkFlag, checkInteger } from '../../runtime/arguments.js';
 import { describe, refuse } from '../../runtime/errors.js';
-import type { LearningRate } from './learning-rate.js';
+import type { Tensor } from '../../runtime/tensor.js';
+
+/** A number or a scalar, a function from the count of steps so far to a number, a variable, or a node. */
+export type LearningRate = number | Tensor | GraphNode | ((step: number) => number);
 
 /** The options that every optimizer has: those of Keras 3, with `rounding` and `seed`. */
 export interface OptimizerOptions {

@@ -3,7 +3,7 @@ import type { Graph } from '../../../graph/graph.js';
 import { checkBytes } from '../../../runtime/arguments.js';
 import { OPTIONAL_OPS } from './converters/registry.js';
 import { frozenModel, readGraphFile } from './files/frozen-graph.js';
-import { Importer } from './import/importer.js';
+import { ModelImporter } from './import/model-importer.js';
 import { addAllConverters } from './optional/all.js';
 import { rules } from './rules/index.js';
 
@@ -15,7 +15,7 @@ export function importGraphDef(bytes: ArrayBufferLike | ArrayBufferView): Graph 
   const caller = 'importGraphDef';
   const model = frozenModel(readGraphFile({ bytes: checkBytes(caller, bytes), fail: failFor(caller) }));
   addAllConverters();
-  const importer = new Importer(caller, model, { specializes: false, assigned: new Set() });
+  const importer = new ModelImporter(caller, model, { specializes: false, assigned: new Set() });
   try {
     for (const { name } of importer.outerNodes()) importer.importNode(name);
     return importer.graph;

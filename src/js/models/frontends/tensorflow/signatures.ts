@@ -6,7 +6,8 @@ import { describePort } from '../../program-builder.js';
 import type { ModelDef, NodeDef, PortDef } from './definition.js';
 import { parseReference, unreadNodes } from './files/references.js';
 import { unsupportedBehind } from './import/edge.js';
-import { type Endpoint, Importer } from './import/importer.js';
+import type { Endpoint } from './import/model-importer.js';
+import { ModelImporter } from './import/model-importer.js';
 
 /** A signature with the edges behind its outputs. */
 export interface ImportedSignature extends BoundSignature {
@@ -16,7 +17,7 @@ export interface ImportedSignature extends BoundSignature {
 }
 
 export interface ImportedModel {
-  readonly importer: Importer;
+  readonly importer: ModelImporter;
   readonly signatures: ReadonlyMap<string, ImportedSignature>;
   /** The default signature, or the graph's own inputs and outputs. */
   readonly main: ImportedSignature;
@@ -31,7 +32,7 @@ type Port = readonly [name: string, endpoint: Endpoint, declared?: PortDef];
 const hasValue = ([, { node, edge }]: Port): boolean => node.dtype !== null && node.dtype !== 'variant' && !edge.isDead;
 
 function bindPorts(
-  importer: Importer,
+  importer: ModelImporter,
   inputs: readonly Port[],
   outputs: readonly Port[],
   runsInParts: boolean,
@@ -64,7 +65,7 @@ function bindPorts(
 }
 
 /** Without signatures, the inputs are the placeholders, and the outputs are the nodes that nothing reads. */
-function bindWholeGraph(importer: Importer, model: ModelDef): ImportedSignature {
+function bindWholeGraph(importer: ModelImporter, model: ModelDef): ImportedSignature {
   // TensorFlow 1's savers are no part of what a model computes.
   const outer = importer.outerNodes().filter(({ name }) => !(model.restored.size > 0 && /^save(_\d+)?\//.test(name)));
   const unread = new Set(unreadNodes(model.graph.nodes));
@@ -91,7 +92,7 @@ function bindWholeGraph(importer: Importer, model: ModelDef): ImportedSignature 
 }
 
 /** TensorFlow.js's converter may leave the real inputs out of the signature. They have no default, and none lists them. */
-function unlistedInputs(importer: Importer, model: ModelDef): Port[] {
+function unlistedInputs(importer: ModelImporter, model: ModelDef): Port[] {
   const listed = [...model.signatures.values()].flatMap(({ inputs }) => [...inputs.values()]);
   const known = new Set(listed.map(({ tensor }) => parseReference(tensor).node));
   return importer.graph
@@ -100,7 +101,7 @@ function unlistedInputs(importer: Importer, model: ModelDef): Port[] {
     .map(({ name }) => [name, importer.importTensor(name)]);
 }
 
-function bindAll(importer: Importer, model: ModelDef): ImportedModel {
+function bindAll(importer: ModelImporter, model: ModelDef): ImportedModel {
   const isSaved = model.format === 'SavedModel';
   // Without a signature, a TensorFlow 2 graph holds nothing but its saver.
   if (isSaved && model.signatures.size === 0 && importer.has('saver_filename')) importer.fail(NO_SIGNATURES);
@@ -127,7 +128,7 @@ function bindAll(importer: Importer, model: ModelDef): ImportedModel {
 export function importModel(caller: string, model: ModelDef): ImportedModel {
   const assigned = new Set<string>();
   for (let attempt = 0; ; attempt++) {
-    const importer = new Importer(caller, model, { specializes: true, assigned });
+    const importer = new ModelImporter(caller, model, { specializes: true, assigned });
     try {
       const imported = bindAll(importer, model);
       if (importer.cells.misjudged.size === 0) return imported;

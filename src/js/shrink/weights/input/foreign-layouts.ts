@@ -46,11 +46,6 @@ const NAMINGS: readonly Naming[] = [
 /** Calibrations of a layer's activations, which belong with its quantized weight. */
 const ACTIVATION_SCALES = ['input_scale', 'input_global_scale', 'output_scale', 'activation_scale', 'scale_input'];
 
-export type ForeignParts = Partial<Record<'zeroPoint' | 'factor' | 'divisor' | 'shape', StoredTensor>> & {
-  values: StoredTensor;
-  scale: StoredTensor;
-};
-
 /** Floats of 16 bits or more are the weights themselves, whatever lies beside them. */
 function mayBeScaled({ dtype, opaque, quantization }: StoredTensor): boolean {
   const { kind, bits } = dtypeInfo(dtype);

@@ -6,8 +6,13 @@ import { sizeOf } from '../../../runtime/core/stored.js';
 import { type DType, dtypeInfo } from '../../../runtime/dtypes.js';
 import { tidy } from '../../../runtime/scope.js';
 import { indicesOf, type Range } from '../pieces.js';
-import type { ForeignParts } from './foreign-layouts.js';
+
 import { nibbleReader, type ReadElements, type StoredTensor } from './stored-tensor.js';
+
+export type ForeignParts = Partial<Record<'zeroPoint' | 'factor' | 'divisor' | 'shape', StoredTensor>> & {
+  values: StoredTensor;
+  scale: StoredTensor;
+};
 
 /** The side of a block in transformers and DeepSeek. */
 const USUAL_BLOCK = 128;

@@ -5,9 +5,17 @@ import type { OpName } from '../../../../runtime/core/op-table.js';
 import { opNamed } from '../../../../runtime/core/op-table.js';
 import { typeNamed } from '../../../../runtime/dtypes.js';
 import { quote } from '../../../../runtime/errors.js';
-import { type Edge, edgeOf } from './edge.js';
-import { type Cell, isAsset } from './resources.js';
-import type { Step } from './step.js';
+import type { Attrs } from '../converters/converter.js';
+import { type Cell, type Edge, edgeOf } from './edge.js';
+import { isAsset } from './resources.js';
+
+/** The node that uses a cell. */
+interface User {
+  readonly name: string;
+  readonly attrs: Attrs;
+  readonly sources: readonly Edge[];
+  valueOf(edge: Edge): GraphNode;
+}
 
 /** The variables and tables of a model. One that nothing assigns after loading is a constant of the graph. */
 export class Cells {
@@ -29,7 +37,7 @@ export class Cells {
   }
 
   /** The cell with the key of `fresh`. If it is new, `restore` may give it its value. */
-  open(step: Step, fresh: Cell, restore: (cell: Cell) => void): Cell {
+  open(step: User, fresh: Cell, restore: (cell: Cell) => void): Cell {
     const cell = this.#cells.get(fresh.key) ?? fresh;
     if (cell === fresh) restore(cell);
     this.#cells.set(cell.key, cell);
@@ -50,7 +58,7 @@ export class Cells {
   }
 
   /** Sets a cell, or combines it with `edge` by an op, and gives its new value. */
-  write(step: Step, cell: Cell, edge: Edge, combine?: OpName): GraphNode {
+  write(step: User, cell: Cell, edge: Edge, combine?: OpName): GraphNode {
     const value = step.valueOf(edge);
     const { state: variable } = cell;
     if (variable) {

@@ -18,7 +18,7 @@ import { isExcused, unsupportedOutputs } from './unsupported.js';
 const COMPOUND = /Call$|If$|Case$|While$|Switch$/;
 
 function ruleFor({ scope, node, importer, inputs, attrs }: Step): Rule | undefined {
-  const given = scope.func ? undefined : importer.given(scope, node.name);
+  const given = scope.func ? undefined : importer.given(node.name, scope.isTop);
   if (given) return () => [given];
   if (scope.library.has(node.op)) return (step) => callFunction(step, node.op, step.inputs);
   const rule = rules().get(node.op);

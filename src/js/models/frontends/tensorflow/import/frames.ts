@@ -5,7 +5,12 @@ import { checkLimit, DEEPEST_NESTING } from '../../../../formats/limits.js';
 import { quote } from '../../../../runtime/errors.js';
 import type { NodeDef } from '../definition.js';
 import { dataInputs, parseReference } from '../files/references.js';
-import type { NodeIndex } from './node-index.js';
+
+/** A graph's nodes by name, and who reads each. */
+interface Nodes {
+  readonly nodes: ReadonlyMap<string, NodeDef>;
+  readers(node: NodeDef): Iterable<NodeDef>;
+}
 
 /** A value that changes with each pass. */
 export interface Carried {
@@ -32,7 +37,7 @@ export class Frames {
   /** How many loops are around each node that is in one. */
   readonly #depths = new Map<NodeDef, number>();
 
-  constructor(index: NodeIndex, fail: Fail) {
+  constructor(index: Nodes, fail: Fail) {
     const frames = new Map<string, Frame>();
     for (const enter of index.nodes.values()) {
       if (plainOp(enter) !== 'Enter') continue;
@@ -50,7 +55,7 @@ export class Frames {
     return (this.#depths.get(node) ?? 0) > (plainOp(node) === 'Exit' ? 1 : 0);
   }
 
-  #addCarried(index: NodeIndex, frame: Frame, enter: NodeDef, merge: NodeDef, fail: Fail): void {
+  #addCarried(index: Nodes, frame: Frame, enter: NodeDef, merge: NodeDef, fail: Fail): void {
     if (plainOp(merge) !== 'Merge' || merge.inputs.length > 2 + DEEPEST_NESTING) return;
     const source = (input = '') => index.nodes.get(parseReference(input).node);
     const inputs = dataInputs(merge).map(source);
@@ -68,7 +73,7 @@ export class Frames {
     }
   }
 
-  #spreadDepths(index: NodeIndex, fail: Fail): void {
+  #spreadDepths(index: Nodes, fail: Fail): void {
     const pending = new Set(this.#depths.keys());
     for (const node of pending) {
       pending.delete(node);

@@ -1,18 +1,12 @@
 import { type Fail, failFor } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING, MOST_NODES } from '../../../../formats/limits.js';
 import { Graph } from '../../../../graph/graph.js';
-import { type AnyNode, GraphNode } from '../../../../graph/node.js';
-import { quote } from '../../../../runtime/errors.js';
 import { Constants } from '../../../constants.js';
-import { buildingIn } from '../../../program-builder.js';
-import type { FunctionDef, GraphDef, ModelDef, NodeDef } from '../definition.js';
-import { parseReference } from '../files/references.js';
+import type { FunctionDef, ModelDef } from '../definition.js';
 import { Cells } from './cells.js';
+import type { Imported } from './edge.js';
 import { type Edge, edgeOf } from './edge.js';
-import { Library } from './library.js';
 import { NodeIndex } from './node-index.js';
-import { Scope } from './scope.js';
-import type { Step } from './step.js';
 
 export interface ImportOptions {
   /** Whether to build known values in, which leaves out branches that are never taken; those values cannot be fed. */
@@ -21,13 +15,7 @@ export interface ImportOptions {
   readonly assigned: ReadonlySet<string>;
 }
 
-/** A tensor of the file, as it can be fed or fetched. */
-export interface Endpoint {
-  readonly node: AnyNode;
-  readonly edge: Edge;
-}
-
-/** Builds one {@link Graph} from a model's definition, node by node as they are asked for. */
+/** What all the nodes of one import share: the graph, its constants and variables, and the limits. */
 export class Importer {
   readonly graph = new Graph();
   readonly fail: Fail;
@@ -40,16 +28,16 @@ export class Importer {
   restored: ModelDef['restored'];
   readonly assets: ModelDef['assets'];
   readonly #assetNodes: ModelDef['assetNodes'];
-  readonly #captures = new Map<string, Edge>();
+  /** What each call of a function became, and the top-level node that it lies in. */
+  readonly calls: { root: string | undefined; imported: ReadonlyMap<string, Imported> }[] = [];
+  protected readonly captures = new Map<string, Edge>();
   readonly #indexes = new WeakMap<FunctionDef, NodeIndex>();
-  readonly #calls: Pick<Scope, 'root' | 'imported'>[] = [];
-  #top: Scope;
   #nodes = 0;
   #depth = 0;
 
   constructor(
     readonly caller: string,
-    { graph, restored, assets, assetNodes }: ModelDef,
+    { restored, assets, assetNodes }: ModelDef,
     { specializes, assigned }: ImportOptions,
   ) {
     this.fail = failFor(caller);
@@ -59,95 +47,20 @@ export class Importer {
     this.restored = restored;
     this.assets = assets;
     this.#assetNodes = assetNodes;
-    this.#top = this.#scopeOf(graph, true);
-  }
-
-  #scopeOf(graph: GraphDef, isTop: boolean): Scope {
-    return new Scope(this, new Library(graph, this.fail), new NodeIndex(graph.nodes, this.fail), isTop);
-  }
-
-  /** Imports the nodes that fill the tables. Call it first. */
-  initialize({ initializer }: ModelDef): void {
-    if (!initializer) return;
-    const scope = this.#scopeOf(initializer.graph, false);
-    this.cells.phase = 'initializing';
-    buildingIn(this.graph, () => {
-      for (const target of initializer.targets) scope.edge(`^${parseReference(target).node}`);
-      for (const [placeholder, tensor] of initializer.captures) this.#captures.set(placeholder, scope.edge(tensor));
-    });
-    this.cells.phase = 'importing';
-  }
-
-  /** The nodes of the file that have one value, and not one for each pass of a loop. */
-  outerNodes(): NodeDef[] {
-    const { nodes, frames } = this.#top.index;
-    return [...nodes.values()].filter((node) => !frames?.isInside(node));
-  }
-
-  has(tensor: string): boolean {
-    const { node } = parseReference(tensor);
-    return this.#top.imported.has(node) || this.#top.index.nodes.has(node);
-  }
-
-  /** Imports all that a node needs, and gives its outputs; none if it is in a branch that is never taken. */
-  importNode(name: string): Endpoint[] {
-    const { index, imported } = this.#top;
-    const node = index.nodes.get(name);
-    if (node && index.frames?.isInside(node)) {
-      this.fail(`${quote(name)} is inside a loop, so it has many values`, 'INVALID_GRAPH');
-    }
-    if (!imported.has(name)) buildingIn(this.graph, () => void this.#top.edge(`^${name}`));
-    const { outputs = [], visible = [], done } = imported.get(name) ?? {};
-    return visible.map((node, i) => ({ node, edge: outputs[i] ?? done }));
-  }
-
-  /** The same for one tensor, such as `split:1`. */
-  importTensor(tensor: string): Endpoint {
-    const { node, index } = parseReference(tensor);
-    const outputs = this.importNode(node);
-    const endpoint = outputs[Math.max(0, index)];
-    if (endpoint && !endpoint.edge.isDead) return endpoint;
-    const problem = endpoint || outputs.length === 0 ? 'lies in a branch that is never taken' : 'is not an output';
-    return this.fail(`${quote(tensor)} ${problem}`, 'INVALID_GRAPH');
-  }
-
-  /** A tensor inside a function, in the first call that has one of that name and lies in one of `roots`. */
-  findInCalls(tensor: string, roots: readonly string[]): Endpoint | undefined {
-    const { node, index } = parseReference(tensor);
-    for (const { root = '', imported } of this.#calls) {
-      const edge = roots.includes(root) ? imported.get(node)?.outputs[index] : undefined;
-      if (edge?.value instanceof GraphNode) return { node: edge.value, edge };
-    }
-    return undefined;
-  }
-
-  /** Lets go of the files' bytes, as far as no later fetch can need them. */
-  finishLoading(): void {
-    const { index, imported } = this.#top;
-    const left = [...index.nodes.values()].filter(({ name }) => !imported.has(name));
-    // What is left of a TensorFlow 2 model is its saver, with the optimizer's state and Keras's second copy of each weight.
-    const isOnlySaver = left.some(({ op }) => op === 'StatefulPartitionedCall');
-    this.restored = new Map([...this.restored].filter(([name]) => !isOnlySaver && !imported.has(name)));
-    this.cells.phase = 'loaded';
-    if (left.length > 0) return;
-    this.#top = this.#scopeOf({ nodes: [], functions: new Map(), producer: 0 }, true);
-    for (const [name, result] of imported) this.#top.imported.set(name, result);
   }
 
   /** What a node of a top-level graph stands for in place of its op: an asset's path, or the initializer's table. */
-  given(scope: Scope, name: string): Edge | undefined {
+  given(name: string, isTop: boolean): Edge | undefined {
     const asset = this.#assetNodes.get(name);
     if (asset !== undefined) return edgeOf({ kind: 'asset', name: asset });
-    return scope.isTop ? this.#captures.get(name) : undefined;
+    return isTop ? this.captures.get(name) : undefined;
   }
 
-  /** The scope for one call of a function. */
-  scopeOfCall({ scope: caller, node }: Step, func: FunctionDef): Scope {
+  /** Every call of a function shares one index of its nodes. */
+  indexOf(func: FunctionDef): NodeIndex {
     const index = this.#indexes.get(func) ?? new NodeIndex(func.nodes, this.fail);
     this.#indexes.set(func, index);
-    const scope = new Scope(this, caller.library, index, false, func, caller.root ?? node.name);
-    if (this.cells.phase !== 'initializing') this.#calls.push({ root: scope.root, imported: scope.imported });
-    return scope;
+    return index;
   }
 
   /** Runs the import of a function's or a loop's body. */

@@ -1,7 +1,6 @@
 import { quote } from '../../../../runtime/errors.js';
 import type { FunctionDef, NodeDef } from '../definition.js';
 import { outputIndex, parseReference } from '../files/references.js';
-import { convertNode } from './convert-node.js';
 import { DEAD, type Edge, edgeOf, type Imported } from './edge.js';
 import type { Frame } from './frames.js';
 import type { Importer } from './importer.js';
@@ -17,6 +16,8 @@ export class Scope {
 
   constructor(
     readonly importer: Importer,
+    /** Imports one node whose inputs are there. */
+    private readonly convert: (scope: Scope, node: NodeDef) => Imported,
     readonly library: Library,
     readonly index: NodeIndex,
     /** Whether it is the model's own graph, whose nodes keep their names. */
@@ -26,6 +27,14 @@ export class Scope {
     /** The node of the top-level graph that the call is in. */
     readonly root?: string,
   ) {}
+
+  /** The scope for one call of a function by `node`. */
+  call(func: FunctionDef, node: NodeDef): Scope {
+    const { importer, convert, library, root = node.name } = this;
+    const scope = new Scope(importer, convert, library, importer.indexOf(func), false, func, root);
+    if (importer.cells.phase !== 'initializing') importer.calls.push({ root, imported: scope.imported });
+    return scope;
+  }
 
   /** Gives a name its outputs without importing a node, as for an argument. */
   define(name: string, outputs: readonly Edge[]): void {
@@ -82,7 +91,7 @@ export class Scope {
         const { node, needs } = top;
         const need = needs.next();
         if (need.done) {
-          if (!this.imported.has(node.name)) this.imported.set(node.name, convertNode(this, node));
+          if (!this.imported.has(node.name)) this.imported.set(node.name, this.convert(this, node));
           this.#open.delete(node);
           stack.pop();
         } else if (!this.imported.has(need.value)) enter(this.#find(need.value, node));

@@ -5,9 +5,9 @@ import { type AnyNode, GraphNode } from '../../../../graph/node.js';
 import * as ops from '../../../../lib/ops.js';
 import { Attrs } from '../converters/converter.js';
 import type { NodeDef } from '../definition.js';
-import { type Edge, edgeOf, isGuarded } from './edge.js';
+import { type Edge, edgeOf, isGuarded, type Resource } from './edge.js';
 import type { Importer } from './importer.js';
-import { pickList, type Resource } from './resources.js';
+import { pickList } from './resources.js';
 import type { Scope } from './scope.js';
 
 /** Imports an op that is more than a function of its inputs' values: it has handles, effects or functions. */

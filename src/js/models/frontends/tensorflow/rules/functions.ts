@@ -21,7 +21,7 @@ function inline(step: Step, name: string, inputs: readonly Edge[]): Call {
   if (inputs.length !== func.inputs.length) {
     attrs.fail(`${quote(name)} takes ${func.inputs.length} arguments, not ${inputs.length}`);
   }
-  const scope = importer.scopeOfCall(step, func);
+  const scope = step.scope.call(func, step.node);
   // The whole call already waits for what its arguments do.
   for (const [i, { name }] of func.inputs.entries()) scope.define(name, [edgeOf(inputs[i].value, [inputs[i]])]);
   return importer.nested(() => ({

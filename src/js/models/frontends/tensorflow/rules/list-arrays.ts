@@ -3,8 +3,8 @@
 import { GraphNode } from '../../../../graph/node.js';
 import * as ops from '../../../../lib/ops.js';
 import type { Converter } from '../converters/converter.js';
-import { type Edge, edgeOf } from '../import/edge.js';
-import { type ListArray, pickList } from '../import/resources.js';
+import { type Edge, edgeOf, type ListArray } from '../import/edge.js';
+import { pickList } from '../import/resources.js';
 import type { Rule } from '../import/step.js';
 
 export const MOVES_LISTS =

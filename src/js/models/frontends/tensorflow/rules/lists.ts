@@ -4,8 +4,8 @@ import { bind, type Value } from '../../../../graph/dispatch/bind.js';
 import type { GraphNode, PartialShape } from '../../../../graph/node.js';
 import * as ops from '../../../../lib/ops.js';
 import type { Attrs, Converters } from '../converters/converter.js';
+import type { TensorArray } from '../import/edge.js';
 import { edgeOf } from '../import/edge.js';
-import type { TensorArray } from '../import/resources.js';
 import type { Rule, Rules } from '../import/step.js';
 import { checkShape } from './structure.js';
 
@@ -36,7 +36,9 @@ export const listConverters = (converters: Converters): Converters => ({
   ZerosLike: (inputs, attrs) =>
     inputs[0].dtype === 'variant' ? bind('list.zerosLike', inputs) : converters.ZerosLike(inputs, attrs),
   AddN: (inputs, attrs) =>
-    inputs[0]?.dtype === 'variant' ? inputs.reduce((sum, list) => ops.listAdd(sum, list)) : converters.AddN(inputs, attrs),
+    inputs[0]?.dtype === 'variant'
+      ? inputs.reduce((sum, list) => ops.listAdd(sum, list))
+      : converters.AddN(inputs, attrs),
 });
 
 function shapeInput(shape: PartialShape): Int32Array | number {

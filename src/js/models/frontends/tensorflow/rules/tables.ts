@@ -7,7 +7,8 @@ import type { OpName } from '../../../../runtime/core/op-table.js';
 import { quote } from '../../../../runtime/errors.js';
 import { readColumn, readLines } from '../files/vocabulary.js';
 import { type Edge, edgeOf } from '../import/edge.js';
-import { type Cell, isAsset } from '../import/resources.js';
+import type { Cell } from '../import/edge.js';
+import { isAsset } from '../import/resources.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 
 function tableOf({ importer }: Step, contents: readonly TensorDef[]): Edge {

@@ -4,7 +4,7 @@ import type { OpName } from '../../../../runtime/core/op-table.js';
 import { formatShape } from '../../../../runtime/errors.js';
 import type { Converter, Converters } from '../converters/converter.js';
 import { type Edge, edgeOf } from '../import/edge.js';
-import type { Cell } from '../import/resources.js';
+import type { Cell } from '../import/edge.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 import { checkShape } from './structure.js';
 

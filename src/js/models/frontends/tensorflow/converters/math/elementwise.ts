@@ -1,12 +1,12 @@
 // The families casts, unary, complex, binary, comparison and activations.
 
 import { bind, type Value } from '../../../../../graph/dispatch/bind.js';
-import { knownNumbers } from '../../../../../graph/dispatch/known.js';
+import { couldMatch, knownNumbers } from '../../../../../graph/dispatch/known.js';
 import { fakeQuantize } from '../../../../../lib/fake-quantization.js';
 import { l2Loss, labelMask, logSoftmax, softmaxCrossEntropy, sparseCrossEntropy } from '../../../../../lib/losses.js';
 import * as ops from '../../../../../lib/ops.js';
 import { inDType, numbersAs } from '../../../../../lib/scalars.js';
-import { addAll, couldMatch, shapedLike } from '../../../../../lib/sums.js';
+import { addAll, shapedLike } from '../../../../../lib/sums.js';
 import type { OpName } from '../../../../../runtime/core/op-table.js';
 import { typeNamed } from '../../../../../runtime/dtypes.js';
 import { formatShape } from '../../../../../runtime/errors.js';
