@@ -73,13 +73,15 @@ add_objects(graph_bindings -Oz src/bindings/graphs.cpp src/bindings/host.cpp src
 set(LIBRARY_OBJECTS ${EAGER_OBJECTS} $<TARGET_OBJECTS:logic> $<TARGET_OBJECTS:executor>)
 set(OBJECTS ${LIBRARY_OBJECTS} $<TARGET_OBJECTS:eager_bindings> $<TARGET_OBJECTS:graph_bindings>)
 
+set(RUNTIME_METHODS HEAPU8,UTF8ArrayToString,stringToUTF8)
+
 # An ES module that starts synchronously and needs no eval. scripts/lib/bundle.mjs puts the wasm inside it.
 function(add_module name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE embind "--js-library=${PROJECT_SOURCE_DIR}/src/bindings/numbers-only.js")
   target_link_options(
     ${name} PRIVATE -O2 -sMODULARIZE -sEXPORT_ES6 -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=web,worker -sFILESYSTEM=0
-    -sDYNAMIC_EXECUTION=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8
+    -sDYNAMIC_EXECUTION=0 -sEXPORTED_RUNTIME_METHODS=${RUNTIME_METHODS}
     -sINCOMING_MODULE_JS_API=wasmBinary,wasmMemory,locateFile)
   # Engines compile and optimize a function at a time, so a kernel merged with its siblings is slow for longer.
   target_link_options(${name} PRIVATE -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=200)
@@ -92,7 +94,7 @@ function(add_relaxed_module name core)
   target_compile_options(${name} PRIVATE -Os -mrelaxed-simd -fPIC -fvisibility=hidden)
   target_link_options(${name} PRIVATE -O2 -sSIDE_MODULE=2 ${ARGN})
   add_dependencies(${core} ${name})
-  target_link_options(${core} PRIVATE -sEXPORTED_RUNTIME_METHODS=HEAPU8,wasmMemory,wasmTable)
+  target_link_options(${core} PRIVATE -sEXPORTED_RUNTIME_METHODS=${RUNTIME_METHODS},wasmMemory,wasmTable)
 endfunction()
 
 add_module(core ${OBJECTS})
@@ -118,7 +120,7 @@ if(TENSORCAST_SANITIZE)
   target_link_libraries(sanitized PRIVATE embind)
   target_link_options(
     sanitized PRIVATE -sMODULARIZE -sWASM_ASYNC_COMPILATION=0 -sENVIRONMENT=node -sASSERTIONS=0
-    -sEXPORTED_RUNTIME_METHODS=HEAPU8,wasmMemory,wasmTable)
+    -sEXPORTED_RUNTIME_METHODS=${RUNTIME_METHODS},wasmMemory,wasmTable)
 endif()
 
 add_subdirectory(tests/cpp EXCLUDE_FROM_ALL)

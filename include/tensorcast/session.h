@@ -52,6 +52,10 @@ class Session {
   Results run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
               uint64_t maxIterations = UINT64_MAX, Profile* profile = nullptr);
 
+  /// How many blocks a random op has drawn.
+  uint64_t positionOf(NodeId node);
+  void seek(NodeId node, uint64_t position);
+
   /// About how much of the heap its variables and plans take.
   uint64_t heldBytes() const;
   /// Writes or reads its state, as for a graph. Reading needs the graph.

@@ -72,6 +72,15 @@ int createSession(uint32_t graph, uint32_t entropyLow, uint32_t entropyHigh, int
 
 void destroySession(uint32_t session) { delete fromAddress<Session>(session); }
 
+/// -> the position of a random op.
+int streamPosition(uint32_t session, uint32_t node) {
+  return guarded([=] { Writer().number(static_cast<double>(fromAddress<Session>(session)->positionOf(node))); });
+}
+
+int seekStream(uint32_t session, uint32_t node, double position) {
+  return guarded([=] { fromAddress<Session>(session)->seek(node, static_cast<uint64_t>(position)); });
+}
+
 /// That of the last run that asked for one.
 Profile& lastProfile() {
   static Profile profile{emscripten_get_now};
@@ -125,6 +134,8 @@ EMSCRIPTEN_BINDINGS(graphs) {
   function("abandonLoop", abandonLoop);
   function("createSession", createSession);
   function("destroySession", destroySession);
+  function("streamPosition", streamPosition);
+  function("seekStream", seekStream);
   function("takeProfile", takeProfile);
   function("runSession", runSession);
 }

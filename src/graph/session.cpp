@@ -86,6 +86,17 @@ Plan& Session::planFor(std::span<const NodeId> fetches, std::span<const NodeId> 
   return *plans_.back();
 }
 
+uint64_t Session::positionOf(NodeId node) {
+  const uint64_t position = state_->stage(node).blocksUsed;
+  state_->finishRun(false);
+  return position;
+}
+
+void Session::seek(NodeId node, uint64_t position) {
+  state_->stage(node).blocksUsed = position;
+  state_->finishRun(true);
+}
+
 Results Session::run(std::span<const NodeId> fetches, std::span<const NodeId> fed, std::span<const Tensor> feeds,
                      uint64_t maxIterations, Profile* profile) {
   for (size_t i = 0; i < fed.size(); ++i) checkFeed(graph_, fed[i], feeds[i]);

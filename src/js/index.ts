@@ -20,6 +20,7 @@ export {
 } from './graph/placeholders.js';
 export type { ProfileEntry } from './graph/profile.js';
 export { type RunOptions, Session } from './graph/session.js';
+export type { SparseValue } from './graph/sparse-value.js';
 export * from './graph/variable.js';
 export * from './models/index.js';
 export * from './runtime/data-type.js';
@@ -31,6 +32,5 @@ export { Tensor } from './runtime/tensor.js';
 export type { Complex, Scalar, TypedArray } from './runtime/values/arrays.js';
 export type { NestedArray } from './runtime/values/decode.js';
 export type { JsonScalar, JsonValues, TensorJson } from './runtime/values/json.js';
-export type { SparseValue } from './graph/sparse-value.js';
 export * from './shrink/index.js';
 export * from './training/index.js';

@@ -25,7 +25,7 @@ describe('sums', () => {
   });
 
   test('of integers do not overflow on the way to a mean', () => {
-    expect(tf.reduceMean([2 ** 31 - 1, 2 ** 31 - 2]).item()).toBe(2 ** 31 - 2);
+    expect(tf.reduceMean(tf.constant([2 ** 31 - 1, 2 ** 31 - 2])).item()).toBe(2 ** 31 - 2);
     for (const dtype of ['int8', 'uint8', 'int16', 'uint16', 'int32', 'uint32']) {
       const { min, max, bits } = tf.dtypeInfo(dtype);
       // Around the count at which a sum outgrows int32.
@@ -46,8 +46,8 @@ describe('integer division', () => {
   });
 
   test('of the least integer by -1 wraps', () => {
-    expect(tf.floorDiv(-(2 ** 31), -1).item()).toBe(-(2 ** 31));
-    expect(tf.floorDiv(-(2n ** 63n), -1n).item()).toBe(-(2n ** 63n));
+    expect(tf.floorDiv(tf.constant(-(2 ** 31)), -1).item()).toBe(-(2 ** 31));
+    expect(tf.floorDiv(tf.constant(-(2n ** 63n)), -1n).item()).toBe(-(2n ** 63n));
   });
 });
 

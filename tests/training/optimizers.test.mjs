@@ -161,7 +161,7 @@ test('a refused step changes nothing', () => {
   expectRefusal(
     () => optimizer.minimize(() => tf.reduceSum(ones), [w]),
     'INVALID_ARGUMENT',
-    'no variable has a gradient',
+    "variable 0, 'w', has no gradient",
   );
   expectRefusal(() => optimizer.minimize(tf.reduceSum(w), [w]), 'INVALID_ARGUMENT', 'function');
   expect([contentsOf(w.read()), optimizer.iterations]).toEqual([before, 0]);

@@ -19,7 +19,7 @@ import { invoke } from './calling/invoke.js';
 
 /** True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own. */
 export const divide: DivisionOp = /* @__PURE__ */ binary('divide');
-/** `x + y`. Integers wrap. */
+/** `x + y`. Integer tensors wrap, but a plain number that would make them do so is refused. */
 export const add: BinaryFunction = /* @__PURE__ */ binary('add');
 /** `x - y`. Integers wrap. */
 export const subtract: BinaryFunction = /* @__PURE__ */ binary('subtract');

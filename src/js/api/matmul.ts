@@ -14,10 +14,6 @@ export interface MatvecOptions extends NameOption {
   transposeA?: boolean;
   /** Transposes and conjugates `a` first. */
   adjointA?: boolean;
-  /** A hint that changes no result. */
-  aIsSparse?: boolean;
-  /** A hint that changes no result. */
-  bIsSparse?: boolean;
 }
 
 /** Options of {@link matmul}. */
@@ -28,10 +24,6 @@ export interface MatmulOptions<D extends DTypeLike = DTypeLike> extends MatvecOp
   adjointB?: boolean;
   /** The dtype that is summed in. With int32, two int8, uint8 or int16 operands are multiplied as they are, and others are cast. */
   outputType?: D | null;
-  /** A hint that changes no result. */
-  gradA?: boolean;
-  /** A hint that changes no result. */
-  gradB?: boolean;
 }
 
 function product(a: Arg, b: Arg, options: MatmulOptions): Value {
@@ -62,23 +54,13 @@ export const matmul: <A extends Operand, B extends Operand, D extends DTypeLike 
   transposeA?: boolean | MatmulOptions<D>,
   transposeB?: boolean | MatmulOptions<D>,
 ) => Result<A | B, Asked<D, DTypeOf<A | B>>> = (...args) =>
-  invoke(
-    'matmul',
-    'a b; transposeA transposeB adjointA adjointB; aIsSparse bIsSparse outputType gradA gradB',
-    args,
-    product,
-  );
+  invoke('matmul', 'a b; transposeA transposeB adjointA adjointB; outputType', args, product);
 
 /** The product of a matrix and a vector, or of batches of them. */
 export const matvec: <A extends Operand, B extends Operand>(a: A, b: B, options?: MatvecOptions) => Alike<A | B> = (
   ...args
 ) =>
-  compose(
-    'linalg.matvec',
-    'a b; transposeA adjointA aIsSparse bIsSparse',
-    args,
-    (a: unknown, b: unknown, options: MatvecOptions) => {
-      const [matrix, vector] = operandsAlike([a, b]);
-      return ops.squeeze(product(matrix, ops.expandDims(vector, -1), options), { axes: [-1] });
-    },
-  );
+  compose('linalg.matvec', 'a b; transposeA adjointA', args, (a: unknown, b: unknown, options: MatvecOptions) => {
+    const [matrix, vector] = operandsAlike([a, b]);
+    return ops.squeeze(product(matrix, ops.expandDims(vector, -1), options), { axes: [-1] });
+  });

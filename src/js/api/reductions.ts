@@ -22,6 +22,7 @@ import { publish } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { reduceWith } from './calling/axes.js';
 import { invoke } from './calling/invoke.js';
+import { floatInput } from './calling/operands.js';
 
 /** Options of a reduction. */
 export interface ReduceOptions extends NameOption {
@@ -84,7 +85,7 @@ function reduction<Results>(op: OpName, args: readonly unknown[]): Results {
     if (result !== undefined) return publish(result) as Results;
   }
   return invoke(op, 'x; axis keepdims', args, (x: Arg, { axis, keepdims }: ReduceOptions) =>
-    reduceWith(op, x, axis, keepdims),
+    reduceWith(op, op === 'reduceMean' ? floatInput(x) : x, axis, keepdims),
   );
 }
 
@@ -104,7 +105,7 @@ function scan<Results>(op: OpName, args: readonly unknown[]): Results {
 export const reduceSum: ReduceOp = (...args) => reduction('reduceSum', args);
 /** The product. Integers wrap. */
 export const reduceProd: ReduceOp = (...args) => reduction('reduceProd', args);
-/** The mean. Integers are summed in 64 bits, and the quotient is truncated: that of `[1.0, 2.0]`, which is int32, is 1. */
+/** The mean. That of plain whole numbers is float32. That of an integer tensor is truncated, as in TensorFlow. */
 export const reduceMean: ReduceOp = (...args) => reduction('reduceMean', args);
 /** The greatest element, or NaN if there is one. */
 export const reduceMax: ReduceOp = (...args) => reduction('reduceMax', args);

@@ -3,17 +3,15 @@ import { readInput } from '../graph/dispatch/inputs.js';
 import { indicesInput, shapeInput } from '../graph/dispatch/integers.js';
 import { SparseNode } from '../graph/node.js';
 import type { Given, NameOption, Operand, Result } from '../graph/operand-types.js';
+import { checkSparseValue, type SparseValue } from '../graph/sparse-value.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { Literal } from '../runtime/values/literal.js';
-import { checkSparseValue, type SparseValue } from '../graph/sparse-value.js';
 import { invoke } from './calling/invoke.js';
 
 /** Options of {@link sparseToDense}. */
 export interface SparseToDenseOptions<D = Operand> extends NameOption {
   /** 0 by default. */
   defaultValue?: D;
-  /** Has no effect: indices are always checked against the shape, and may be in any order. */
-  validateIndices?: boolean;
 }
 
 /** The dense tensor with `defaultValue`, 0 by default, wherever no value is given. Indices may be in any order. */
@@ -21,8 +19,7 @@ export const sparseToDense: <S extends SparseNode | SparseValue<Operand>, D exte
   sparse: S,
   defaultValue?: D | SparseToDenseOptions<D>,
   options?: NameOption,
-) => Result<S['values'] | Given<D>> = (...args) =>
-  invoke('sparseToDense', 'sparse; defaultValue; validateIndices', args, densify);
+) => Result<S['values'] | Given<D>> = (...args) => invoke('sparseToDense', 'sparse; defaultValue;', args, densify);
 
 function densify(sparse: unknown, { defaultValue }: SparseToDenseOptions): Value {
   const op = opNamed('sparseToDense');

@@ -69,19 +69,6 @@ export function concatenate(parts: readonly Uint8Array[], fail: Fail): Uint8Arra
   return whole;
 }
 
-export function encodeText(text: string): Uint8Array {
-  return new TextEncoder().encode(text);
-}
-
-/** They are kept, since a model has many thousand names. */
-const decoders: TextDecoder[] = [];
-
-/** UTF-8, keeping a leading byte-order mark, which may be part of a name. */
-export function decodeText(bytes: Uint8Array, fatal = false): string {
-  decoders[Number(fatal)] ??= new TextDecoder('utf-8', { fatal, ignoreBOM: true });
-  return decoders[Number(fatal)].decode(bytes);
-}
-
 /** A copy with every `width` bytes reversed. */
 export function swapBytes(bytes: Uint8Array, width: number): Uint8Array {
   const swapped = new Uint8Array(bytes.length);

@@ -1,5 +1,5 @@
 // FlatBuffers, read by field number. The `flatbuffers` package checks no offset, and model files are untrusted.
-import { decodeText } from './bytes.js';
+import { decodeText } from '../runtime/text.js';
 import type { Fail } from './failure.js';
 
 const OFFSET_BYTES = 4;

@@ -86,3 +86,12 @@ export class Json {
       .map((size) => (size < 0 ? null : size));
   }
 }
+
+export function parseJson(text: string, fail: Fail): Json {
+  try {
+    return new Json(JSON.parse(text), fail);
+  } catch (cause) {
+    const problem = `it is truncated or damaged: its JSON does not parse (${(cause as Error).message})`;
+    return fail(problem, 'INVALID_FILE', { cause });
+  }
+}

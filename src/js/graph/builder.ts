@@ -1,11 +1,11 @@
 import { request } from '../runtime/core/cells.js';
 import {
-  identifiers,
   OUT_OF_MEMORY,
   replyWords,
   reserveWords,
   setText,
   TENSOR_WORDS,
+  text,
   words,
   writeList,
 } from '../runtime/core/channel.js';
@@ -14,6 +14,7 @@ import { type Op, opNamed } from '../runtime/core/op-table.js';
 import { beginCallWith, readStored, type Stored, writeStored } from '../runtime/core/stored.js';
 import { type TypeRecord, typeByNumber } from '../runtime/dtypes.js';
 import { refuse } from '../runtime/errors.js';
+import type { Tensor } from '../runtime/tensor.js';
 import { type Attributes, packAttributes, targetOf } from './dispatch/attributes.js';
 import type { Application } from './dispatch/bind.js';
 import type { Graph } from './graph.js';
@@ -70,7 +71,7 @@ let kindNames: string[] | undefined;
 function kindNumber(kind: NodeKind): number {
   if (kindNames === undefined) {
     core.describeNodeKinds();
-    kindNames = identifiers().split(' ');
+    kindNames = text().split(' ');
   }
   return kindNames.indexOf(kind);
 }
@@ -104,6 +105,10 @@ export class Builder {
   /** What `random.setSeed` was given inside `asDefault`; null if that was no seed. */
   seed: bigint | null | undefined;
   randomOps = 0;
+  /** The random ops that have a seed, by the names of their streams. */
+  readonly seeded = new Names<GraphNode>();
+  /** Told of each eager tensor that becomes a constant. */
+  onCapture: ((tensor: Tensor) => void) | undefined;
   /** In a traced function: how many random ops have taken their op seeds from the count 0, 1, 2 and so on. */
   tracedSeeds: number | undefined;
   /** Asked for a name that no node has, by a graph that is imported as it is used. It may refuse. */

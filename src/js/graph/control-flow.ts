@@ -27,10 +27,6 @@ export interface WhileLoopOptions {
   maximumIterations?: number | Value;
   /** In a graph, a shape for each variable that changes its shape, with `null` for the sizes that do. */
   shapeInvariants?: readonly (PartialShape | undefined)[];
-  /** Python's hint about scheduling, which changes no result. */
-  parallelIterations?: number;
-  /** Python's hint about GPU memory, which changes no result. */
-  swapMemory?: boolean;
   /** The name of the resulting nodes. */
   name?: string;
 }
@@ -168,13 +164,7 @@ export function whileLoop<const Initial extends readonly Operand[]>(
   loopVars: Initial,
   options?: WhileLoopOptions,
 ): LoopValues<Initial> {
-  const given = checkOptions(LOOP, options, [
-    'maximumIterations',
-    'shapeInvariants',
-    'parallelIterations',
-    'swapMemory',
-    'name',
-  ]);
+  const given = checkOptions(LOOP, options, ['maximumIterations', 'shapeInvariants', 'name']);
   for (const step of [cond, body]) checkFunction(LOOP, step);
   if (!Array.isArray(loopVars) || loopVars.length === 0) {
     refuse('INVALID_ARGUMENT', LOOP, `loopVars must be an array of one or more values, not ${describe(loopVars)}`);

@@ -1,5 +1,6 @@
 // A variable outside a graph, which holds its own value.
 
+import { checkFlag } from '../runtime/arguments.js';
 import type { OpName } from '../runtime/core/op-table.js';
 import { opNamed } from '../runtime/core/op-table.js';
 import { viewOf } from '../runtime/core/stored.js';
@@ -48,19 +49,27 @@ export function activeTracer(): Tracer | undefined {
   return graph && tracers.get(graph);
 }
 
-/** See Variable, whose constructor makes these. */
+/** See the interface Variable. */
 export class EagerVariable extends Typed {
   readonly name: string;
   readonly validateShape: boolean;
-  readonly trainable: boolean;
+  #trainable: boolean;
   #value!: Tensor;
 
   constructor(initial: unknown, { name, validateShape, trainable }: VariableSettings) {
     super();
     this.name = name;
     this.validateShape = validateShape;
-    this.trainable = trainable;
+    this.#trainable = trainable;
     tidy(() => this.store(activeTracer()?.initialize(initial) ?? toTensor('Variable', initial as TensorLike)));
+  }
+
+  get trainable(): boolean {
+    return this.#trainable;
+  }
+
+  set trainable(trainable: boolean) {
+    this.#trainable = checkFlag('Variable', 'trainable', trainable);
   }
 
   get type(): TypeRecord {

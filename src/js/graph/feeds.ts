@@ -4,12 +4,12 @@ import { publish } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { isList } from '../runtime/values/arrays.js';
 import { Typed } from '../runtime/values/literal.js';
-import { checkSparseValue, SPARSE_PARTS, type SparseValue } from './sparse-value.js';
 import type { Builder } from './builder.js';
 import { toTensor } from './dispatch/to-tensor.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';
 import { type AnyNode, type GraphNode, SparseNode } from './node.js';
 import type { TensorLike } from './operand-types.js';
+import { checkSparseValue, SPARSE_PARTS, type SparseValue } from './sparse-value.js';
 
 /** A node, its name, or nested arrays of them. Inside `asDefault`, what is typed as a tensor is a node. */
 export type FeedKey = GraphNode | SparseNode | Tensor | string | readonly FeedKey[];

@@ -1,10 +1,10 @@
 import { refuse, tagOf } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { Typed } from '../runtime/values/literal.js';
-import { SPARSE_PARTS, type SparseValue } from './sparse-value.js';
 import type { Builder } from './builder.js';
 import { lookUp, MAX_NESTING, RUN } from './lookup.js';
 import { type AnyNode, type GraphNode, SparseNode } from './node.js';
+import { SPARSE_PARTS, type SparseValue } from './sparse-value.js';
 
 /** Nodes or their names, alone or nested in arrays and objects. Inside `asDefault`, what is typed as a tensor is a node. */
 export type Fetches = AnyNode | SparseNode | Tensor | string | readonly Fetches[] | object;

@@ -27,7 +27,7 @@ export type Result<T, D extends DType = DType> = 0 extends 1 & T
 /** The result for inputs among which are `Nodes`. A variable may be eager or in a graph, so its result is typed as both. */
 export type ResultFor<Nodes, D extends DType> = [Nodes] extends [never]
   ? Tensor<D>
-  : [Nodes] extends [Tensor | { readonly trainable: boolean }]
+  : [Nodes] extends [Tensor | { trainable: boolean }]
     ? Tensor<D> & GraphNode
     : GraphNode;
 

@@ -2,12 +2,13 @@ import { checkInteger, checkOptions } from '../runtime/arguments.js';
 import { request } from '../runtime/core/cells.js';
 import { OUT_OF_MEMORY, reserveWords, TENSOR_WORDS, words, writeList } from '../runtime/core/channel.js';
 import { core } from '../runtime/core/core.js';
+import { opNamed } from '../runtime/core/op-table.js';
 import { beginCallWith, readStored, writeStored } from '../runtime/core/stored.js';
 import { describe, refuse } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
 import { publish, tidy } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
-import { defaultGraph } from './dispatch/context.js';
+import { currentObserver, defaultGraph } from './dispatch/context.js';
 import { type Feed, type Feeds, readFeeds } from './feeds.js';
 import { type Fetched, type Fetches, readFetches } from './fetches.js';
 import { Graph } from './graph.js';
@@ -25,6 +26,9 @@ export interface RunOptions {
 /** In the order of the core's Rounding, in include/tensorcast/session.h. */
 const ROUNDINGS = ['eager', 'reassociated', 'relaxed'] as const;
 type Rounding = (typeof ROUNDINGS)[number];
+
+/** Counts of blocks, by the names of random streams. */
+export type Positions = Readonly<Record<string, number>>;
 
 const MAX_ITERATIONS = 10_000_000;
 
@@ -52,6 +56,14 @@ function runInCore(
     at += 4 + reply[at + 3];
     return result;
   });
+}
+
+/** A tape must know that the results came from the feeds, or it would leave that path out without a word. */
+function showToTapes(feeds: Feed[], results: (Tensor | undefined)[]): void {
+  const observer = currentObserver();
+  if (!observer) return;
+  const [inputs, outputs] = [feeds.map(({ tensor }) => tensor), results.filter((result) => result !== undefined)];
+  observer({ op: opNamed('identity', RUN), inputs, outputs, attributes: {}, isOpaque: true });
 }
 
 /** Runs a graph, and holds the state of its variables and random ops. */
@@ -108,12 +120,39 @@ export class Session extends Owned {
       builder.handle.addressFor(RUN);
       const address = this.#handle.addressFor(RUN);
       try {
-        return runInCore(address, nodes, fed, limit, profiled);
+        const outputs = runInCore(address, nodes, fed, limit, profiled);
+        showToTapes(fed, outputs);
+        return outputs;
       } finally {
         this.#handle.bytes = core.sessionBytes(address);
       }
     });
     return assemble(results);
+  }
+
+  /** How far each seeded stream has been drawn from. @internal */
+  positions(): Positions {
+    const positionOf = ({ id }: AnyNode): number => {
+      const address = this.#handle.addressFor(RUN);
+      request(RUN, () => core.streamPosition(address, id));
+      return words()[0];
+    };
+    return Object.fromEntries(Array.from(this.#seededOps(), ([name, node]) => [name, positionOf(node)]));
+  }
+
+  /** A stream that is not among `positions` starts over. @internal */
+  seek(positions: Positions): void {
+    for (const [name, { id }] of this.#seededOps()) {
+      const address = this.#handle.addressFor(RUN);
+      request(RUN, () => core.seekStream(address, id, positions[name] ?? 0));
+    }
+  }
+
+  /** A session can come back into the heap only after its graph. */
+  #seededOps(): ReadonlyMap<string, AnyNode> {
+    const { handle, seeded } = this.graph.builder;
+    handle.addressFor(RUN);
+    return seeded.all;
   }
 
   /** Frees the variables and cached plans now. Tensors that it gave stay usable. */

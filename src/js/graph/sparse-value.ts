@@ -1,6 +1,6 @@
-import type { TensorLike } from './operand-types.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { describe, refuse, tagOf } from '../runtime/errors.js';
+import type { TensorLike } from './operand-types.js';
 
 /** A sparse tensor. `indices` has a row for each of `values`, which is its position in a tensor of `denseShape`. */
 export interface SparseValue<T = TensorLike> {

@@ -4,7 +4,7 @@ import type { AttributesOf } from '../graph/dispatch/attributes.js';
 import type { Arg, Value } from '../graph/dispatch/bind.js';
 import { settingInput } from '../graph/dispatch/integers.js';
 import * as ops from './ops.js';
-import { inDType } from './scalars.js';
+import { inDType, widened } from './scalars.js';
 
 /** How windows meet the edges: by name, or as the sizes [top, bottom, left, right]. */
 export type WindowPadding = 'VALID' | 'SAME' | readonly number[];
@@ -32,6 +32,26 @@ export function biasAdd(x: Value, bias: Value, channelsFirst = false): Value {
   return ops.add(x, channelsFirst ? alongSecondAxis(bias, x) : bias);
 }
 
+export interface Statistics {
+  readonly mean: Value;
+  readonly variance: Value;
+  readonly epsilon: Arg;
+  readonly scale?: Value;
+  readonly offset?: Value;
+}
+
+/**
+ * `(x - mean) / sqrt(variance + epsilon) * scale + offset`, with statistics that broadcast against `x`. As in TensorFlow,
+ * its fused op `centers` first, and `nn.batchNormalization` folds the mean into the offset.
+ */
+export function normalize(x: Value, { mean, variance, epsilon, scale, offset }: Statistics, centers = false): Value {
+  const spread = ops.rsqrt(ops.add(variance, epsilon));
+  const gain = scale ? ops.multiply(spread, scale) : spread;
+  const scaled = ops.multiply(centers ? ops.subtract(x, mean) : x, inDType(gain, x.dtype));
+  const shift = centers ? offset : ops.subtract(offset ?? 0, ops.multiply(mean, gain));
+  return shift ? ops.add(scaled, inDType(shift, x.dtype)) : scaled;
+}
+
 export interface ResponseNormalization {
   readonly depthRadius: number;
   readonly bias: number;
@@ -41,7 +61,7 @@ export interface ResponseNormalization {
 
 /** Divides by a power of the sum of the squares of nearby channels. */
 export function localResponseNormalization(x: Value, { depthRadius, bias, alpha, beta }: ResponseNormalization): Value {
-  const wide = x.dtype === 'float16' || x.dtype === 'bfloat16' ? inDType(x, 'float32') : x;
+  const wide = widened(x);
   const energy = ops.sumNeighbors(ops.square(wide), { radius: depthRadius });
   const base = ops.add(ops.multiply(energy, alpha), bias);
   const factor = beta === 0.5 ? ops.rsqrt(base) : ops.pow(base, -beta);

@@ -1,10 +1,10 @@
 // Finds a model's main file, and hands it to the frontend of its format. Nothing is built or run.
 
 import { memorySource } from '../formats/bytes.js';
-import { Json } from '../formats/json.js';
+import { type Json, parseJson } from '../formats/json.js';
 import { recognizeForeignModel } from '../formats/recognize.js';
 import type { Entry } from '../formats/sources/folder.js';
-import { type LoadedFile, Loader } from '../formats/sources/loader.js';
+import { Loader } from '../formats/sources/loader.js';
 import { archiveEntry } from '../formats/sources/memory.js';
 import { checkSourceOptions } from '../formats/sources/options.js';
 import { entriesOf, type ModelSource } from '../formats/sources/source.js';
@@ -18,15 +18,6 @@ import { isShrunk, readShrunkModel } from './shrunk-model.js';
 /** A .tar.gz is two levels, and may come in a zip. */
 const DEEPEST_ARCHIVE = 3;
 const SNIFFED_BYTES = 256;
-
-function parseJson({ bytes, fail }: LoadedFile): Json {
-  try {
-    return new Json(JSON.parse(new TextDecoder().decode(bytes)), fail);
-  } catch (cause) {
-    const problem = `it is truncated or damaged: its JSON does not parse (${(cause as Error).message})`;
-    return fail(problem, 'INVALID_FILE', { cause });
-  }
-}
 
 function refuseJson(json: Json): never {
   const keys = describe(
@@ -51,7 +42,9 @@ async function open(
   const loaded = await loader.read(folder, path, !/(\.json|saved_model\.pb)$/.test(name));
   const start = String.fromCharCode(...loaded.bytes.subarray(0, SNIFFED_BYTES));
   // A graph whose first node has 123 bytes starts with a line break and a brace too, but has an op's tag soon after.
-  const json = /^(\xef\xbb\xbf)?\s*\{[\s -\xff]*$/.test(start) ? parseJson(loaded) : undefined;
+  const json = /^(\xef\xbb\xbf)?\s*\{[\s -\xff]*$/.test(start)
+    ? parseJson(new TextDecoder().decode(loaded.bytes), loaded.fail)
+    : undefined;
   if (json && isShrunk(json)) return () => readShrunkModel(json, loader, folder, options);
   const file: MainFile = { ...loaded, name, start, json, folder };
   const frontend = Object.values(FRONTENDS).find(({ matches }) => matches(file));

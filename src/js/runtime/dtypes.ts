@@ -1,4 +1,4 @@
-import { identifiers, words } from './core/channel.js';
+import { text, words } from './core/channel.js';
 import { core } from './core/core.js';
 import { DataType, type DType, type DTypeLike, type NumericDType } from './data-type.js';
 import { describe, refuse } from './errors.js';
@@ -57,7 +57,7 @@ function integerLimits(kind: DTypeInfo['kind'], bits: number): Pick<DTypeInfo, '
 
 function readRow(number: number): TypeRecord {
   const [kindNumber, bits, storageOnly, exponentBits, mantissaBits, hasInfinity, hasNaN, max, smallestNormal] = words();
-  const name = identifiers() as DType;
+  const name = text() as DType;
   const kind = KINDS[kindNumber];
   const epsilon = 2 ** -mantissaBits;
   const isFloat = kind === 'float' || kind === 'complex';

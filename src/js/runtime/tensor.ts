@@ -6,7 +6,7 @@ import { type NestedArray, readData, readNested } from './values/decode.js';
 import { formatTensor } from './values/format.js';
 import { type TensorJson, valuesInJson } from './values/json.js';
 import { Typed } from './values/literal.js';
-import type { DataOf, PossibleData, PossibleScalar, ScalarOf } from './values/static-types.js';
+import type { AnyDepth, DataOf, PossibleData, PossibleScalar, ScalarOf } from './values/static-types.js';
 import { byteStringReader } from './values/strings.js';
 
 const COMPARED = ['dtype', 'shape', 'values'];
@@ -113,8 +113,8 @@ export class Tensor<D extends DType = DType> extends Typed {
     return heapBytes(this).slice();
   }
 
-  /** The values as nested arrays; a scalar gives its one value. */
-  toArray<Values extends NestedArray<PossibleScalar<D>> = NestedArray<ScalarOf<D>>>(): Values {
+  /** The values as nested arrays, such as `x.toArray()[0][1]`; a scalar gives its one value. */
+  toArray<Values extends NestedArray<PossibleScalar<D>> = AnyDepth<ScalarOf<D>>>(): Values {
     const stored = this.storedFor('toArray');
     return readNested('toArray', stored, stored.shape) as Values;
   }

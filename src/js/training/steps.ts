@@ -34,7 +34,7 @@ export interface Step {
 
 export function stepOfOp(recorded: Recorded, order: number): Step {
   const { op, inputs, outputs, attributes } = recorded;
-  const rule = recorded.rule ?? ruleFor(op.name);
+  const rule = recorded.isOpaque ? undefined : (recorded.rule ?? ruleFor(op.name));
   const partials: Step['partials'] =
     rule && ((gradients) => rule(gradients[0] as Value, { op, inputs, outputs, attributes, gradients }));
   return { name: op.caller, order, inputs, outputs, partials };

@@ -16,8 +16,6 @@ import type { AxisOptions } from '../reductions.js';
 export interface GatherOptions extends AxisOptions {
   /** How many leading axes `x` and `indices` share, so that each entry of the batch has its own indices. */
   batchDims?: number;
-  /** Has no effect, as in TensorFlow: indices are always checked. */
-  validateIndices?: boolean | null;
 }
 
 /** Picks slices of `x` along an axis, which is the first after any batch. An index out of range is refused. */
@@ -29,7 +27,7 @@ export const gather: <X extends Operand, I extends Operand>(
 ) => Alike<X, I> = (...args) =>
   invoke(
     'gather',
-    'x indices; axis batchDims; validateIndices',
+    'x indices; axis batchDims;',
     args,
     (x: Arg, indices: unknown, { batchDims, axis = batchDims ?? 0 }: GatherOptions) =>
       ops.gather(

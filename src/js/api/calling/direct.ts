@@ -6,13 +6,16 @@ import type { OpName } from '../../runtime/core/op-table.js';
 import { type Op, opNamed } from '../../runtime/core/op-table.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { invoke } from './invoke.js';
+import { isNarrow } from './wrapping.js';
 
 /** It fits any signature, which the export declares. */
 type Untyped = (...args: unknown[]) => never;
 
 // Apart from its callers, since a closure anywhere in a function costs every call an allocation.
 function general(op: Op, parameters: string, args: readonly unknown[]): never {
-  return invoke(op.caller, parameters, args, () => applyElementwise(op, args[0], args[op.operands - 1]));
+  return invoke(op.caller, parameters, args, (x: unknown, y: unknown) =>
+    applyElementwise(op, x, op.operands === 1 ? x : y),
+  );
 }
 
 export function unary(name: OpName, caller?: string): Untyped {
@@ -30,7 +33,8 @@ export function binary(name: OpName, caller?: string, parameters = 'x y'): Untyp
     op ??= opNamed(name, caller);
     const x = args[0];
     const y = args[1];
-    const isEveryday = args.length === 2 && x instanceof Tensor && (y instanceof Tensor || typeof y === 'number');
+    const isEveryday =
+      args.length === 2 && x instanceof Tensor && (y instanceof Tensor || (typeof y === 'number' && !isNarrow(x.type)));
     return isEveryday ? (applyElementwise(op, x, y) as never) : general(op, parameters, args);
   };
 }

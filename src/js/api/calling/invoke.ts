@@ -11,6 +11,7 @@ import { tidy } from '../../runtime/scope.js';
 import { type Options, optionsIn, type Signature, signatureOf } from '../../runtime/signature.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { Typed } from '../../runtime/values/literal.js';
+import { refuseWrapping } from './wrapping.js';
 
 /** Takes the required arguments, and then an object of the optional ones. */
 type Body = (...args: never[]) => unknown;
@@ -72,8 +73,11 @@ export function invoke<Results>(caller: string, parameters: string, args: readon
     const options: Options = optionsIn(caller, signature, args);
     const given = args.slice(0, signature.required.length);
     given.push(options);
-    if (options.name === undefined) return call(...given);
-    return named(checkName(caller, options.name, caller), given, body) as Results;
+    const result =
+      options.name === undefined ? call(...given) : named(checkName(caller, options.name, caller), given, body);
+    if (result instanceof Typed && result.type.info.kind.endsWith('int'))
+      refuseWrapping(caller, given, call, result as Value);
+    return result as Results;
   } catch (error) {
     return rethrowAsOwn(caller, signature, args, error);
   }

@@ -36,12 +36,16 @@ export function operand(value: unknown, dtype?: DType): Value {
   return withInputs('', [plainAs('', value, dtype && typeNamed(dtype))], ([input]) => toValue(input));
 }
 
-/** As {@link operand}, but plain whole numbers are float32, since JavaScript cannot say that 2.0 is a float. */
-export function floatOperand(value: unknown): Value {
+/** An argument in which plain whole numbers are float32, since JavaScript cannot say that 2.0 is a float. */
+export function floatInput(value: unknown): Arg {
   const input = readInput('', value);
-  const isWhole = input instanceof Literal && inferType('', input.sorts).info.kind === 'int';
-  return operand(value, isWhole ? 'float32' : undefined);
+  const isWhole =
+    input instanceof Literal && input.type === undefined && inferType('', input.sorts).info.kind === 'int';
+  return isWhole ? readInput('', value, typeNamed('float32')) : input;
 }
+
+/** As {@link operand}, for a {@link floatInput}. */
+export const floatOperand = (value: unknown): Value => operand(floatInput(value));
 
 /** Operands of one dtype: that of the first one that has its own, or else `fallback`, or else one that fits all. */
 export function operandsAlike(values: readonly unknown[], fallback?: DType): Value[] {

@@ -1,5 +1,6 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Alike, NameOption, Naming, Operand } from '../../graph/operand-types.js';
+import { contract, parseEquation } from '../../lib/equations.js';
 import * as ops from '../../lib/ops.js';
 import { gathered } from '../../runtime/signature.js';
 import { compose } from '../calling/invoke.js';
@@ -20,21 +21,24 @@ function implicitOutput(terms: string): string {
   return [...new Set(kept)].sort().join('');
 }
 
-function contract(equation: unknown, given: readonly unknown[]): Value {
-  const parts = typeof equation === 'string' && /^([a-z.,]*)(?:->([a-z.]*))?$/i.exec(equation.replace(/\s/g, ''));
-  if (!parts) return reject('the equation', "like 'ij,jk->ik'", equation);
-  const [terms, output = implicitOutput(parts[1])] = [parts[1].split(','), parts[2]];
+function contractAll(equation: unknown, given: readonly unknown[]): Value {
+  if (typeof equation !== 'string' || !/^[a-z.,\s]*(-\s*>[a-z.\s]*)?$/i.test(equation)) {
+    return reject('the equation', "like 'ij,jk->ik'", equation);
+  }
+  const { terms, result: output = implicitOutput(terms.join()) } = parseEquation(equation);
   if (terms.length !== given.length)
     reject('the equation', `one with a term for each of ${given.length} operands`, equation);
   const inputs = operandsAlike(given);
   while (inputs.length > 2) {
-    const pair = terms.splice(0, 2).join();
+    const pair = terms.splice(0, 2);
     const needed = labelsIn([...terms, output].join());
-    const kept = [...new Set(labelsIn(pair))].filter((label) => label === '...' || needed.includes(label)).join('');
+    const kept = [...new Set(labelsIn(pair.join()))]
+      .filter((label) => label === '...' || needed.includes(label))
+      .join('');
     terms.unshift(kept);
-    inputs.unshift(ops.einsum(inputs.splice(0, 2), { equation: `${pair}->${kept}` }));
+    inputs.unshift(contract(pair, kept, inputs.splice(0, 2)));
   }
-  return ops.einsum(inputs, { equation: `${terms.join()}->${output}` });
+  return contract(terms, output, inputs);
 }
 
 /** Sums of products in Einstein's notation: `einsum('bij,bjk->bik', a, b)` is a batched `matmul`. */
@@ -42,7 +46,7 @@ export const einsum: <Xs extends (Operand | EinsumOptions)[]>(
   equation: string,
   ...inputs: Xs
 ) => Alike<Extract<Xs[number], Operand>> = (...args) =>
-  compose('einsum', 'equation inputs; ; optimize', gathered(args, 1), contract);
+  compose('einsum', 'equation inputs; ; optimize', gathered(args, 1), contractAll);
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 

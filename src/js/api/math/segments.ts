@@ -18,7 +18,7 @@ import { inDType, widened } from '../../lib/scalars.js';
 import type { OpName } from '../../runtime/core/op-table.js';
 import type { DTypeLike } from '../../runtime/dtypes.js';
 import { compose, invoke } from '../calling/invoke.js';
-import { choice, dtypeOr, flag, indexOperand, operand, reject } from '../calling/operands.js';
+import { choice, dtypeOr, flag, floatInput, floatOperand, indexOperand, operand, reject } from '../calling/operands.js';
 import { add, divide, maximum, minimum, subtract } from '../elementwise.js';
 
 /** Combines the rows that share an id. The ids are sorted, and a segment with no rows gives 0. */
@@ -33,14 +33,18 @@ export type UnsortedSegmentOp = <X extends Operand, I extends Operand>(
 ) => Alike<X, I>;
 
 function sorted<Results>(op: OpName, args: readonly unknown[]): Results {
-  return invoke(op, 'data segmentIds', args, (data: Arg, ids: unknown) => bind(op, [data, indicesInput('', ids)]));
+  return invoke(op, 'data segmentIds', args, (data: Arg, ids: unknown) =>
+    bind(op, [op === 'segmentMean' ? floatInput(data) : data, indicesInput('', ids)]),
+  );
 }
 
 const combine = (op: OpName, data: Arg, ids: unknown, count: unknown): Value =>
   bind(op, [data, indicesInput('', ids), settingInput('', 'numSegments', count)]);
 
 function unsorted<Results>(op: OpName, args: readonly unknown[]): Results {
-  return invoke(op, 'data segmentIds numSegments', args, (data: Arg, ids: Arg, count: Arg) => combine(op, data, ids, count));
+  return invoke(op, 'data segmentIds numSegments', args, (data: Arg, ids: Arg, count: Arg) =>
+    combine(op, data, ids, count),
+  );
 }
 
 /** The sum of each sorted segment. */
@@ -72,7 +76,7 @@ export const unsortedSegmentMean: <X extends Operand, I extends Operand>(
     'data segmentIds numSegments',
     args,
     (data: unknown, segmentIds: unknown, count: unknown) => {
-      const [x, ids] = [operand(data), indexOperand(segmentIds)];
+      const [x, ids] = [floatOperand(data), indexOperand(segmentIds)];
       const sums = combine('unsortedSegmentSum', widened(x), ids, count);
       const sizes = maximum(combine('unsortedSegmentSum', ops.onesLike(ids, { dtype: 'int32' }), ids, count), 1);
       const ones = ops.fill(1, [subtract(ops.rank(sums), 1)]);

@@ -85,8 +85,6 @@ export const reduceLogsumexp: ReduceOp = (...args) =>
 export interface MomentsOptions extends NameOption {
   /** Keeps the axes, with size 1. */
   keepdims?: boolean;
-  /** Has no effect, as in TensorFlow. */
-  shift?: unknown;
 }
 
 /** The mean and the variance along the given axes. */
@@ -95,18 +93,13 @@ export const moments: <X extends Operand>(
   axes: Integers,
   options?: MomentsOptions,
 ) => [mean: Alike<X>, variance: Alike<X>] = (...args) =>
-  compose(
-    'nn.moments',
-    'x axes; ; keepdims shift',
-    args,
-    (given: unknown, axes: unknown, { keepdims }: MomentsOptions) => {
-      const x = inexact(given);
-      const [wide, axis] = [widened(x), axes ?? undefined];
-      const mean = reduceWith('reduceMean', wide, axis, true);
-      const spread = varianceAbout(wide, ops.stopGradient(mean), axis, keepdims);
-      return [finish(mean, axis, keepdims), spread].map((moment) => inDType(moment, x.dtype));
-    },
-  );
+  compose('nn.moments', 'x axes; ; keepdims', args, (given: unknown, axes: unknown, { keepdims }: MomentsOptions) => {
+    const x = inexact(given);
+    const [wide, axis] = [widened(x), axes ?? undefined];
+    const mean = reduceWith('reduceMean', wide, axis, true);
+    const spread = varianceAbout(wide, ops.stopGradient(mean), axis, keepdims);
+    return [finish(mean, axis, keepdims), spread].map((moment) => inDType(moment, x.dtype));
+  });
 
 /** How many elements are not zero, false or the empty string. It is int64 by default. */
 export const countNonzero: <X extends Operand, D extends DTypeLike = never>(
@@ -137,8 +130,6 @@ export interface NormalizeOptions extends NameOption {
   axis?: Integers | null;
   /** The least that the sum of squares is taken to be, 1e-12 by default. */
   epsilon?: number;
-  /** An older name for `axis`. */
-  dim?: Integers;
 }
 
 /** Divides vectors by their Euclidean length. */
@@ -147,18 +138,12 @@ export const l2Normalize: <X extends Operand>(
   axis?: Integers | null | NormalizeOptions,
   options?: NormalizeOptions,
 ) => Alike<X> = (...args) =>
-  compose(
-    'l2Normalize',
-    'x; axis epsilon; dim',
-    args,
-    (given: unknown, { dim, axis = dim, epsilon = 1e-12 }: NormalizeOptions) => {
-      if (dim !== undefined && axis !== dim) reject('dim', 'left out when axis is given', dim);
-      const x = inexact(given);
-      const wide = widened(x);
-      const scale = ops.rsqrt(ops.maximum(reduceWith('reduceSum', power(wide), axis, true), epsilon));
-      return inDType(ops.multiply(wide, inDType(scale, wide.dtype)), x.dtype);
-    },
-  );
+  compose('l2Normalize', 'x; axis epsilon;', args, (given: unknown, { axis, epsilon = 1e-12 }: NormalizeOptions) => {
+    const x = inexact(given);
+    const wide = widened(x);
+    const scale = ops.rsqrt(ops.maximum(reduceWith('reduceSum', power(wide), axis, true), epsilon));
+    return inDType(ops.multiply(wide, inDType(scale, wide.dtype)), x.dtype);
+  });
 
 /** Options of {@link norm}. */
 export interface NormOptions extends NameOption {

@@ -4,13 +4,13 @@ import type { Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import { couldMatch } from '../../graph/dispatch/known.js';
 import type { Alike, NameOption, Naming, Operand } from '../../graph/operand-types.js';
+import { biasAdd as addBias, normalize } from '../../lib/layers.js';
 import * as ops from '../../lib/ops.js';
-import { inDType } from '../../lib/scalars.js';
 import { formatShape, refuse } from '../../runtime/errors.js';
 import { Typed } from '../../runtime/values/literal.js';
 import { compose } from '../calling/invoke.js';
 import { indexOperand, operand, operandsAlike, rankOf, reject, requireKind } from '../calling/operands.js';
-import { add, divide, maximum, multiply, rsqrt, sqrt, square, subtract } from '../elementwise.js';
+import { divide, maximum, multiply, sqrt, square } from '../elementwise.js';
 
 /** Options of `nn.biasAdd`. */
 export interface BiasOptions extends NameOption {
@@ -34,7 +34,7 @@ export const biasAdd: <X extends Operand, B extends Operand>(value: X, bias: B, 
           const problem = `bias has shape ${formatShape(bias.shape)} and value ${formatShape(x.shape)}`;
           refuse('INVALID_SHAPE', '', `${problem}; give one bias for each channel`);
         }
-        return add(x, after === 0 ? bias : ops.reshape(bias, [-1, ...Array(after).fill(1)]));
+        return addBias(x, bias, after > 0);
       },
     );
 
@@ -53,8 +53,7 @@ export const batchNormalization: <X extends Operand, P extends Operand>(
     const given = [args[1], args[2], args[3] ?? 0, args[4] ?? 1, args[5]];
     // The statistics of a 16-bit input are often float32.
     const [mean, variance, offset, scale, epsilon] = operandsAlike(given, x.dtype);
-    const gain = multiply(rsqrt(add(variance, epsilon)), scale);
-    return add(multiply(x, inDType(gain, x.dtype)), inDType(subtract(offset, multiply(mean, gain)), x.dtype));
+    return normalize(x, { mean, variance, epsilon, scale, offset });
   });
 
 /** Options of `nn.embeddingLookup`. */

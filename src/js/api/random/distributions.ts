@@ -2,6 +2,7 @@ import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, type Value, withInputs } from '../../graph/dispatch/bind.js';
 import { builderFor, readInput, Stack } from '../../graph/dispatch/inputs.js';
 import { seedInput, shapeInput } from '../../graph/dispatch/integers.js';
+import type { GraphNode } from '../../graph/node.js';
 import type {
   Asked,
   DTypeArgument,
@@ -97,7 +98,11 @@ export function drawSeeded(op: Op, values: readonly Arg[], seed: unknown): Value
   const draw = (inputs: readonly Arg[]): Value => {
     const builder = builderFor(inputs);
     const { type } = inputs[0] as Value;
-    return bind(op, inputs, builder ? graphAttributes(builder, opSeed) : { state: eagerState(op, type, opSeed) });
+    if (!builder) return bind(op, inputs, { state: eagerState(op, type, opSeed) });
+    const seeds = graphAttributes(builder, opSeed);
+    const node = bind(op, inputs, seeds) as GraphNode;
+    if (seeds.key !== undefined) builder.seeded.all.set(builder.seeded.unique(`${seeds.key} ${seeds.stream}`), node);
+    return node;
   };
   return values.some((value) => value instanceof Stack) ? withInputs(op.caller, values, draw) : draw(values);
 }

@@ -1,5 +1,7 @@
 const SIZE = 624;
 const SHIFT = 397;
+/** How many numbers `save` gives. */
+export const SAVED_WORDS = SIZE + 1;
 
 /** Python's `random.Random(seed)`: the Mersenne Twister MT19937 of Matsumoto and Nishimura, seeded by an array. */
 export class PythonRandom {
@@ -25,6 +27,16 @@ export class PythonRandom {
     for (let i = 0; i < Math.max(SIZE, key.length); i++) stir(1664525, key[i % key.length] + (i % key.length));
     for (let i = 1; i < SIZE; i++) stir(1566083941, -at);
     state[0] = 0x80000000;
+  }
+
+  /** The words of its state, and then the index of the next. */
+  save(): number[] {
+    return [...this.state, this.next];
+  }
+
+  restore(saved: readonly number[]): void {
+    this.state.set(saved.slice(0, SIZE));
+    this.next = saved[SIZE] % SIZE;
   }
 
   private word(): number {

@@ -3,6 +3,7 @@
 import type { Builder } from '../../graph/builder.js';
 import type { Attributes } from '../../graph/dispatch/bind.js';
 import { defaultGraph } from '../../graph/dispatch/context.js';
+import type { Positions } from '../../graph/session.js';
 import type { RandomState } from '../../runtime/core/eager.js';
 import type { Op } from '../../runtime/core/op-table.js';
 import type { TypeRecord } from '../../runtime/dtypes.js';
@@ -15,6 +16,8 @@ const DEFAULT_GLOBAL_SEED = 87654321n;
 let global: { seed: bigint; opSeeds: PythonRandom } | undefined;
 /** As TensorFlow keeps a kernel for each op, dtype and pair of seeds. */
 const streams = new Map<string, RandomState>();
+/** Where a checkpoint had those streams, until each is next used. */
+let restored: Positions = {};
 let restarts = 0;
 let unseeded: { key: Uint32Array; calls: number } | undefined;
 
@@ -40,7 +43,7 @@ export function eagerState(op: Op, type: TypeRecord, opSeed: bigint | undefined)
   }
   const [keyLow, stream] = combine(global?.seed, seed);
   const name = `${op.name} ${type.name} ${keyLow} ${stream}`;
-  const state = streams.get(name) ?? { keyLow, keyHigh: 0, stream, blocksUsed: 0 };
+  const state = streams.get(name) ?? { keyLow, keyHigh: 0, stream, blocksUsed: restored[name] ?? 0 };
   // A drawn op seed is not expected again, and keeping each would leak.
   if (opSeed !== undefined) streams.set(name, state);
   return state;
@@ -68,9 +71,33 @@ export function setSeed(seed: number | bigint | null | undefined): void {
     graph.builder.seed = value ?? null;
     return;
   }
-  global = value === undefined ? undefined : { seed: value, opSeeds: new PythonRandom(value) };
+  restart(value, {});
+}
+
+function restart(seed: bigint | undefined, positions: Positions): void {
+  global = seed === undefined ? undefined : { seed, opSeeds: new PythonRandom(seed) };
   streams.clear();
+  restored = positions;
   restarts++;
+}
+
+/** The global seed, and how far eager calls have drawn. */
+export interface SavedSeeds {
+  readonly global?: { readonly seed: string; readonly opSeeds: readonly number[] };
+  readonly eager: Positions;
+}
+
+export function saveSeeds(): SavedSeeds {
+  const positions = Array.from(streams, ([name, { blocksUsed }]) => [name, blocksUsed]);
+  return {
+    global: global && { seed: String(global.seed), opSeeds: global.opSeeds.save() },
+    eager: { ...restored, ...Object.fromEntries(positions) },
+  };
+}
+
+export function restoreSeeds(saved: SavedSeeds): void {
+  restart(saved.global && BigInt(saved.global.seed), saved.eager);
+  if (saved.global) global?.opSeeds.restore(saved.global.opSeeds);
 }
 
 /** How often the seeded streams have been started over. */

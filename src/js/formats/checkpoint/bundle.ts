@@ -2,7 +2,8 @@
 
 import type { DType } from '../../runtime/data-type.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
-import { allocate, decodeText, memorySource, readUnsigned } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
+import { allocate, memorySource, readUnsigned } from '../bytes.js';
 import { crc32c } from '../crc32.js';
 import { type Fail, failIn } from '../failure.js';
 import { checkLimit, MOST_FILES } from '../limits.js';

@@ -1,5 +1,5 @@
 // A partitioned variable is stored as boxes cut from one tensor, each under a key of its own.
-import { encodeText } from '../bytes.js';
+import { encodeText } from '../../runtime/text.js';
 import type { Fail } from '../failure.js';
 
 /** For each axis, where a box starts and its length; a length of -1 is the whole axis. */

@@ -1,4 +1,5 @@
-import { decodeText, readUnsigned } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
+import { readUnsigned } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import { checkLimit, MOST_EXPANDED_BYTES } from '../limits.js';
 

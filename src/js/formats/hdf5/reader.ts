@@ -1,7 +1,7 @@
 // Reads the groups, arrays and attributes of an HDF5 file as they are asked for.
 
 import { quote } from '../../runtime/errors.js';
-import { decodeText } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
 import type { Fail } from '../failure.js';
 import { LONGEST_NAME } from '../limits.js';
 import type { TensorDef } from '../tensor-def.js';

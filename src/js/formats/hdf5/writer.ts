@@ -1,7 +1,8 @@
 // Writes groups of numeric arrays, in the forms of HDF5 that need no index and no checksum.
 import type { DType } from '../../runtime/data-type.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
-import { concatenate, encodeText, type Field, unsignedFields } from '../bytes.js';
+import { encodeText } from '../../runtime/text.js';
+import { concatenate, type Field, unsignedFields } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import { checkLimit } from '../limits.js';
 import { CLASS, LAYOUT, MESSAGE, roundUpTo8, SIGNATURE } from './format.js';

@@ -1,6 +1,7 @@
 import { sizeOf } from '../../runtime/core/stored.js';
 import { describe } from '../../runtime/errors.js';
-import { type ByteSource, decodeText, encodeText, readHeaderBytes, readUnsigned, unsignedFields } from '../bytes.js';
+import { decodeText, encodeText } from '../../runtime/text.js';
+import { type ByteSource, readHeaderBytes, readUnsigned, unsignedFields } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import { expectFormat } from '../identify.js';
 import { isSizeList } from '../tensors.js';

@@ -1,8 +1,9 @@
 // NumPy's strings: UTF-32 or bytes, padded with zeros to one width.
 import { sizeOf } from '../../runtime/core/stored.js';
 import type { Tensor } from '../../runtime/tensor.js';
+import { decodeText } from '../../runtime/text.js';
 import { byteStringReader } from '../../runtime/values/strings.js';
-import { allocate, decodeText } from '../bytes.js';
+import { allocate } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import type { NpyLayout } from './header.js';
 

@@ -1,7 +1,7 @@
 // How protobuf's JSON spells TensorFlow's dtypes, shapes and bytes.
 import { DataType } from '../../runtime/data-type.js';
 import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
-import { encodeText } from '../bytes.js';
+import { encodeText } from '../../runtime/text.js';
 import type { ShapeDef } from '../tensor-def.js';
 
 export function typeJson(type: number): string | number {

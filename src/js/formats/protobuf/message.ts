@@ -1,4 +1,5 @@
-import { concatenate, decodeText } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
+import { concatenate } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import { checkLimit, MOST_FIELDS } from '../limits.js';
 import { BinaryReader } from './wire.js';

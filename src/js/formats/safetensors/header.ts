@@ -1,15 +1,8 @@
 import { sizeOf } from '../../runtime/core/stored.js';
 import type { DType } from '../../runtime/dtypes.js';
 import { describe, quote } from '../../runtime/errors.js';
-import {
-  type ByteSource,
-  concatenate,
-  decodeText,
-  encodeText,
-  readHeaderBytes,
-  readUnsigned,
-  unsignedFields,
-} from '../bytes.js';
+import { decodeText, encodeText } from '../../runtime/text.js';
+import { type ByteSource, concatenate, readHeaderBytes, readUnsigned, unsignedFields } from '../bytes.js';
 import { type Fail, failIn } from '../failure.js';
 import { expectFormat } from '../identify.js';
 import { isRecord, isSizeList } from '../tensors.js';

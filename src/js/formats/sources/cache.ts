@@ -1,6 +1,6 @@
 // Keeps a model's files in Cache Storage. They are all one entry, so a new version replaces the old one whole, and
 // neither a second tab nor a visit that is cut short can leave a mixture.
-import { encodeText } from '../bytes.js';
+import { encodeText } from '../../runtime/text.js';
 import { requestFor } from './address.js';
 import { download, isTransient } from './download.js';
 import { inBatches, type Loader, MissingFile } from './loader.js';

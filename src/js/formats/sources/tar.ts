@@ -1,6 +1,7 @@
 // The .tar.gz files that model hubs serve.
 import { type ParsedTarFileItem, parseTar } from 'nanotar';
-import { concatenate, decodeText } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
+import { concatenate } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import { checkLimit, MOST_FILE_BYTES, MOST_FILES } from '../limits.js';
 

@@ -1,6 +1,7 @@
 import { inflateSync } from 'fflate';
 import { quote } from '../../runtime/errors.js';
-import { allocate, type ByteSource, decodeText, readUnsigned } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
+import { allocate, type ByteSource, readUnsigned } from '../bytes.js';
 import { crc32 } from '../crc32.js';
 import type { Fail } from '../failure.js';
 import {

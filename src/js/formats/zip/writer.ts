@@ -1,7 +1,8 @@
 // Every archive is written as ZIP64, as numpy.savez writes its members, so that one path serves any size and count.
 
 import { quote } from '../../runtime/errors.js';
-import { concatenate, encodeText, type Field, unsignedFields } from '../bytes.js';
+import { encodeText } from '../../runtime/text.js';
+import { concatenate, type Field, unsignedFields } from '../bytes.js';
 import type { Fail } from '../failure.js';
 import {
   DIRECTORY_END,

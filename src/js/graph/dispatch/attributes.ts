@@ -6,6 +6,7 @@ import type { RandomState } from '../../runtime/core/eager.js';
 import type { AttributeDefinition, Op, OpName } from '../../runtime/core/op-table.js';
 import { type DTypeLike, resolveType, type TypeRecord } from '../../runtime/dtypes.js';
 import { describe, refuse } from '../../runtime/errors.js';
+import { encodeText } from '../../runtime/text.js';
 import { isList } from '../../runtime/values/arrays.js';
 
 /** Values by the names that the op declares. One that is undefined takes its default. */
@@ -30,7 +31,7 @@ function checkNumber(caller: string, name: string, value: unknown): number {
 function listOf(caller: string, name: string, { type }: AttributeDefinition, value: unknown): ArrayLike<number> {
   if (type === 'text') {
     if (value instanceof Uint8Array) return value;
-    if (typeof value === 'string') return new TextEncoder().encode(value);
+    if (typeof value === 'string') return encodeText(value);
     refuse('INVALID_ARGUMENT', caller, `${name} must be a string, not ${describe(value)}`);
   }
   const check = type === 'integers' ? checkInteger : checkNumber;

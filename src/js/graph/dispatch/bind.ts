@@ -32,6 +32,8 @@ export interface Application {
   readonly inputs: readonly Value[];
   readonly attributes: Attributes;
   readonly outputs: readonly Value[];
+  /** Whether it stands for more than its op, which then lends it only a name, and has no gradient. */
+  readonly isOpaque?: boolean;
 }
 
 /** Calls `use` with arguments that are each a tensor, a node or a literal. */

@@ -76,8 +76,9 @@ export function withStored<T>(caller: string, inputs: readonly Input[], use: (st
   try {
     return use(
       inputs.map((input) => {
-        if (input instanceof Tensor) return input.storedFor(caller);
-        return made[made.push(store(caller, input as Literal)) - 1];
+        if (!(input instanceof Tensor)) return made[made.push(store(caller, input as Literal)) - 1];
+        defaultGraph()?.builder.onCapture?.(input);
+        return input.storedFor(caller);
       }),
     );
   } finally {

@@ -1,8 +1,8 @@
 import { isRecord } from '../../formats/tensors.js';
 import type { Value } from '../../graph/dispatch/bind.js';
+import { couldMatch } from '../../graph/dispatch/known.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
-import { couldMatch } from '../../lib/sums.js';
 import { describe, formatShape, refuse } from '../../runtime/errors.js';
 import { Typed } from '../../runtime/values/literal.js';
 import { maskOf, setMask } from './annotations.js';

@@ -1,6 +1,5 @@
 // The files of a Keras model, whatever their format. A `.keras` file is a zip, which the loader has opened as a folder.
 
-import { decodeText } from '../../formats/bytes.js';
 import { type Fail, onBehalfOf } from '../../formats/failure.js';
 import { type Hdf5Node, openHdf5 } from '../../formats/hdf5/reader.js';
 import { Json } from '../../formats/json.js';
@@ -8,6 +7,7 @@ import { baseName, type Folder } from '../../formats/sources/folder.js';
 import { type LoadedFile, type Loader, MissingFile } from '../../formats/sources/loader.js';
 import { type TensorDef, tensorOf } from '../../formats/tensor-def.js';
 import { quote } from '../../runtime/errors.js';
+import { decodeText } from '../../runtime/text.js';
 import type { Network } from '../base/network.js';
 import { aside } from '../base/weight.js';
 import { Lookup } from '../layers/preprocessing/lookup.js';

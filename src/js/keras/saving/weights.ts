@@ -3,7 +3,7 @@
 import { type Fail, failWith } from '../../formats/failure.js';
 import type { Hdf5Node } from '../../formats/hdf5/reader.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
-import { couldMatch } from '../../lib/sums.js';
+import { couldMatch } from '../../graph/dispatch/known.js';
 import { formatShape, quote } from '../../runtime/errors.js';
 import type { Layer } from '../base/layer.js';
 import { Network } from '../base/network.js';

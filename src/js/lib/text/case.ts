@@ -2,6 +2,7 @@
 
 import type { Value } from '../../graph/dispatch/bind.js';
 import { describe, refuse } from '../../runtime/errors.js';
+import { decodeText, encodeText } from '../../runtime/text.js';
 import { expectDType, type HostArray, hostOp, type Strings } from '../host-op.js';
 import * as ops from '../ops.js';
 
@@ -10,11 +11,10 @@ type Change = 'lower' | 'upper' | 'upperAscii';
 const CASE_BIT = 0x20;
 
 function changeEach([{ shape, data }]: Strings[], change: Change): HostArray[] {
-  const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { ignoreBOM: true })];
   const changed = (bytes: Uint8Array): Uint8Array => {
     if (change === 'upperAscii') return bytes.map((byte) => (byte >= 0x61 && byte <= 0x7a ? byte ^ CASE_BIT : byte));
-    const text = decoder.decode(bytes);
-    return encoder.encode(change === 'lower' ? text.toLowerCase() : text.toUpperCase());
+    const text = decodeText(bytes);
+    return encodeText(change === 'lower' ? text.toLowerCase() : text.toUpperCase());
   };
   return [{ shape, data: data.map(changed) }];
 }

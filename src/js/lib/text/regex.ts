@@ -1,7 +1,9 @@
 // RE2's regular expressions, on the bytes of strings. No pattern can take exponential time.
+
 import { RE2JS, RE2JSException } from 're2js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import { describe, refuse } from '../../runtime/errors.js';
+import { decodeText } from '../../runtime/text.js';
 import { expectDType, type HostArray, hostOp, rejectShape, type Strings } from '../host-op.js';
 import { characterWidth, joinBytes } from './bytes.js';
 
@@ -27,7 +29,7 @@ function onlyString(name: string, { shape, data }: Strings): Uint8Array {
   return shape.length === 0 ? data[0] : rejectShape(`${name} must be one string`);
 }
 
-const patternIn = (input: Strings): RE2JS => compile(new TextDecoder().decode(onlyString('the pattern', input)));
+const patternIn = (input: Strings): RE2JS => compile(decodeText(onlyString('the pattern', input)));
 
 /** Literal bytes and the numbers of groups. As in RE2, any other escape ends it, and is reported in `isValid`. */
 function parseRewrite(rewrite: Uint8Array): { parts: (Uint8Array | number)[]; isValid: boolean } {

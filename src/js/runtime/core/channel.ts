@@ -9,9 +9,6 @@ export const TENSOR_WORDS = 2 * MAX_RANK + 4;
 
 const textAddress = core.textAddress();
 const TEXT_BYTES = 2048;
-/** Made at first use, since some test environments have neither until their set-up has run. */
-let encoder: TextEncoder | undefined;
-let decoder: TextDecoder | undefined;
 let capacity = 1024;
 let wordsAddress = core.reserveWords(capacity);
 let view: Float64Array = new Float64Array(0);
@@ -48,40 +45,19 @@ export function writeList(request: Float64Array, at: number, items: readonly num
   return at + 1 + items.length;
 }
 
-function textBytes(): Uint8Array {
-  const all = core.HEAPU8.subarray(textAddress, textAddress + TEXT_BYTES);
-  return all.slice(0, all.indexOf(0));
-}
-
+/** It is decoded from a copy, since a browser's decoder refuses a view of a shared heap. */
 export function text(): string {
-  decoder ??= new TextDecoder();
-  return decoder.decode(textBytes());
+  return core.UTF8ArrayToString(core.HEAPU8.slice(textAddress, core.HEAPU8.indexOf(0, textAddress)));
 }
-
-/** An encoder refuses a view of a shared heap. */
-const encoded = new Uint8Array(TEXT_BYTES - 1);
 
 /** Takes up to 600 characters. */
 export function setText(value: string): void {
-  encoder ??= new TextEncoder();
-  const { written } = encoder.encodeInto(value, encoded);
-  core.HEAPU8.set(encoded.subarray(0, written), textAddress);
-  core.HEAPU8[textAddress + written] = 0;
-}
-
-/** The text, when it holds only the core's own names, which are ASCII. */
-export function identifiers(): string {
-  return String.fromCharCode(...textBytes());
-}
-
-export function setIdentifier(name: string): void {
-  for (let i = 0; i < name.length; i++) core.HEAPU8[textAddress + i] = name.charCodeAt(i);
-  core.HEAPU8[textAddress + name.length] = 0;
+  core.stringToUTF8(value, textAddress, TEXT_BYTES);
 }
 
 core.describeErrorCodes();
 /** In the order of the core's ErrorCode, which starts at 1. */
-const CODES = identifiers().split(' ') as ErrorCode[];
+const CODES = text().split(' ') as ErrorCode[];
 export const OUT_OF_MEMORY = CODES.indexOf('OUT_OF_MEMORY') + 1;
 
 /** The status for a code. To the core, a file that an op decodes is one more value. */

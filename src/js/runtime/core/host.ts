@@ -1,6 +1,8 @@
 // The functions that the core calls while it runs the op `host.call`. src/bindings/host.cpp is the other end.
+
 import { typeByNumber } from '../dtypes.js';
 import { TensorcastError } from '../errors.js';
+import { decodeText, encodeText } from '../text.js';
 import { arrayOver, type TypedArray } from '../values/arrays.js';
 import { byteStringsIn, packedLength, packStrings } from '../values/strings.js';
 import { statusOf } from './channel.js';
@@ -23,7 +25,7 @@ function readCall(address: number): { request: string; inputs: HostArray[] } {
   const words = new Uint32Array(core.HEAPU8.buffer, address);
   let at = 0;
   const nextBytes = (): Uint8Array => core.HEAPU8.slice(words[at], words[at++] + words[at++]);
-  const request = new TextDecoder().decode(nextBytes());
+  const request = decodeText(nextBytes());
   const inputs = Array.from({ length: words[at++] }, (): HostArray => {
     const [type, bytes] = [typeByNumber(words[at++]), nextBytes()];
     const shape = Array.from({ length: words[at++] }, () => words[at++]);
@@ -41,7 +43,7 @@ const host = {
       return 0;
     } catch (error) {
       if (!(error instanceof TensorcastError)) throw error;
-      core.HEAPU8.set([...new TextEncoder().encode(error.detail).subarray(0, room - 1), 0], message);
+      core.HEAPU8.set([...encodeText(error.detail).subarray(0, room - 1), 0], message);
       return statusOf(error.code);
     }
   },

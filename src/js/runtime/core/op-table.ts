@@ -1,7 +1,7 @@
 import type { OpTable } from '#ops';
 import type { TypeRecord } from '../dtypes.js';
 import { refuse } from '../errors.js';
-import { identifiers, setIdentifier, words } from './channel.js';
+import { setText, text, words } from './channel.js';
 import { core } from './core.js';
 
 export type OpName = keyof OpTable<never, never>;
@@ -51,9 +51,9 @@ const FIXED_WORDS = 7;
 const rows = new Map<string, Op>();
 
 function readRow(name: OpName): Op {
-  setIdentifier(name);
+  setText(name);
   if (!core.describeOp()) refuse('UNSUPPORTED_OP', name, "this build lacks the op; import from 'tensorcast'");
-  const lines = identifiers().split('\n').slice(0, -1);
+  const lines = text().split('\n').slice(0, -1);
   const reply = words();
   const attributes = lines.map((line, i): [string, AttributeDefinition] => {
     const [attribute, ...choices] = line.split(' ');
@@ -86,7 +86,7 @@ export function opNamed(name: OpName, caller?: string): Op {
 
 export function opNames(): OpName[] {
   const names: OpName[] = [];
-  while (core.nameOp(names.length)) names.push(identifiers() as OpName);
+  while (core.nameOp(names.length)) names.push(text() as OpName);
   return names.sort();
 }
 

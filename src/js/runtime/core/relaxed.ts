@@ -1,6 +1,6 @@
 // The second module, whose kernels use relaxed SIMD. See src/kernels/relaxed/relaxed.h.
 import relaxedText from '#relaxed';
-import { setIdentifier } from './channel.js';
+import { setText } from './channel.js';
 import { core } from './core.js';
 import { wasmBytes } from './wasm-bytes.js';
 
@@ -18,7 +18,7 @@ function install(): RelaxedKernels | null {
   const module = new WebAssembly.Module(binary);
   const { exports } = new WebAssembly.Instance(module, { env: { memory: core.wasmMemory } });
   const slots = Object.keys(exports).flatMap((name) => {
-    setIdentifier(name);
+    setText(name);
     const slot = core.relaxedSlot();
     return slot === 0 ? [] : [[name, slot] as const];
   });

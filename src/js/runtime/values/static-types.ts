@@ -22,9 +22,12 @@ export interface IntegerArrays {
   uint64: BigUint64Array;
 }
 
-/** One element of a tensor of dtype `D`. */
+/** Arrays of `Element` whose depth types cannot tell, so that it can be indexed or used as one element. */
+export type AnyDepth<Element> = Element & AnyDepth<Element>[];
+
+/** One element of a tensor of dtype `D`. Where that is not known it is a number, unless asked for as in `item<bigint>()`. */
 export type ScalarOf<D extends DType> = DType extends D
-  ? Scalar
+  ? number
   : D extends 'int64' | 'uint64'
     ? bigint
     : D extends 'bool'
@@ -37,7 +40,7 @@ export type ScalarOf<D extends DType> = DType extends D
 
 /** What {@link Tensor.data} gives for dtype `D`. */
 export type DataOf<D extends DType> = DType extends D
-  ? TypedArray
+  ? Exclude<TypedArray, BigInt64Array | BigUint64Array>
   : D extends keyof IntegerArrays
     ? IntegerArrays[D]
     : D extends `q${infer Plain extends keyof IntegerArrays}`
@@ -56,8 +59,9 @@ export type DataOf<D extends DType> = DType extends D
 export type PlainNumber = 'float32' | 'int32';
 
 /** What an element may turn out to be: a plain number past int32 makes an int64 tensor. */
-export type PossibleScalar<D extends DType> = ScalarOf<D> | (PlainNumber extends D ? bigint : never);
+export type PossibleScalar<D extends DType> =
+  (DType extends D ? Scalar : ScalarOf<D>) | (PlainNumber extends D ? bigint : never);
 
 /** What the data may turn out to be. */
 export type PossibleData<D extends DType> =
-  DataOf<D> | (PlainNumber extends D ? BigInt64Array : never) | (DType extends D ? string[] : never);
+  DataOf<D> | (PlainNumber extends D ? BigInt64Array : never) | (DType extends D ? TypedArray | string[] : never);

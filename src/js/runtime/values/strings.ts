@@ -3,17 +3,18 @@
 import { bytesOf } from '../core/cells.js';
 import { allocateStored, type Stored, sizeOf } from '../core/stored.js';
 import { typeNamed } from '../dtypes.js';
+import { decodeText, encodeText } from '../text.js';
 
 const END_BYTES = 4;
 /** The first of the three bytes that UTF-8's scheme gives a surrogate, which it otherwise leaves unused. */
 const SURROGATE_LEAD = 0xed;
 
 /** Half of a surrogate pair is kept too, as in WTF-8, so that every JavaScript string comes back as it went in. */
-function encode(text: string, encoder: TextEncoder): Uint8Array {
-  const bytes = encoder.encode(text);
+function encode(text: string): Uint8Array {
+  const bytes = encodeText(text);
   let [at, from] = [0, 0];
   for (const { index } of text.matchAll(/\p{Surrogate}/gu)) {
-    at += encoder.encode(text.slice(from, index)).length;
+    at += encodeText(text.slice(from, index)).length;
     from = index;
     const unit = text.charCodeAt(index);
     bytes.set([SURROGATE_LEAD, 0x80 | ((unit >> 6) & 63), 0x80 | (unit & 63)], at);
@@ -21,15 +22,15 @@ function encode(text: string, encoder: TextEncoder): Uint8Array {
   return bytes;
 }
 
-function decode(bytes: Uint8Array, decoder: TextDecoder): string {
+function decode(bytes: Uint8Array): string {
   let [text, from] = ['', 0];
   for (let at = bytes.indexOf(SURROGATE_LEAD); at >= 0; at = bytes.indexOf(SURROGATE_LEAD, at + 1)) {
     if (bytes[at + 1] >> 5 !== 0b101 || bytes[at + 2] >> 6 !== 0b10) continue;
     const unit = 0xd000 | ((bytes[at + 1] & 63) << 6) | (bytes[at + 2] & 63);
-    text += decoder.decode(bytes.subarray(from, at)) + String.fromCharCode(unit);
+    text += decodeText(bytes.subarray(from, at)) + String.fromCharCode(unit);
     from = at + 3;
   }
-  return text + decoder.decode(bytes.subarray(from));
+  return text + decodeText(bytes.subarray(from));
 }
 
 export function storeStrings(
@@ -37,8 +38,7 @@ export function storeStrings(
   strings: readonly (string | Uint8Array)[],
   shape: readonly number[],
 ): Stored {
-  const encoder = new TextEncoder();
-  const each = strings.map((item) => (typeof item === 'string' ? encode(item, encoder) : item));
+  const each = strings.map((item) => (typeof item === 'string' ? encode(item) : item));
   const stored = allocateStored(caller, typeNamed('string'), shape, packedLength(each));
   packStrings(each, bytesOf(stored.cell));
   return stored;
@@ -74,6 +74,6 @@ export function byteStringReader(stored: Stored): (index: number) => Uint8Array<
 }
 
 export function stringReader(stored: Stored): (index: number) => string {
-  const [read, decoder] = [byteStringReader(stored), new TextDecoder('utf-8', { ignoreBOM: true })];
-  return (index) => decode(read(index), decoder);
+  const read = byteStringReader(stored);
+  return (index) => decode(read(index));
 }

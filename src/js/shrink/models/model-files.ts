@@ -1,10 +1,11 @@
 // The files of a converted model: its shards, and then model.json.
-import { concatenate, encodeText } from '../../formats/bytes.js';
+import { concatenate } from '../../formats/bytes.js';
 import { Manifest, type OutputFile } from '../../formats/manifest-writer.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
 import { type Program, weightsOf } from '../../models/program.js';
 import { readModel } from '../../models/read-model.js';
 import { shrunkJson } from '../../models/shrunk-model.js';
+import { encodeText } from '../../runtime/text.js';
 import type { ExportedModel } from '../export/model-json.js';
 import type { Context } from '../weights/context.js';
 import type { ConvertOptions } from '../weights/options.js';

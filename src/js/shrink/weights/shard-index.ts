@@ -1,6 +1,7 @@
 // The index of a sharded checkpoint, as Hugging Face's libraries write it.
-import { decodeText, encodeText } from '../../formats/bytes.js';
+
 import { isRecord } from '../../formats/tensors.js';
+import { decodeText, encodeText } from '../../runtime/text.js';
 import { baseName, type Input } from './input/source.js';
 
 const MAX_INDEX_BYTES = 100_000_000;

@@ -18,11 +18,12 @@ import type { Tensor } from '../../runtime/tensor.js';
 import type { Optimizer } from '../optimizers/optimizer.js';
 import { checkAmount } from '../optimizers/options.js';
 import { graphOf, stateDType } from '../optimizers/state.js';
-import { shapeOf } from '../rules/shapes.js';
 import { Contents, slotKey } from './contents.js';
+import { readStreams, STREAMS_KEY, saveStreams } from './streams.js';
 import { Values } from './values.js';
 
-const VERSION = 1;
+/** Version 1 lacks only the random streams. */
+const VERSION = 2;
 const VERSION_KEY = 'tensorcast.checkpoint';
 /** Followed by an optimizer's name, it holds that optimizer's algorithm. */
 const OPTIMIZER_KEY = 'tensorcast.optimizer:';
@@ -74,6 +75,8 @@ export function saveCheckpoint(contents: object, options?: SaveOptions): Uint8Ar
       if (rate.plain === undefined) continue;
       tensors.set(`${name}/learningRate`, ops.identity(numbersAs(rate.plain, 'float64')) as Tensor);
     }
+    const streams = saveStreams(found, session);
+    if (streams) notes.set(STREAMS_KEY, streams);
     const read = values.read([...found.variables.values()]);
     for (const name of found.variables.keys()) tensors.set(name, read.shift() as Tensor);
     return writeSafetensors(tensors, notes);
@@ -103,7 +106,7 @@ class Restoration {
     optimizer: Optimizer,
     saved: string | undefined,
     contents: Contents,
-    session?: Session,
+    values: Values,
   ): void {
     const { algorithm, slotNames, rate, state: existing } = optimizer.parts;
     if (saved === undefined && this.allowMissing) return;
@@ -111,7 +114,7 @@ class Restoration {
       const holds = saved === undefined ? 'no optimizer' : `the state of ${quote(saved)}`;
       refuse('INVALID_FILE', this.#caller, `${quote(name)} is ${algorithm.name}, but the file holds ${holds} there`);
     }
-    const state = existing ?? optimizer.stateIn(this.#caller, session?.graph);
+    const state = existing ?? optimizer.stateIn(this.#caller, values.session?.graph);
     this.addVariable(`${name}/iterations`, state.calls);
     this.addVariable(`${name}/seed`, state.seed);
     for (const [variable, owner] of contents.names) {
@@ -122,8 +125,9 @@ class Restoration {
         for (const [slot, value] of slots) this.addVariable(slotKey(name, slot, owner), value);
       } else {
         // It had not been trained when the file was written.
-        for (const slot of state.slots.get(variable)?.values() ?? []) {
-          this.#values.set(slot, ops.zeros(shapeOf(slot), { dtype: slot.dtype }) as Tensor);
+        for (const [slot, value] of state.slots.get(variable) ?? []) {
+          const weights = this.#values.get(variable) ?? values.read([variable])[0];
+          this.#values.set(value, state.firstValue(slot, weights) as Tensor);
         }
       }
     }
@@ -170,17 +174,19 @@ export function restoreCheckpoint(
   const restore = (): Record<string, string> => {
     const { tensors, metadata } = readSafetensors(bytes);
     const version = metadata[VERSION_KEY] ?? String(VERSION);
-    if (version !== String(VERSION)) {
-      const problem = `the checkpoint has format ${quote(version)}, and this release reads ${VERSION}`;
+    if (version !== '1' && version !== String(VERSION)) {
+      const problem = `the checkpoint has format ${quote(version)}, and this release reads 1 to ${VERSION}`;
       refuse('INVALID_FILE', caller, `${problem}; update tensorcast`);
     }
+    const restoreStreams = STREAMS_KEY in metadata ? readStreams(metadata[STREAMS_KEY], failFor(caller)) : undefined;
     const restoration = new Restoration(tensors, checkFlag(caller, 'allowMissing', allowMissing));
     for (const [name, variable] of found.variables) restoration.addVariable(name, variable);
     for (const [name, optimizer] of found.optimizers) {
-      restoration.addOptimizer(name, optimizer, metadata[OPTIMIZER_KEY + name], found, session);
+      restoration.addOptimizer(name, optimizer, metadata[OPTIMIZER_KEY + name], found, values);
     }
     restoration.carryOut(values);
-    const isOwn = (key: string): boolean => key === VERSION_KEY || key.startsWith(OPTIMIZER_KEY);
+    restoreStreams?.(found, session);
+    const isOwn = (key: string): boolean => key === VERSION_KEY || key === STREAMS_KEY || key.startsWith(OPTIMIZER_KEY);
     return Object.fromEntries(Object.entries(metadata).filter(([key]) => !isOwn(key)));
   };
   return eagerly(() => tidy(restore));

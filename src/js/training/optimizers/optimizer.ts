@@ -7,7 +7,7 @@ import { activeTracer, EagerVariable } from '../../graph/eager-variable.js';
 import type { Graph } from '../../graph/graph.js';
 import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
-import { Variable } from '../../graph/variable.js';
+import type { Variable } from '../../graph/variable.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { opNamed } from '../../runtime/core/op-table.js';
@@ -18,18 +18,16 @@ import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { checkEndpoint } from '../backpropagate.js';
 import { gradients as graphGradients } from '../gradients.js';
-import { keyOf } from '../keys.js';
-import { itemsAt, leavesOf } from '../nesting.js';
+import { itemsAt } from '../nesting.js';
 import { GradientTape } from '../tape.js';
 import { Rate } from './learning-rate.js';
 import { checkSettings, type LearningRate, type OptimizerOptions, type Settings } from './options.js';
-import { graphOf, State, stateDType } from './state.js';
-import { type Algorithm, AVERAGE, type Descent, slotNames, Update } from './update.js';
+import { AVERAGE, graphOf, State, stateDType } from './state.js';
+import { checkVariables, refusingUntrainable, requireGradients, trainableBehind } from './trained-variables.js';
+import { type Algorithm, type Descent, slotNames, Update } from './update.js';
 
 /** Variables, alone or nested in arrays, objects and maps. */
 export type Variables = Variable | object;
-
-const canTrain = ({ type: { info } }: Variable): boolean => info.kind === 'float' && !info.storageOnly;
 
 /** A number that is read while tracing would stay the same on every call. */
 function checkNotTraced(property: string): void {
@@ -79,7 +77,7 @@ export class Optimizer extends Owned {
    * For the variables of a graph, it gives a node that takes the step when run.
    */
   apply(gradients: unknown, variables: Variables): GraphNode<null> {
-    const list = this.#checkVariables('apply', variables);
+    const list = checkVariables('apply', variables);
     return this.#apply('apply', itemsAt('apply', 'the gradients', 'the variables are', gradients, variables), list);
   }
 
@@ -89,7 +87,7 @@ export class Optimizer extends Owned {
   minimize(loss: GraphNode | Tensor, variables?: Variables): GraphNode<null>;
   minimize(loss: unknown, variables?: Variables): unknown {
     const caller = 'minimize';
-    const chosen = variables === undefined ? undefined : this.#checkVariables(caller, variables);
+    const chosen = variables === undefined ? undefined : checkVariables(caller, variables);
     if (loss instanceof GraphNode) return this.#minimizeNode(loss, chosen);
     if (typeof loss !== 'function') {
       refuse('INVALID_ARGUMENT', caller, `expected a function that gives the loss, or a node, not ${describe(loss)}`);
@@ -97,9 +95,11 @@ export class Optimizer extends Owned {
     return tidy(() => {
       const tape = new GradientTape({ watchAccessedVariables: chosen === undefined });
       if (chosen) tape.watch(chosen);
-      const value = tape.record(() => ops.identity(checkEndpoint(caller, 'the loss', loss())));
-      const list = chosen ?? tape.watchedVariables().filter(canTrain);
+      const record = (): Value => tape.record(() => ops.identity(checkEndpoint(caller, 'the loss', loss())));
+      const value = chosen ? record() : refusingUntrainable(record);
+      const list = chosen ?? tape.watchedVariables();
       const found = tape.gradient(value, list, { outputGradients: this.#settings.lossScale });
+      if (chosen) requireGradients(chosen, found);
       const step = this.#apply(caller, found, list);
       return step ? step.graph.builder.withControls([step], () => ops.identity(value)) : value;
     });
@@ -109,7 +109,7 @@ export class Optimizer extends Owned {
   excludeFromWeightDecay(variables: Variables): void {
     const caller = 'excludeFromWeightDecay';
     if (this.#state?.slots.size) refuse('INVALID_ARGUMENT', caller, 'call it before the first step');
-    for (const variable of this.#checkVariables(caller, variables)) this.#undecayed.add(variable);
+    for (const variable of checkVariables(caller, variables)) this.#undecayed.add(variable);
   }
 
   /** With `useEma`, sets each variable that it has trained to its moving average. In a graph, a node does that. */
@@ -157,28 +157,11 @@ export class Optimizer extends Owned {
     return Math.floor((before + moreCalls) / this.#settings.accumulated);
   }
 
-  #checkVariables(caller: string, variables: unknown): Variable[] {
-    const found = new Set<Variable>();
-    for (const variable of leavesOf(caller, variables)) {
-      if (!(variable instanceof Variable)) {
-        refuse('INVALID_ARGUMENT', caller, `expected variables, not ${describe(variable)}; make one with new Variable`);
-      }
-      if (!canTrain(variable)) {
-        const remedy = "give it a float dtype of 16 bits or more, as in new Variable(0, { dtype: 'float32' })";
-        refuse('INVALID_DTYPE', caller, `variable '${variable.name}' is ${variable.dtype}; ${remedy}`);
-      }
-      if (found.has(variable)) refuse('INVALID_ARGUMENT', caller, `variable '${variable.name}' is listed twice`);
-      found.add(variable);
-    }
-    return [...found];
-  }
-
   #minimizeNode(loss: GraphNode, chosen: Variable[] | undefined): GraphNode<null> {
-    const owned = loss.graph.nodes().map((node) => keyOf(node as GraphNode));
-    const list =
-      chosen ??
-      [...new Set(owned)].filter((key): key is Variable => key instanceof Variable && key.trainable && canTrain(key));
-    return this.#apply('minimize', graphGradients(loss, list, this.#settings.lossScale), list);
+    const list = chosen ?? trainableBehind(loss);
+    const found = graphGradients(loss, list, this.#settings.lossScale);
+    if (chosen) requireGradients(chosen, found);
+    return this.#apply('minimize', found, list);
   }
 
   #apply(caller: string, gradients: readonly unknown[], variables: readonly Variable[]): GraphNode<null> {
@@ -198,6 +181,7 @@ export class Optimizer extends Owned {
       const rate = this.#rate.input(() => this.#stepsAfter(earlier));
       const update = new Update(this.#algorithm, this.#settings, state);
       update.descend(descents, rate);
+      if (this.#settings.useEma) for (const variable of variables) update.average(variable);
       return update.next;
     });
   }

@@ -1,6 +1,7 @@
 // The variables that an optimizer keeps. They are where the weights are: eager, or in one graph.
 
 import { uniform } from '../../api/random/distributions.js';
+import type { Value } from '../../graph/dispatch/bind.js';
 import { eagerly, withGraph, withObserver } from '../../graph/dispatch/context.js';
 import { readInput } from '../../graph/dispatch/inputs.js';
 import { EagerVariable } from '../../graph/eager-variable.js';
@@ -19,7 +20,9 @@ export const graphOf = (variable: Variable): Graph | undefined =>
   variable instanceof EagerVariable ? undefined : variable.graph;
 
 /** The dtype that a variable is updated in, and that its state has. */
-export const stateDType = ({ dtype }: Variable): DType => (dtype === 'float64' ? dtype : 'float32');
+export const stateDType = ({ dtype }: Value): DType => (dtype === 'float64' ? dtype : 'float32');
+
+export const AVERAGE = 'average';
 
 export class State {
   /** How many times gradients have been applied. */
@@ -47,13 +50,17 @@ export class State {
     if (knownShape(variable) === undefined) {
       refuse('INVALID_SHAPE', this.name, `variable '${variable.name}' has no fixed shape, so it cannot be trained`);
     }
-    const zeros = (): unknown => ops.zeros(shapeOf(variable), { dtype: stateDType(variable) });
-    const filled = (value: number) => (): unknown =>
-      ops.fill(numbersAs(value, stateDType(variable)), shapeOf(variable));
-    const start = (slot: string): (() => unknown) => (this.initial[slot] ? filled(this.initial[slot]) : zeros);
-    const slots = new Map(this.slotNames.map((slot) => [slot, this.#create(slot, start(slot))]));
+    const start = (slot: string): Variable => this.#create(slot, () => this.firstValue(slot, variable));
+    const slots = new Map(this.slotNames.map((slot) => [slot, start(slot)]));
     this.slots.set(variable, slots);
     return slots;
+  }
+
+  /** What a slot holds before the first step on `weights`. Their moving average starts from them, whenever they join. */
+  firstValue(slot: string, weights: Value): Value {
+    const dtype = stateDType(weights);
+    if (slot === AVERAGE) return ops.cast(weights, { dtype });
+    return ops.fill(numbersAs(this.initial[slot] ?? 0, dtype), shapeOf(weights));
   }
 
   dispose(): void {

@@ -9,7 +9,7 @@ import { inDType, numbersAs } from '../../lib/scalars.js';
 import { addAll } from '../../lib/sums.js';
 import { opNamed } from '../../runtime/core/op-table.js';
 import type { Settings } from './options.js';
-import { type State, stateDType } from './state.js';
+import { AVERAGE, type State, stateDType } from './state.js';
 
 /** What tells one optimizer from another. */
 export interface Algorithm {
@@ -33,7 +33,6 @@ export interface Descent {
   readonly decays: boolean;
 }
 
-export const AVERAGE = 'average';
 const ACCUMULATED = 'accumulatedGradient';
 
 export function slotNames({ slots }: Algorithm, { useEma, accumulated }: Settings): string[] {
@@ -89,7 +88,6 @@ export class Update {
       [variable, ...slots].forEach((changed, j) => {
         this.next.set(changed, this.#isDue ? where(this.#isDue, results[j], changed) : results[j]);
       });
-      if (settings.useEma) this.#average(variable);
     });
   }
 
@@ -105,10 +103,11 @@ export class Update {
     return sum;
   }
 
-  #average(variable: Variable): void {
+  /** Call it after `descend`, also for a variable that had no gradient. */
+  average(variable: Variable): void {
     const { emaMomentum, emaOverwriteFrequency } = this.settings;
     const slot = this.#slot(variable, AVERAGE);
-    const weights = this.next.get(variable) as Value;
+    const weights = this.next.get(variable) ?? variable;
     const kept = times(inDType(ops.notEqual(this.#step, 0), slot.dtype), emaMomentum);
     const average = plus(times(kept, slot), times(minus(1, kept), inDType(weights, stateDType(variable))));
     this.next.set(slot, average);

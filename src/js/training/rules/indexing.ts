@@ -56,7 +56,9 @@ export const indexingRules = (): Rules => ({
   gatherNd: (g, call) => {
     const { inputs, attributes } = call;
     if (attributes.batchDims) return byPositions(g, call);
-    return [() => ops.scatterAdd(zerosLike(inputs[0]), g, inputs[1], { ignoresBadIndices: attributes.ignoresBadIndices })];
+    return [
+      () => ops.scatterAdd(zerosLike(inputs[0]), g, inputs[1], { ignoresBadIndices: attributes.ignoresBadIndices }),
+    ];
   },
   scatterAdd: (g, { inputs: [, , indices], attributes }) => [() => g, () => ops.gatherNd(g, indices, attributes)],
   scatterUpdate: (g, { inputs: [, updates, indices], attributes }) => [

@@ -1,7 +1,9 @@
 // The rules of matmul and einsum.
 
+import type { AttributesOf } from '../../graph/dispatch/attributes.js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import { conjugate } from '../../lib/algebra.js';
+import { contract, ELLIPSIS, parseEquation } from '../../lib/equations.js';
 import * as ops from '../../lib/ops.js';
 import { positionsOf, sumInto } from './movement.js';
 import type { Rule, Rules } from './rule.js';
@@ -22,18 +24,12 @@ const matmul: Rule = (g, { inputs: [a, b], attributes }) => {
   ];
 };
 
-const ELLIPSIS = '...';
-
-function contract(terms: readonly string[], result: string, operands: readonly Value[]): Value {
-  if (terms.length === 1 && terms[0] === result) return operands[0];
-  return ops.einsum(operands, { equation: `${terms.join(',')}->${result}` });
+function rearranged(terms: readonly string[], result: string, operands: readonly Value[]): Value {
+  return terms.length === 1 && terms[0] === result ? operands[0] : contract(terms, result, operands);
 }
 
-const einsum: Rule = (g, { inputs, attributes }) => {
-  const { equation } = attributes;
-  const text = typeof equation === 'string' ? equation : new TextDecoder().decode(equation as Uint8Array);
-  const [left, result] = text.replace(/\s/g, '').split('->');
-  const terms = left.split(',');
+const einsum: Rule<AttributesOf<'einsum'>> = (g, { inputs, attributes }) => {
+  const { terms, result = '' } = parseEquation(attributes.equation);
   return inputs.map((x, i) => () => {
     const own = terms[i];
     const labels = own.replace(ELLIPSIS, '');
@@ -42,16 +38,16 @@ const einsum: Rule = (g, { inputs, attributes }) => {
     const plain = own.includes(ELLIPSIS) ? ELLIPSIS + distinct : distinct;
     const otherTerms = [result, ...terms.filter((_, j) => j !== i)];
     const others = [g, ...inputs.filter((_, j) => j !== i).map(conjugate)];
-    const plainX = contract([own], plain, [x]);
+    const plainX = rearranged([own], plain, [x]);
     if ([...plain].some((label) => !otherTerms.some((term) => term.includes(label)))) {
       // The gradient is the same all along an axis that only this operand has.
       otherTerms.push(plain);
       others.push(ops.onesLike(plainX));
     }
-    const broad = contract(otherTerms, left.includes(ELLIPSIS) ? ELLIPSIS + distinct : distinct, others);
+    const broad = rearranged(otherTerms, terms.join().includes(ELLIPSIS) ? ELLIPSIS + distinct : distinct, others);
     const gradient = unbroadcast(broad, plainX);
-    if (distinct === labels) return contract([plain], own, [gradient]);
-    return sumInto(x, gradient, contract([own], plain, [positionsOf(x)]));
+    if (distinct === labels) return rearranged([plain], own, [gradient]);
+    return sumInto(x, gradient, rearranged([own], plain, [positionsOf(x)]));
   });
 };
 

@@ -1,10 +1,10 @@
-import { decodeText, encodeText } from '../../../formats/bytes.js';
 import type { Value } from '../../../graph/dispatch/bind.js';
 import { expectDType, hostOp, type Strings } from '../../../lib/host-op.js';
 import * as ops from '../../../lib/ops.js';
 import type { HostArray } from '../../../runtime/core/host.js';
 import { formatShape, refuse } from '../../../runtime/errors.js';
 import type { Tensor } from '../../../runtime/tensor.js';
+import { decodeText, encodeText } from '../../../runtime/text.js';
 import type { Field } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
 import type { LayerOptions } from '../../base/layer.js';

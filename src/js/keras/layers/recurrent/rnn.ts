@@ -1,8 +1,8 @@
 import type { Value } from '../../../graph/dispatch/bind.js';
+import { couldMatch } from '../../../graph/dispatch/known.js';
 import type { Variable } from '../../../graph/variable.js';
 import * as ops from '../../../lib/ops.js';
 import { inDType } from '../../../lib/scalars.js';
-import { couldMatch } from '../../../lib/sums.js';
 import { formatShape, refuse } from '../../../runtime/errors.js';
 import { tidy } from '../../../runtime/scope.js';
 import { Typed } from '../../../runtime/values/literal.js';

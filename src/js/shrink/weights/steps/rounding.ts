@@ -1,5 +1,5 @@
-import { encodeText } from '../../../formats/bytes.js';
 import type { Fail } from '../../../formats/failure.js';
+import { encodeText } from '../../../runtime/text.js';
 import type { Settings } from '../options.js';
 
 /**

@@ -1,4 +1,3 @@
-import { decodeText, encodeText } from '../../../../formats/bytes.js';
 import { failFor } from '../../../../formats/failure.js';
 import { dtypeOfEnum } from '../../../../formats/protobuf/enum.js';
 import type { ShapeDef, TensorDef } from '../../../../formats/tensor-def.js';
@@ -6,6 +5,7 @@ import type { Value } from '../../../../graph/dispatch/bind.js';
 import type { DType } from '../../../../runtime/data-type.js';
 import type { ErrorCode } from '../../../../runtime/errors.js';
 import { quote } from '../../../../runtime/errors.js';
+import { decodeText, encodeText } from '../../../../runtime/text.js';
 import type { AttrKinds, NodeDef } from '../definition.js';
 import { ATTRIBUTE_DEFAULTS } from './registry.js';
 
@@ -68,7 +68,7 @@ export class Attrs {
   }
 
   /** Text for an attribute of the core that has a fixed set of choices. The core refuses any other. */
-  choice<Choice extends string>(name: string): Choice {
+  choice<Choice extends string = never>(name: string): NoInfer<Choice> {
     return this.text(name) as Choice;
   }
 

@@ -1,11 +1,11 @@
 // Finds which tensors of a checkpoint fill which variable or table, by following the saver's restore op. Names cannot
 // tell: variables share them, and a checkpoint's keys are paths through Python objects.
 
-import { decodeText } from '../../../../formats/bytes.js';
 import type { Bundle } from '../../../../formats/checkpoint/bundle.js';
 import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING, MOST_NODES } from '../../../../formats/limits.js';
 import { quote } from '../../../../runtime/errors.js';
+import { decodeText } from '../../../../runtime/text.js';
 import type { GraphDef, NodeDef } from '../definition.js';
 import { dataInputs, parseReference } from './references.js';
 

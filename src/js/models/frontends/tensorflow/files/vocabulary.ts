@@ -1,11 +1,11 @@
 // The text files from which TensorFlow fills a table: an entry on each line, in bytes that need not be UTF-8.
 
-import { decodeText } from '../../../../formats/bytes.js';
 import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, MOST_FIELDS } from '../../../../formats/limits.js';
 import type { TensorDef } from '../../../../formats/tensor-def.js';
 import type { DType } from '../../../../runtime/data-type.js';
 import { describe } from '../../../../runtime/errors.js';
+import { decodeText } from '../../../../runtime/text.js';
 
 /** In place of a column's index. */
 const WHOLE_LINE = -2;

@@ -1,8 +1,9 @@
 // Finds the loops in a TensorFlow 1 graph. Each value goes Enter, Merge, Switch, and then NextIteration or Exit.
-import { decodeText } from '../../../../formats/bytes.js';
+
 import type { Fail } from '../../../../formats/failure.js';
 import { checkLimit, DEEPEST_NESTING } from '../../../../formats/limits.js';
 import { quote } from '../../../../runtime/errors.js';
+import { decodeText } from '../../../../runtime/text.js';
 import type { NodeDef } from '../definition.js';
 import { dataInputs, parseReference } from '../files/references.js';
 

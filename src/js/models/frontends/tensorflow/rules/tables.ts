@@ -6,8 +6,8 @@ import * as ops from '../../../../lib/ops.js';
 import type { OpName } from '../../../../runtime/core/op-table.js';
 import { quote } from '../../../../runtime/errors.js';
 import { readColumn, readLines } from '../files/vocabulary.js';
-import { type Edge, edgeOf } from '../import/edge.js';
 import type { Cell } from '../import/edge.js';
+import { type Edge, edgeOf } from '../import/edge.js';
 import { isAsset } from '../import/resources.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 

@@ -3,8 +3,8 @@ import * as ops from '../../../../lib/ops.js';
 import type { OpName } from '../../../../runtime/core/op-table.js';
 import { formatShape } from '../../../../runtime/errors.js';
 import type { Converter, Converters } from '../converters/converter.js';
-import { type Edge, edgeOf } from '../import/edge.js';
 import type { Cell } from '../import/edge.js';
+import { type Edge, edgeOf } from '../import/edge.js';
 import type { Rule, Rules, Step } from '../import/step.js';
 import { checkShape } from './structure.js';
 

@@ -1,7 +1,8 @@
 // The FlexBuffers that hold the options of custom ops: a map of numbers, or a vector of strings.
-import { decodeText, readUnsigned } from '../../../../formats/bytes.js';
+import { readUnsigned } from '../../../../formats/bytes.js';
 import type { Fail } from '../../../../formats/failure.js';
 import { CheckedBytes } from '../../../../formats/flatbuffer.js';
+import { decodeText } from '../../../../runtime/text.js';
 
 const TYPES = { int: 1, uint: 2, float: 3, string: 5, map: 9, vector: 10, bool: 26 } as const;
 

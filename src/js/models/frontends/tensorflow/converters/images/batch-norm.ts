@@ -1,4 +1,5 @@
 import type { Value } from '../../../../../graph/dispatch/bind.js';
+import { alongSecondAxis, normalize } from '../../../../../lib/layers.js';
 import * as ops from '../../../../../lib/ops.js';
 import { inDType } from '../../../../../lib/scalars.js';
 import type { Attrs } from '../converter.js';
@@ -23,13 +24,11 @@ export function fusedBatchNorm([input, scale, offset, oldMean, oldVariance]: Val
 
   const x = inDType(input, scale.dtype);
   const axes = Array.from({ length: rank }, (_, axis) => axis).filter((axis) => axis !== channelAxis);
-  const spread = (vector: Value): Value =>
-    channelAxis === 1 ? ops.reshape(vector, [-1, ...new Array<number>(rank - 2).fill(1)]) : vector;
+  const spread = (vector: Value): Value => (channelAxis === 1 ? alongSecondAxis(vector, x) : vector);
   const mean = training ? ops.reduceMean(x, axes) : oldMean;
-  const centered = ops.subtract(x, spread(mean));
-  const variance = training ? ops.reduceMean(ops.square(centered), axes) : oldVariance;
-  const gain = ops.multiply(ops.rsqrt(ops.add(variance, attrs.float('epsilon'))), scale);
-  const y = inDType(ops.add(ops.multiply(centered, spread(gain)), spread(offset)), input.dtype);
+  const variance = training ? ops.reduceMean(ops.square(ops.subtract(x, spread(mean))), axes) : oldVariance;
+  const statistics = { mean: spread(mean), variance: spread(variance), scale: spread(scale), offset: spread(offset) };
+  const y = inDType(normalize(x, { ...statistics, epsilon: attrs.float('epsilon') }, true), input.dtype);
 
   let running = [mean, variance];
   if (training) {

@@ -1,23 +1,23 @@
 // One trace of a function: a graph whose feeds are its arguments and the eager variables that it reads.
 
-import { restartCount } from '../api/random/seeds.js';
-import { merge } from '../graph/control.js';
-import { eagerly } from '../graph/dispatch/context.js';
-import { toTensor } from '../graph/dispatch/to-tensor.js';
-import { type EagerVariable, owners, type Tracer, tracers } from '../graph/eager-variable.js';
-import { Graph } from '../graph/graph.js';
-import { GraphNode } from '../graph/node.js';
-import type { TensorLike } from '../graph/operand-types.js';
-import { placeholder } from '../graph/placeholders.js';
-import { Session } from '../graph/session.js';
-import * as ops from '../lib/ops.js';
-import { checkSynchronous } from '../runtime/arguments.js';
-import type { DType } from '../runtime/dtypes.js';
-import { refuse } from '../runtime/errors.js';
-import { tidy } from '../runtime/scope.js';
-import type { Tensor } from '../runtime/tensor.js';
-import { Typed } from '../runtime/values/literal.js';
-import { mapLeaves } from './nesting.js';
+import { merge } from '../../graph/control.js';
+import { eagerly } from '../../graph/dispatch/context.js';
+import { toTensor } from '../../graph/dispatch/to-tensor.js';
+import { type EagerVariable, owners, type Tracer, tracers } from '../../graph/eager-variable.js';
+import { Graph } from '../../graph/graph.js';
+import { GraphNode } from '../../graph/node.js';
+import type { TensorLike } from '../../graph/operand-types.js';
+import { placeholder } from '../../graph/placeholders.js';
+import { Session } from '../../graph/session.js';
+import * as ops from '../../lib/ops.js';
+import { checkSynchronous } from '../../runtime/arguments.js';
+import type { DType } from '../../runtime/dtypes.js';
+import { refuse } from '../../runtime/errors.js';
+import { tidy } from '../../runtime/scope.js';
+import type { Tensor } from '../../runtime/tensor.js';
+import { Typed } from '../../runtime/values/literal.js';
+import { mapLeaves } from '../nesting.js';
+import type { Draws } from './draws.js';
 
 const caller = 'function';
 
@@ -30,8 +30,11 @@ export class Trace implements Tracer {
   /** Whether the function made a variable, in which case it may do something else the next time. */
   madeVariables = false;
   readonly #graph = new Graph();
-  #session = new Session(this.#graph);
-  #restarts = restartCount();
+  /** The eager tensors that are built into it. */
+  readonly captured = new Set<Tensor>();
+  readonly #session = new Session(this.#graph);
+  /** Whether each variable that it reads was trainable then, on which its gradients depend. */
+  readonly #trainable = new Map<EagerVariable, boolean>();
   /** How each placeholder gets its value from the arguments of a call. */
   readonly #feeds: [GraphNode, (args: readonly TensorLike[]) => TensorLike][] = [];
   /** The values that each variable may have, latest first. All but the last were assigned in branches. */
@@ -48,6 +51,7 @@ export class Trace implements Tracer {
   build(args: readonly Tensor[], fn: (inputs: GraphNode[]) => unknown): void {
     const graph = this.#graph;
     graph.builder.tracedSeeds = 0;
+    graph.builder.onCapture = (tensor) => this.captured.add(tensor);
     tracers.set(graph, this);
     this.#args = args;
     try {
@@ -62,18 +66,22 @@ export class Trace implements Tracer {
       });
     } finally {
       this.#args = [];
+      graph.builder.onCapture = undefined;
       tracers.delete(graph);
     }
   }
 
+  /** Whether no variable has been frozen or thawed since it was built. */
+  get isCurrent(): boolean {
+    for (const [variable, trainable] of this.#trainable) if (variable.trainable !== trainable) return false;
+    return true;
+  }
+
   /** A call that fails changes no variable. */
-  run(args: readonly TensorLike[]): unknown {
-    if (this.#graph.builder.randomOps > 0 && this.#restarts !== restartCount()) {
-      this.#session.dispose();
-      this.#session = new Session(this.#graph);
-      this.#restarts = restartCount();
-    }
-    const values = this.#session.run(this.#fetches, this.#feedsFor(args));
+  run(args: readonly TensorLike[], draws: Draws): unknown {
+    const run = (): Tensor[] => this.#session.run(this.#fetches, this.#feedsFor(args));
+    const variables = (): EagerVariable[] => [...this.#assignments.keys(), ...this.#values.keys()];
+    const values = this.#graph.builder.seeded.all.size > 0 ? draws.during(this.#session, variables, run) : run();
     let next = values.length - this.#assignments.size;
     for (const variable of this.#assignments.keys()) {
       variable.store(values[next]);
@@ -127,6 +135,7 @@ export class Trace implements Tracer {
       this.#input(dtype, variable.validateShape ? shape : null, variable.name, () => variable.current()),
     ];
     this.#values.set(variable, values);
+    this.#trainable.set(variable, variable.trainable);
     return values;
   }
 

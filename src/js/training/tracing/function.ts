@@ -1,21 +1,29 @@
-import { isPlain } from '../graph/dispatch/context.js';
-import { toTensor } from '../graph/dispatch/to-tensor.js';
-import { GraphNode } from '../graph/node.js';
-import type { TensorLike } from '../graph/operand-types.js';
-import * as ops from '../lib/ops.js';
-import { checkFunction } from '../runtime/arguments.js';
-import { refuse } from '../runtime/errors.js';
-import { tidy } from '../runtime/scope.js';
-import { Tensor } from '../runtime/tensor.js';
-import type { TypedArray } from '../runtime/values/arrays.js';
-import { typeOfArray } from '../runtime/values/arrays.js';
-import { entriesOf, leavesOf, mapLeaves } from './nesting.js';
+import { isPlain } from '../../graph/dispatch/context.js';
+import { toTensor } from '../../graph/dispatch/to-tensor.js';
+import { GraphNode } from '../../graph/node.js';
+import type { TensorLike } from '../../graph/operand-types.js';
+import type { Variable } from '../../graph/variable.js';
+import * as ops from '../../lib/ops.js';
+import { checkFunction } from '../../runtime/arguments.js';
+import { refuse } from '../../runtime/errors.js';
+import { tidy } from '../../runtime/scope.js';
+import { Tensor } from '../../runtime/tensor.js';
+import type { TypedArray } from '../../runtime/values/arrays.js';
+import { typeOfArray } from '../../runtime/values/arrays.js';
+import { entriesOf, leavesOf, mapLeaves } from '../nesting.js';
+import { Draws } from './draws.js';
+import { HeldValues } from './held-values.js';
 import { Trace } from './trace.js';
+
+/** The arguments of a traced function, where a typed array may stand for a tensor. */
+export type Feedable<Args extends unknown[]> = {
+  [Index in keyof Args]: Args[Index] extends Tensor ? Args[Index] | TypedArray | Variable : Args[Index];
+};
 
 /** What `function` gives. */
 export interface TracedFunction<Args extends unknown[], Result> {
   /** Runs the trace for these arguments, which is made on first use. */
-  (...args: Args): Result;
+  (...args: Feedable<Args>): Result;
   /** How many times the function has been traced. */
   readonly traceCount: number;
   /** Frees its graphs. A later call traces again. */
@@ -36,16 +44,19 @@ class Signatures {
   readonly #symbols = new Map<symbol, number>();
   #count = 0;
 
-  /** Appends the tensors among `value` to `fed`. */
-  of(value: unknown, fed: Tensor[], depth = 0): string {
+  /** Appends the tensors among `value` to `fed`, and the objects that it does not look into to `instances`. */
+  of(value: unknown, fed: Tensor[], instances: unknown[], depth = 0): string {
     if (isFed(value)) {
       const tensor = toTensor(caller, value);
       fed.push(tensor);
       return `${tensor.dtype}[${tensor.shape}]`;
     }
     const entries = entriesOf(caller, value, depth);
-    if (entries === undefined) return this.identityOf(value);
-    const parts = entries.map(([key, item]) => `${this.identityOf(key)}:${this.of(item, fed, depth + 1)}`);
+    if (entries === undefined) {
+      if (typeof value === 'object') instances.push(value);
+      return this.identityOf(value);
+    }
+    const parts = entries.map(([key, item]) => `${this.identityOf(key)}:${this.of(item, fed, instances, depth + 1)}`);
     return `${Array.isArray(value) ? 'array' : value instanceof Map ? 'map' : 'object'}(${parts})`;
   }
 
@@ -61,14 +72,21 @@ class Signatures {
 
 type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
+interface Kept {
+  readonly trace: Trace;
+  readonly held: HeldValues;
+}
+
 class Traces {
   count = 0;
   readonly #fn: Callable;
   readonly #signatures = new Signatures();
-  readonly #traces = new Map<string, Trace>();
+  readonly #traces = new Map<string, Kept>();
+  readonly #draws: Draws;
 
   constructor(fn: Callable) {
     this.#fn = fn;
+    this.#draws = new Draws(fn);
   }
 
   call(self: unknown, args: unknown[]): unknown {
@@ -78,12 +96,15 @@ class Traces {
       return this.#fn.apply(self, inputs as unknown[]);
     }
     const fed: Tensor[] = [];
-    const signature = this.#signatures.of(args, fed) + this.#signatures.identityOf(self);
-    const trace = this.#traces.get(signature) ?? this.#trace(self, args, fed);
+    const instances: unknown[] = [];
+    const signature = this.#signatures.of(args, fed, instances) + this.#signatures.identityOf(self);
+    const earlier = this.#traces.get(signature);
+    if (earlier && !(earlier.trace.isCurrent && earlier.held.areUnchanged(self, instances))) this.#drop(signature);
+    const kept = this.#traces.get(signature) ?? this.#trace(self, args, fed, instances);
     this.#traces.delete(signature);
-    this.#traces.set(signature, trace);
+    this.#traces.set(signature, kept);
     if (this.#traces.size > MOST_TRACES) this.#drop(this.#traces.keys().next().value as string);
-    return trace.run(fed);
+    return kept.trace.run(fed, this.#draws);
   }
 
   dispose(): void {
@@ -91,12 +112,13 @@ class Traces {
   }
 
   #drop(signature: string): void {
-    this.#traces.get(signature)?.dispose();
+    this.#traces.get(signature)?.trace.dispose();
     this.#traces.delete(signature);
   }
 
   /** As in Python, a function that makes variables is traced again, and must then use those. */
-  #trace(self: unknown, args: unknown[], fed: Tensor[], isRepeat = false): Trace {
+  #trace(self: unknown, args: unknown[], fed: Tensor[], instances: unknown[], isRepeat = false): Kept {
+    const held = new HeldValues(self, instances);
     const trace = new Trace();
     this.count++;
     try {
@@ -108,9 +130,11 @@ class Traces {
       trace.dispose();
       throw error;
     }
-    if (!trace.madeVariables) return trace;
+    held.settle(instances, trace.captured);
+    trace.captured.clear();
+    if (!trace.madeVariables) return { trace, held };
     trace.dispose();
-    if (!isRepeat) return this.#trace(self, args, fed, true);
+    if (!isRepeat) return this.#trace(self, args, fed, instances, true);
     return refuse('INVALID_GRAPH', caller, 'the function makes a new variable on every call; make it outside, or once');
   }
 }
@@ -120,7 +144,7 @@ class Traces {
  * happen on every call, and other JavaScript only while tracing. Tensors and typed arrays are fed; any other argument
  * is built in, so each new one traces again. It is exported as `function` too, which a named import cannot use.
  */
-export function traceFunction<Args extends unknown[], Result>(
+export function traceFunction<Args extends unknown[] = Tensor[], Result = unknown>(
   fn: (...args: Args) => Result,
 ): TracedFunction<Args, Result> {
   checkFunction(caller, fn);
