@@ -16,7 +16,7 @@ Suites: ${SUITES.join(', ')}, or all. The default is the first three.
   --work NAMES     only these works, such as divide,import or 'cast.*', or these models
   --size COUNTS    elements; in the race 16, 65536, 4194304, and 262144 for matmul
   --peer NAMES     race only against these: tfjs, tfjs-cpu, litert, threads, eager, jax, numpy, onnx, loop; or tensorcast, to run alone
-  --engine NAMES   race only in node or in chromium
+  --engine NAMES   race only in these: node, current-node, chromium
   --dtype NAMES    sweep only these dtypes
   --rounds COUNT   more rounds give a steadier median
   --no-build       measure dist/ as it is

@@ -4,13 +4,12 @@ import { figure } from './format.mjs';
 const WIDTH = 800;
 const [LEFT, RIGHT, TOP] = [310, WIDTH - 60, 72];
 const BAR = 12;
-const ROW = 36;
 
 // The chart brings its own background, since a page's theme need not be the system's.
 const STYLE = `
-  svg { --paper: #fff; --ink: #1f2328; --grid: #d1d9e0; --engine0: #0969da; --engine1: #d4760a }
+  svg { --paper: #fff; --ink: #1f2328; --grid: #d1d9e0; --engine0: #0969da; --engine1: #d4760a; --engine2: #1a7f37 }
   @media (prefers-color-scheme: dark) {
-    svg { --paper: #0d1117; --ink: #e6edf3; --grid: #3d444d; --engine0: #4493f8; --engine1: #f0a04b }
+    svg { --paper: #0d1117; --ink: #e6edf3; --grid: #3d444d; --engine0: #4493f8; --engine1: #f0a04b; --engine2: #3fb950 }
   }
   text { font: 13px system-ui, sans-serif; fill: var(--ink); dominant-baseline: central }
   .title { font-size: 15px; font-weight: 600 }
@@ -35,7 +34,8 @@ export function drawChart(labels, runs) {
   const highest = Math.ceil(Math.log2(Math.max(2, ...ratios.flat())));
   /** @param {number} ratio */
   const xOf = (ratio) => LEFT + ((Math.log2(ratio) - lowest) / (highest - lowest)) * (RIGHT - LEFT);
-  const bottom = TOP + labels.length * ROW;
+  const rowHeight = (runs.length + 1) * BAR;
+  const bottom = TOP + labels.length * rowHeight;
   const title = 'How many times as fast tensorcast is as the fastest peer';
 
   const parts = [box(0, 0, WIDTH, bottom + 32, 'paper'), element('text', { x: 16, y: 22, class: 'title' }, title)];
@@ -49,7 +49,7 @@ export function drawChart(labels, runs) {
     parts.push(element('text', { x, y: bottom + 14, 'text-anchor': 'middle' }, `${2 ** power}×`));
   }
   for (const [row, label] of labels.entries()) {
-    const middle = TOP + (row + 0.5) * ROW;
+    const middle = TOP + (row + 0.5) * rowHeight;
     parts.push(element('text', { x: LEFT - 12, y: middle, 'text-anchor': 'end' }, label));
     for (const engine of runs.keys()) {
       const ratio = ratios[engine][row];

@@ -16,8 +16,8 @@ export const duration = (nanoseconds) => scaled(nanoseconds, ['ns', 'µs', 'ms',
 /** @param {number} bytes */
 export const byteSize = (bytes) => scaled(bytes, ['B', 'kB', 'MB', 'GB']);
 
-/** @param {string} target @param {boolean} met */
-export const verdict = (target, met) => `${target}: ${met ? 'met' : '**missed**'}`;
+/** @param {string} target @param {boolean | undefined} met undefined if there was nothing to compare */
+export const verdict = (target, met) => `${target}: ${met === undefined ? 'not measured' : met ? 'met' : '**missed**'}`;
 
 /** A Markdown table that also lines up in a terminal; nothing when it has no rows. @param {string[]} header @param {string[][]} rows */
 export function table(header, rows) {

@@ -11,6 +11,9 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** @param {number[]} values */
+export const geometricMean = (values) => values.reduce((product, value) => product * value, 1) ** (1 / values.length);
+
 /**
  * Warms `repeat` up, and sizes its batches.
  * @param {(calls: number) => Promise<void> | void} repeat makes that many calls

@@ -39,6 +39,9 @@ export const modelContenders = [
   },
 ];
 
+/** @type {Entry} */
+export const peakContender = { id: 'peak', title: 'Peak', module: here('peak.mjs') };
+
 /** A start takes far longer than a run, so there are fewer. */
 const STARTS = 3;
 

@@ -1,9 +1,11 @@
 // The model race's results as text.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { byteSize, duration, figure, paragraphs, table, verdict } from '../lib/format.mjs';
+import { byteSize, duration, figure, paragraphs, table } from '../lib/format.mjs';
+import { geometricMean } from '../lib/timing.mjs';
 import { lead } from '../race/report.mjs';
 import { GRAPH_MODELS, modelsFolder } from './prepare.mjs';
+import { MULTIPLY_ADDS } from './product.mjs';
 
 /**
  * @typedef {import('./race.mjs').ModelResult} ModelResult
@@ -20,17 +22,20 @@ const cell = (nanoseconds, id) => (id in nanoseconds ? duration(nanoseconds[id])
 /** @param {ModelResult} result */
 const isGraphModel = ({ model }) => GRAPH_MODELS.includes(model);
 
-/** @param {Run} run @param {Entry[]} entries @returns {number} over the graph models */
-function meanLead({ results }, entries) {
-  const leads = results.filter(isGraphModel).map((result) => lead(result, entries));
-  return leads.reduce((product, ahead) => product * (ahead?.ratio ?? Number.NaN), 1) ** (1 / leads.length);
-}
-
 /** @param {ModelResult} result @param {Entry[]} entries */
 export function progressLine(result, entries) {
   const timed = entries.filter(({ id }) => id in result.times).map(({ id }) => `${id} ${cell(result.times, id)}`);
   const problems = Object.entries(result.problems).map(([id, problem]) => `\n    ${id} gave ${problem}`);
-  return [result.model.padEnd(18), ...timed, times(lead(result, entries)?.ratio)].join('  ') + problems.join('');
+  return (
+    [
+      result.model.padEnd(18),
+      ...timed,
+      times(lead(result, entries)?.ratio),
+      ...('tensorcast' in result.starts
+        ? [`start ${cell(result.starts, 'tensorcast')} ${times(lead({ times: result.starts }, entries)?.ratio)}`]
+        : []),
+    ].join('  ') + problems.join('')
+  );
 }
 
 /** @param {Run[]} runs @param {Entry[]} entries */
@@ -44,7 +49,9 @@ export function runTables(runs, entries) {
       cell(result.times, 'threads'),
       times(result.times.tensorcast / result.times.threads),
     ]);
-    const mean = meanLead(run, entries);
+    const mean = geometricMean(
+      run.results.filter(isGraphModel).map((result) => lead(result, entries)?.ratio ?? Number.NaN),
+    );
     return paragraphs(
       table([run.title, ...single.map(({ title }) => title), 'Lead', 'Two threads', 'Gain'], rows),
       mean ? `Geometric mean of the lead on the TensorFlow.js models: ${times(mean)}.` : '',
@@ -59,13 +66,18 @@ export function startTable(runs, entries) {
   const rows = runs.flatMap(({ title, results }) =>
     results
       .filter(({ starts }) => 'tensorcast' in starts)
-      .map(({ model, starts }) => [model, title, ...single.map(({ id }) => cell(starts, id))]),
+      .map(({ model, starts }) => [
+        model,
+        title,
+        ...single.map(({ id }) => cell(starts, id)),
+        times(lead({ times: starts }, entries)?.ratio),
+      ]),
   );
-  return table(['Model', 'Engine', ...single.map(({ title }) => title)], rows);
+  return table(['Model', 'Engine', ...single.map(({ title }) => title), 'Lead'], rows);
 }
 
 /** @param {string} model @returns {{ weightBytes: number, activationBytes: number }} */
-const needsOf = (model) => JSON.parse(readFileSync(join(modelsFolder, model, 'case.json'), 'utf8'));
+export const needsOf = (model) => JSON.parse(readFileSync(join(modelsFolder, model, 'case.json'), 'utf8'));
 
 /** @param {Run} run */
 export function heapTable({ results }) {
@@ -76,28 +88,15 @@ export function heapTable({ results }) {
   return table(['Model', 'float32 weights', 'Most activations alive, op by op', 'Peak heap'], rows);
 }
 
-/** @param {Run[]} runs @param {Entry[]} entries */
-export function targetTable(runs, entries) {
-  /** @param {string} target @param {Run} run @param {(result: ModelResult) => boolean} misses */
-  const forEach = (target, { results }, misses) => {
-    const missed = results.filter(misses).map(({ model }) => model);
-    return `${verdict(target, missed.length === 0)} ${missed.join(', ')}`;
-  };
-  const rows = runs.flatMap((run) =>
-    [
-      ...(run.results.some(isGraphModel) ? [verdict('A mean lead of 1.25×', meanLead(run, entries) >= 1.25)] : []),
-      forEach('None slower', run, (result) => (lead(result, entries)?.ratio ?? 1) < 1),
-      forEach('First to a result', run, ({ starts }) => (lead({ times: starts }, entries)?.ratio ?? 1) < 1),
-      forEach(
-        '1.6× on two threads',
-        run,
-        ({ times }) => times.tensorcast > 1e7 && times.tensorcast < 1.6 * times.threads,
-      ),
-      forEach('Heap within 1.3× weights and activations', run, ({ model, peakBytes = 0 }) => {
-        const { weightBytes, activationBytes } = needsOf(model);
-        return peakBytes > 1.3 * weightBytes + activationBytes;
-      }),
-    ].map((text) => [run.title, text]),
-  );
-  return table(['Engine', 'Target'], rows);
+/** @param {Run[]} runs each with one result, for the product */
+export function peakTable(runs) {
+  /** @param {number} nanoseconds */
+  const rate = (nanoseconds) => figure(MULTIPLY_ADDS / nanoseconds);
+  const rows = runs.map(({ title, results: [{ times }] }) => [
+    title,
+    rate(times.peak),
+    rate(times.tensorcast),
+    `${Math.round((100 * times.peak) / times.tensorcast)}%`,
+  ]);
+  return table(['Billions of multiply-adds a second', 'Peak', 'A dense layer', 'Share'], rows);
 }

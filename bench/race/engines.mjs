@@ -7,12 +7,12 @@ import { announce, stop } from '../../scripts/lib/shell.mjs';
 import { chromiumPath } from '../../tests/support/browser.mjs';
 import { startChromium } from './chromium.mjs';
 import { peersFolder } from './contenders.mjs';
-import { startNode } from './node.mjs';
+import { startCurrentNode, startNode } from './node.mjs';
 
 /** @typedef {import('./contenders.mjs').Entry} Entry */
 
 /** @type {Record<string, import('./race.mjs').StartEngine>} */
-const ENGINES = { node: startNode, chromium: startChromium };
+const ENGINES = { node: startNode, 'current-node': startCurrentNode, chromium: startChromium };
 
 /** @param {string} flag @param {string[] | undefined} given @param {string[]} known */
 function refuseUnknown(flag, given, known) {
@@ -20,12 +20,15 @@ function refuseUnknown(flag, given, known) {
   if (unknown !== undefined) stop(`${flag} ${unknown} is not one of: ${known.join(', ')}`);
 }
 
-/** The engines that were asked for, or else all that there are. @param {string[] | undefined} names */
-export function chooseEngines(names) {
+/** The engines that were asked for, or else the usual ones. @param {string[] | undefined} names @param {string[]} [usual] */
+export function chooseEngines(names, usual = ['node', 'chromium']) {
   refuseUnknown('--engine', names, Object.keys(ENGINES));
   if (!chromiumPath && !names) announce('Chromium was not found, so only Node is measured. Set CHROMIUM to its path.');
   if (!chromiumPath && names?.includes('chromium')) stop('Chromium was not found. Set CHROMIUM to its path.');
-  return (names ?? (chromiumPath ? ['node', 'chromium'] : ['node'])).map((name) => ({ name, start: ENGINES[name] }));
+  return (names ?? usual.filter((name) => chromiumPath || name !== 'chromium')).map((name) => ({
+    name,
+    start: ENGINES[name],
+  }));
 }
 
 /** tensorcast and the peers that were asked for, installed. @param {Entry[]} all @param {string[] | undefined} peers */

@@ -1,12 +1,17 @@
-import { fork } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { condaEnvironment } from '../../scripts/lib/conda.mjs';
+import { stop } from '../../scripts/lib/shell.mjs';
 
-/** Each contender gets a process. @type {import('./race.mjs').StartEngine} */
-export async function startNode(flags) {
+const CURRENT_VERSION = 26;
+
+/** Each contender gets a process. @param {string} execPath @param {string[]} flags @returns {import('./race.mjs').Engine} */
+function engineAt(execPath, flags) {
   return {
-    title: `Node ${process.versions.node}`,
+    title: `Node ${execFileSync(execPath, ['--version'], { encoding: 'utf8' }).trim().slice(1)}`,
     async open({ title, module }) {
-      const child = fork(new URL('node-child.mjs', import.meta.url), { execArgv: flags });
+      const child = fork(new URL('node-child.mjs', import.meta.url), { execPath, execArgv: flags });
       const exit = new Promise((resolve) => child.once('exit', resolve));
       return {
         url: pathToFileURL(module).href,
@@ -24,4 +29,17 @@ export async function startNode(flags) {
     },
     async close() {},
   };
+}
+
+/** The Node that is running. @type {import('./race.mjs').StartEngine} */
+export const startNode = async (flags) => engineAt(process.execPath, flags);
+
+/** One that has relaxed SIMD, from conda-forge. @type {import('./race.mjs').StartEngine} */
+export async function startCurrentNode(flags) {
+  const prefix =
+    condaEnvironment(`node-${CURRENT_VERSION}`, [`nodejs=${CURRENT_VERSION}`]) ??
+    stop(
+      `Installing Node ${CURRENT_VERSION} needs micromamba, mamba or conda. Leave it out with --engine node,chromium.`,
+    );
+  return engineAt(join(prefix, 'bin/node'), flags);
 }

@@ -2,13 +2,12 @@ import { announce, stop } from '../../scripts/lib/shell.mjs';
 import { drawChart } from '../lib/chart.mjs';
 import { paragraphs } from '../lib/format.mjs';
 import { GRAPH_MODELS, KERAS_MODELS, prepareModels } from '../models/prepare.mjs';
-import { modelContenders, raceModels } from '../models/race.mjs';
-import { heapTable, progressLine, runTables, startTable, targetTable } from '../models/report.mjs';
+import { PRODUCT, prepareProduct } from '../models/product.mjs';
+import { modelContenders, peakContender, raceModels } from '../models/race.mjs';
+import { heapTable, peakTable, progressLine, runTables, startTable } from '../models/report.mjs';
+import { targetTable } from '../models/targets.mjs';
 import { chooseContenders, chooseEngines, describeSetUp } from '../race/engines.mjs';
 import { lead } from '../race/report.mjs';
-
-/** A small, a middling and a Keras model. */
-const STARTED = ['blazeface', 'movenet-lightning', 'MobileNetV2'];
 
 /** @type {import('../lib/suite.js').Suite} */
 export async function run({ wants, peers, engines, rounds = 11 }) {
@@ -17,15 +16,21 @@ export async function run({ wants, peers, engines, rounds = 11 }) {
   if (models.length === 0) stop(`No model matches. They are: ${all.join(', ')}.`);
   const entries = chooseContenders(modelContenders, peers);
   prepareModels(models);
+  await prepareProduct();
   const runs = [];
-  for (const { name, start } of chooseEngines(engines)) {
+  const peaks = [];
+  for (const { name, start } of chooseEngines(engines, ['node', 'current-node', 'chromium'])) {
     announce(`Racing models in ${name}`);
     /** @param {import('../models/race.mjs').ModelResult} result */
     const onResult = (result) => {
       console.error(progressLine(result, entries));
       if ('tensorcast' in result.problems || 'threads' in result.problems) process.exitCode = 1;
     };
-    runs.push(await raceModels(start, { entries, models, started: STARTED, rounds, onResult }));
+    // Starts take most of the time, and differ little between the two Nodes.
+    const started = name === 'current-node' && !engines ? [] : models;
+    runs.push(await raceModels(start, { entries, models, started, rounds, onResult }));
+    const pair = [entries[0], peakContender];
+    peaks.push(await raceModels(start, { entries: pair, models: [PRODUCT], started: [], rounds, onResult() {} }));
   }
   const series = runs.map(({ title, results }) => ({
     title,
@@ -35,6 +40,7 @@ export async function run({ wants, peers, engines, rounds = 11 }) {
     sections: {
       models: paragraphs(runTables(runs, entries), describeSetUp(entries)),
       start: startTable(runs, entries),
+      peak: peakTable(peaks),
       heap: heapTable(runs[0]),
     },
     details: targetTable(runs, entries),
