@@ -14,6 +14,17 @@ const define = { 'import.meta.url': '"file:///"' };
 
 const wasmModule = (/** @type {string} */ path) => `export default ${JSON.stringify(wasmAsText(readFileSync(path)))}`;
 
+/** One other character makes V8 decode and keep all of a file as UTF-16, which slows the import. @type {import('rolldown').Plugin} */
+const asciiOnly = {
+  name: 'ascii-only',
+  generateBundle(_, files) {
+    const spell = (/** @type {string} */ character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    for (const file of Object.values(files)) {
+      if (file.type === 'chunk') file.code = file.code.replace(/[\x80-\uffff]/g, spell);
+    }
+  },
+};
+
 /** @param {string} target the name of a CMake target @returns {Aliases} */
 const aliasesFor = (target) => ({
   '#core': join(root, `build/wasm/${target}.js`),
@@ -41,7 +52,7 @@ async function bundleEntry(name, source, alias, { formats = ['esm', 'cjs'], dir 
       resolve: { alias },
       transform: { target: TARGET, define },
       preserveEntrySignatures: 'strict',
-      plugins: [{ name: 'embed-wasm', load: { filter: { id: /\.wasm$/ }, handler: wasmModule } }],
+      plugins: [{ name: 'embed-wasm', load: { filter: { id: /\.wasm$/ }, handler: wasmModule } }, asciiOnly],
       // `importGraphDef` cannot wait, so the whole package has TensorFlow's frontend from the start.
       checks: { ineffectiveDynamicImport: false, pluginTimings: false },
       ...input,

@@ -4,6 +4,7 @@
 #include <emscripten/emscripten.h>
 
 #include "bindings/channel.h"
+#include "numeric/crc32c.h"
 #include "tensorcast/session.h"
 
 namespace tensorcast {
@@ -121,6 +122,8 @@ int runSession(uint32_t session, double maxIterations, bool profiled) {
   });
 }
 
+void foldCrc32cAt(uint32_t address, uint32_t blocks) { foldCrc32c(fromAddress<std::byte>(address), blocks); }
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(graphs) {
@@ -138,6 +141,7 @@ EMSCRIPTEN_BINDINGS(graphs) {
   function("seekStream", seekStream);
   function("takeProfile", takeProfile);
   function("runSession", runSession);
+  function("foldCrc32c", foldCrc32cAt);
 }
 
 }  // namespace tensorcast

@@ -6,9 +6,10 @@ import type { FunctionDef, GraphDef, NodeDef } from '../definition.js';
 const CALLERS = /^(Stateless|Stateful)?(PartitionedCall|If|Case|While)$/;
 
 /** The names of the functions that are inlined for a node. */
-export function calleesOf({ op, attrs }: NodeDef, functions: GraphDef['functions']): string[] {
-  if (functions.has(op)) return [op];
-  return CALLERS.test(op) ? [...attrs.values()].flatMap((value) => value.func ?? value.list?.func ?? []) : [];
+export function calleesOf(node: NodeDef, functions: GraphDef['functions']): string[] {
+  if (functions.has(node.op)) return [node.op];
+  // Attributes are parsed when they are first read.
+  return CALLERS.test(node.op) ? [...node.attrs.values()].flatMap((value) => value.func ?? value.list?.func ?? []) : [];
 }
 
 /** What inlining a function comes to. */
