@@ -6,12 +6,12 @@ import { logMel } from '../../examples/log-mel.mjs';
 import { generate, logitsOf } from '../../examples/transformer.mjs';
 import { check, leakedBytes, MODES, needsSizes, readCases } from './check.mjs';
 
-describe.each(['calls', 'options'])('the suite %s', (suite) => {
+describe.each(['calls', 'options', 'families'])('the suite %s', (suite) => {
   const cases = readCases(suite);
 
   test.each(MODES)("gives TensorFlow's results: %s", (mode) => {
     const chosen = cases.filter((testCase) => mode !== 'ranks' || !needsSizes(testCase));
-    expect(chosen.length).toBeGreaterThan(250);
+    expect(chosen.length).toBeGreaterThan(suite === 'families' ? 80 : 250);
     expect(chosen.map((testCase) => [testCase.id, check(testCase, mode)]).filter(([, problem]) => problem)).toEqual([]);
   });
 

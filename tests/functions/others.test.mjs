@@ -41,12 +41,14 @@ describe('pixels', () => {
   });
 
   test('are opaque, grey for one channel, and clipped', () => {
-    expect([...tf.image.toPixels([[0.5, 7.5]]).data]).toEqual([128, 128, 128, 255, 255, 255, 255, 255]);
+    expect([...tf.image.toPixels([[0.5, 1.2]]).data]).toEqual([128, 128, 128, 255, 255, 255, 255, 255]);
     expect([...tf.image.toPixels([[[-4, 9, 300]]]).data]).toEqual([0, 9, 255, 255]);
   });
 
   test('are refused if they are not an image', () => {
-    expectRefusal(() => tf.image.fromPixels({ width: 2, height: 2 }), 'INVALID_ARGUMENT', 'getImageData');
+    expectRefusal(() => tf.image.toPixels([[0.5, NaN, 254.5]]), 'INVALID_VALUE', 'from 0 to 254.5', 'divide by 255');
+    expectRefusal(() => tf.image.toPixels([[-1, 0.5]]), 'INVALID_VALUE', 'add 1 and divide by 2');
+    expectRefusal(() => tf.image.fromPixels({ width: 2, height: 2 }), 'INVALID_ARGUMENT', 'ImageData');
     expectRefusal(() => tf.image.fromPixels({ ...picture, height: 2 }), 'INVALID_SHAPE', '8 bytes');
     expectRefusal(() => tf.image.toPixels(tf.zeros([2, 2, 5])), 'INVALID_SHAPE', '1 to 4 channels');
   });
@@ -93,4 +95,23 @@ test("the seeded draws are TensorFlow's, in its order", () => {
     [4, 6, 5, 7, 3, 0, 2, 1],
   ]);
   tf.random.setSeed(null);
+});
+
+test('every count of channels and pixels goes to and from a canvas', () => {
+  for (const [channels, sources] of [
+    [0, 0, 0],
+    [0, 0, 0, 1],
+    [0, 1, 2],
+    [0, 1, 2, 3],
+  ].entries()) {
+    for (let width = 1; width < 40; width++) {
+      const rows = Array.from({ length: width }, (_, x) => Array.from({ length: channels + 1 }, (_, c) => 4 * x + c));
+      const rgba = rows.map((pixel) => [0, 1, 2, 3].map((i) => pixel[sources[i]] ?? 255));
+      const pixels = tf.image.toPixels([rows]);
+      expect([...pixels.data]).toEqual(rgba.flat());
+      expect(tf.image.fromPixels(pixels, channels + 1).toArray()).toEqual([
+        rgba.map((pixel) => pixel.slice(0, channels + 1)),
+      ]);
+    }
+  }
 });

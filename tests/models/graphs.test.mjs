@@ -11,10 +11,10 @@ const run = (bytes, fetches, feeds) => new tf.Session(tf.importGraphDef(bytes)).
 
 test.each(cases.map((testCase) => [testCase.id, testCase]))(
   '%s does as TensorFlow does',
-  (_, { graph, feeds, want, fetches }) => {
+  (_, { graph, feeds, want, fetches, tolerance }) => {
     const names = fetches ?? Object.keys(want);
     const evaluate = () => run(bytesOf(graph), Object.fromEntries(names.map((name) => [name, name])), decodeAll(feeds));
-    if (want) return tf.tidy(() => expectOutputs(evaluate(), want));
+    if (want) return tf.tidy(() => expectOutputs(evaluate(), want, tolerance));
     expect(evaluate).toThrow(expect.objectContaining({ code: expect.stringMatching(/^INVALID|^UNINITIALIZED/) }));
   },
 );
@@ -65,11 +65,11 @@ describe('an imported graph', () => {
   test('can be fed past an op that is not supported', () => {
     const decoding = graphDef([
       input('file', 7),
-      node('pixels', 'DecodeJpeg', ['file']),
+      node('pixels', 'DecodeGif', ['file']),
       node('floats', 'Cast', ['pixels'], { SrcT: attr.type(4), DstT: attr.type(1) }),
       node('y', 'Neg', ['floats']),
     ]);
-    expectRefusal(() => run(decoding, 'y', { file: '' }), 'UNSUPPORTED_OP', 'DecodeJpeg');
+    expectRefusal(() => run(decoding, 'y', { file: '' }), 'UNSUPPORTED_OP', 'DecodeGif');
     expect(run(decoding, 'y', { pixels: Uint8Array.of(3) }).toArray()).toEqual([-3]);
     expect(run(decoding, 'y', { floats: [4] }).toArray()).toEqual([-4]);
   });

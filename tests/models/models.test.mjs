@@ -204,3 +204,11 @@ test('a model outlives tidy and other graphs, and frees all that it holds', asyn
   expectRefusal(() => model.run([[1, 2, 3]]), 'DISPOSED', 'load it again');
   expect(tf.memory().numBytes).toBeLessThanOrEqual(before);
 });
+
+test("a SavedModel's unsupported op can be fetched around, and fed past", async () => {
+  const model = await load('module/half-supported');
+  expect(model.signatures.serving_default.unsupportedOps).toEqual(['Digamma']);
+  expectRefusal(() => model.run([1]), 'UNSUPPORTED_OP', 'Digamma');
+  expect(plain(model.run([1], { outputs: ['plain', 'before'] }))).toEqual({ plain: [4], before: [2] });
+  expect(plain(model.run({ x: [1], special: [10] }))).toEqual({ plain: [4], special: [11] });
+});

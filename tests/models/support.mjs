@@ -10,8 +10,8 @@ import { decodeAll } from './cases.mjs';
 export * from './cases.mjs';
 export const readSample = (name) => readFileSync(new URL(`../../samples/${name}`, import.meta.url));
 
-/** Floats may be off by 1e-5 of the largest value; all else is exact. */
-export function expectOutputs(got, wants) {
+/** Floats may be off by 1e-5 of the largest value; all else is exact, unless an `absolute` error is allowed. */
+export function expectOutputs(got, wants, absolute) {
   for (const [name, want] of Object.entries(wants)) {
     if (want.$strings) {
       expect({ shape: got[name].shape, strings: got[name].data() }, name).toEqual({
@@ -23,7 +23,7 @@ export function expectOutputs(got, wants) {
     const sizes = Array.from(valuesOf(fromBase64(want.$tensor), want.dtype), Math.abs).filter(Number.isFinite);
     const tolerance = /float|complex/.test(want.dtype)
       ? { absolute: 1e-5 * Math.max(0, ...sizes), relative: 0 }
-      : undefined;
+      : absolute && { absolute, relative: 0 };
     expect(difference(got[name], want, tolerance), name).toBeUndefined();
   }
 }

@@ -43,7 +43,12 @@ test('a loaded model never lets a gradient pass by it unnoticed', async () => {
   };
   const penalty = () => x.square().reduceSum();
   const whole = () => gradientOf(() => model.run(x).scores.index(0, 3).add(penalty()));
-  expect(whole).toThrow('has no gradient');
+  const score = (image) => model.run(image).scores.index(0, 3).log();
+  const direction = tf.random.statelessNormal([1, 8, 8, 1], [1, 2]);
+  const along = (distance) => score(x.add(direction.multiply(distance))).item();
+  const slope = tf.multiply(gradientOf(() => score(x)), direction.reshape([-1])).reduceSum().item();
+  expect(slope / ((along(1e-2) - along(-1e-2)) / 2e-2)).toBeCloseTo(1, 1);
+  expect(whole()).not.toEqual(gradientOf(penalty));
 });
 
 describe('a path through session.run', () => {
@@ -51,10 +56,27 @@ describe('a path through session.run', () => {
   const doubled = graph.asDefault(() => tf.placeholder('float32', [], 'x').multiply(2));
   const session = new tf.Session(graph);
 
-  test('is refused, where only the rest would be trained', () => {
+  test('is trained with the rest, and can be differentiated twice', () => {
     const x = variable(3);
-    const minimize = () => new tf.optimizers.SGD().minimize(() => session.run(doubled, { x }).add(x.square()));
-    expect(minimize).toThrow(/session.run has no gradient/);
+    new tf.optimizers.SGD({ learningRate: 0.25 }).minimize(() => session.run(doubled, { x }).add(x.square()));
+    expect(x.item()).toBe(3 - 0.25 * (2 + 6));
+    const cubed = graph.asDefault(() => doubled.pow(3));
+    const slopeOf = (fn) => () => {
+      const tape = new tf.GradientTape();
+      return tape.gradient(tape.record(fn), x);
+    };
+    expect(slopeOf(slopeOf(() => session.run(cubed, { x })))().item()).toBeCloseTo(48);
+  });
+
+  test('is refused if a second run could give other values', () => {
+    const x = variable(3);
+    const noisy = graph.asDefault(() => doubled.multiply(tf.random.normal([])));
+    const scaled = graph.asDefault(() => doubled.multiply(new tf.Variable(0.5, { name: 'scale' })));
+    session.run(graph.asDefault(() => tf.initializeAllVariables()));
+    for (const node of [noisy, scaled]) {
+      const minimize = () => new tf.optimizers.SGD().minimize(() => session.run(node, { x }).add(x.square()));
+      expect(minimize).toThrow(/has no gradient.*variable or draws/);
+    }
     expect(x.item()).toBe(3);
   });
 

@@ -1,3 +1,6 @@
+export type { DecodeImageOptions, DecodeJpegOptions, DecodeRawOptions, PictureDecoder } from './io/decoding.js';
+export type { ExampleParser } from './io/features.js';
+export * as io from './io/namespace.js';
 export { type ReadNpyOptions, readNpy, writeNpy } from './npy/npy.js';
 export { type ReadNpzOptions, readNpz, type WriteNpzOptions, writeNpz } from './npy/npz.js';
 export type { Selection } from './patterns.js';

@@ -59,11 +59,12 @@ function runInCore(
 }
 
 /** A tape must know that the results came from the feeds, or it would leave that path out without a word. */
-function showToTapes(feeds: Feed[], results: (Tensor | undefined)[]): void {
+function showToTapes(feeds: Feed[], fetches: AnyNode[], results: (Tensor | undefined)[], evaluate: GraphRun['evaluate']): void {
   const observer = currentObserver();
   if (!observer) return;
   const [inputs, outputs] = [feeds.map(({ tensor }) => tensor), results.filter((result) => result !== undefined)];
-  observer({ op: opNamed('identity', RUN), inputs, outputs, attributes: {}, isOpaque: true });
+  const [fed, fetched] = [feeds.map(({ node }) => node), fetches.filter((_, i) => results[i])] as GraphNode[][];
+  observer({ op: opNamed('identity', RUN), inputs, outputs, attributes: {}, run: { fed, fetched, evaluate } });
 }
 
 /** Runs a graph, and holds the state of its variables and random ops. */
@@ -121,7 +122,7 @@ export class Session extends Owned {
       const address = this.#handle.addressFor(RUN);
       try {
         const outputs = runInCore(address, nodes, fed, limit, profiled);
-        showToTapes(fed, outputs);
+        showToTapes(fed, nodes, outputs, (node, values) => this.run(node, values, options));
         return outputs;
       } finally {
         this.#handle.bytes = core.sessionBytes(address);

@@ -44,3 +44,21 @@ export function expectDType(name: string, x: Value, ...dtypes: DType[]): Value {
 
 export const rejectValue = (message: string): never => refuse('INVALID_VALUE', '', message);
 export const rejectShape = (message: string): never => refuse('INVALID_SHAPE', '', message);
+
+export const numbersIn = ({ data }: Integers): number[] => Array.from(data as ArrayLike<number | bigint>, Number);
+
+/** A result of int64, which is a vector unless a shape is given. */
+export function int64s(values: ArrayLike<number>, shape: readonly number[] = [values.length]): HostArray {
+  const data = new BigInt64Array(values.length);
+  for (let i = 0; i < data.length; i++) data[i] = BigInt(values[i]);
+  return { shape, data };
+}
+
+/** Far above any real batch; past it, the arrays that a kernel builds would exhaust the engine. */
+const MOST_ENTRIES = 2 ** 25;
+
+export function checkEntryCount(count: number): number {
+  return count <= MOST_ENTRIES
+    ? count
+    : refuse('LIMIT_EXCEEDED', '', `its result has more entries than the limit of ${MOST_ENTRIES}`);
+}

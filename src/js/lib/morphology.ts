@@ -1,4 +1,5 @@
 // What is made of grey-scale dilation.
+import type { AttributesOf } from '../graph/dispatch/attributes.js';
 import type { Value } from '../graph/dispatch/bind.js';
 import type { DType } from '../runtime/dtypes.js';
 import * as ops from './ops.js';
@@ -21,4 +22,9 @@ export function maxPoolWithArgMax(x: Value, window: readonly number[], pooling: 
   const imageSize = ops.reduceProd(ops.slice(ops.shape(x, { dtype: 'int64' }), [1], [3]));
   const positions = includesBatch ? places : ops.floorMod(places, ops.maximum(imageSize, 1));
   return [ops.gather(ops.reshape(x, [-1]), places, 0), inDType(positions, dtype)];
+}
+
+/** The least difference of a pixel and the mirrored filter, which is the dual of dilation. */
+export function erosion(x: Value, filter: Value, attributes: AttributesOf<'dilation2d'>): Value {
+  return ops.negative(ops.dilation2d(ops.negative(x), ops.reverse(filter, [0, 1]), attributes));
 }

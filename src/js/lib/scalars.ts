@@ -6,7 +6,7 @@ import { type DType, typeNamed } from '../runtime/dtypes.js';
 import * as ops from './ops.js';
 
 /** Plain numbers as an input of the given dtype, with no rounding on the way. */
-export function numbersAs(value: number | readonly number[], dtype: DType): Arg {
+export function numbersAs(value: number | bigint | readonly number[], dtype: DType): Arg {
   return readInput('constant', value, typeNamed(dtype));
 }
 

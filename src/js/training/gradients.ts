@@ -52,6 +52,6 @@ export function gradients(
     seeds,
     sources,
     fillsZeros: asksForZeros(caller, options.unconnectedGradients),
-    stepOf: (key) => (key instanceof GraphNode && !stops.has(key) ? stepOfNode(key) : undefined),
+    stepOf: stepsOfGraph(stops),
   }) as (GraphNode | null)[];
 }

@@ -2,7 +2,7 @@
 
 import { switchOn } from '../graph/control.js';
 import type { Application, Value } from '../graph/dispatch/bind.js';
-import type { GraphNode } from '../graph/node.js';
+import { GraphNode } from '../graph/node.js';
 import type { Scoped } from '../runtime/scope.js';
 import type { Backward } from './loops/gradients.js';
 import { loopGradients } from './loops/gradients.js';
@@ -34,7 +34,7 @@ export interface Step {
 
 export function stepOfOp(recorded: Recorded, order: number): Step {
   const { op, inputs, outputs, attributes } = recorded;
-  const rule = recorded.isOpaque ? undefined : (recorded.rule ?? ruleFor(op.name));
+  const rule = recorded.rule ?? ruleFor(op.name);
   const partials: Step['partials'] =
     rule && ((gradients) => rule(gradients[0] as Value, { op, inputs, outputs, attributes, gradients }));
   return { name: op.caller, order, inputs, outputs, partials };
@@ -67,3 +67,9 @@ export function stepOfNode(node: GraphNode): Step | undefined {
     switchOn(node.graph.builder, g as GraphNode, outputs[1], inputs.length).map((taken) => () => taken);
   return { ...step, partials, branches: true };
 }
+
+/** The steps of a graph's nodes, with no path through any of `stops`. */
+export const stepsOfGraph =
+  (stops: ReadonlySet<Key> = new Set()) =>
+  (key: Key): Step | undefined =>
+    key instanceof GraphNode && !stops.has(key) ? stepOfNode(key) : undefined;

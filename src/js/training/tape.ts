@@ -207,7 +207,8 @@ export class GradientTape extends Owned {
       return alias;
     };
     const order = outputs[0] instanceof GraphNode ? outputs[0].id : this.#steps.size;
-    const step = stepOfOp({ ...recorded, inputs: inputs.map(hold), outputs: outputs.map(hold) }, order);
+    const rule = recorded.run ? ruleOfRun(recorded.run) : recorded.rule;
+    const step = stepOfOp({ ...recorded, rule, inputs: inputs.map(hold), outputs: outputs.map(hold) }, order);
     if (retain) this.#held.push(retain());
     for (const key of outputs.filter(carriesGradient).map(keyOf)) {
       this.#tracked.add(key);

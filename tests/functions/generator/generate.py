@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import calls
+import families
 import numpy as np
 import options
 import ports
@@ -25,7 +26,11 @@ def camel(name: str) -> str:
 
 def encode(value: Any, tolerant: bool = False) -> Any:
     if hasattr(value, "_asdict"):
-        return {key: encode(item, tolerant) for key, item in value._asdict().items()}
+        return {camel(key): encode(item, tolerant) for key, item in value._asdict().items()}
+    if isinstance(value, tf.SparseTensor):
+        return {"indices": encode(value.indices), "values": encode(value.values), "denseShape": encode(value.dense_shape)}
+    if isinstance(value, tf.RaggedTensor):
+        return {"values": encode(value.values), "rowSplits": encode(value.row_splits)}
     if isinstance(value, (list, tuple)):
         return [encode(item, tolerant) for item in value]
     if value is None or (isinstance(value, float) and np.isinf(value)):
@@ -35,7 +40,7 @@ def encode(value: Any, tolerant: bool = False) -> Any:
     array = np.asarray(value)
     if array.dtype.kind in "OSU":
         return {"$strings": [x.decode() if isinstance(x, bytes) else x for x in array.flat], "shape": array.shape}
-    tensor = {"$tensor": base64.b64encode(array.tobytes()).decode(), "dtype": array.dtype.name, "shape": array.shape}
+    tensor = {"$tensor": base64.b64encode(array.tobytes()).decode(), "dtype": tf.as_dtype(value.dtype).name, "shape": array.shape}
     if tolerant and array.dtype.name in RELATIVE:
         sizes, relative = np.abs(array.astype(np.complex128)), RELATIVE[array.dtype.name]
         finite = sizes[sizes < 1e29]
@@ -70,7 +75,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    for module in (calls, options, ports):
+    for module in (calls, options, families, ports):
         write_suite(arguments.out / f"{module.__name__}.jsonl.gz", module.calls(np.random.default_rng(arguments.seed)))
 
 

@@ -13,10 +13,16 @@ import modules
 import non_finite
 import numpy as np
 import op_graphs
+import optional_graphs
+import pictures
 import sessions
 import tfjs
 
-SUITES = {"models": (keras_models, modules, sessions, tfjs), "graphs": (flow_graphs, op_graphs), "foreign": (foreign,)}
+SUITES = {
+    "models": (keras_models, modules, sessions, tfjs),
+    "graphs": (flow_graphs, op_graphs, optional_graphs, pictures),
+    "foreign": (foreign,),
+}
 SUITES["non-finite"] = (non_finite,)
 
 

@@ -86,6 +86,13 @@ class PartlyUnsupported(tf.Module):
         return {"y": tf.math.digamma(x) + tf.math.bessel_i0e(x)}
 
 
+class HalfSupported(tf.Module):
+    @tf.function(input_signature=[VECTOR])
+    def serving_default(self, x: tf.Tensor) -> Outputs:
+        before = tf.add(x, 1, name="before")
+        return {"plain": 2 * before, "special": tf.math.digamma(before, name="special") + x}
+
+
 def saved(name: str, module: tf.Module, calls: list[Any], more: tuple[str, ...] = (), **options: Any) -> Case:
     signatures = {key: getattr(module, key) for key in ("serving_default", *more)}
     return saved_model_case(
@@ -115,4 +122,5 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
     policy = tf.train.experimental.MaxShardSizePolicy(max_shard_size=8)
     yield saved("sharded", Sharded(rng), [x], experimental_sharding_callback=policy)
     yield saved("collatz", Collatz(), [{"n": np.int32(6)}, {"n": np.int32(27)}])
+    yield saved("half-supported", HalfSupported(), [])
     yield saved("partly-unsupported", PartlyUnsupported(), [x], ("special",))

@@ -4,28 +4,18 @@ NumPy arrays are fed. Python values, such as axes, are constants, but for the th
 A tuple is an input that takes a list.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from optional_rows import FAMILIES
 from record import Case, graph_case
+from rows import Floats, Row, each, i32, i64, u64, words
 from tensorflow.python.framework import op_def_library, op_def_registry
 
-Row = tuple[str, list[Any], dict[str, Any]]
-Floats = Callable[..., np.ndarray]
 # TensorFlow cannot build these when it knows nothing of their inputs.
-NEED_SETTINGS = ("SpaceToBatchND", "BatchToSpaceND")
-i32, i64, u64 = np.int32, np.int64, np.uint64
-
-
-def each(names: str, *inputs: Any, **attributes: Any) -> Iterator[Row]:
-    for name in names.split():
-        yield name, list(inputs), attributes
-
-
-def words(*strings: str) -> np.ndarray:
-    return np.array(strings, object)
+NEED_SETTINGS = ("SpaceToBatchND", "BatchToSpaceND", "RaggedGather")
 
 
 def creation(f: Floats) -> Iterator[Row]:
@@ -260,7 +250,7 @@ def op_case(name: str, inputs: list[Any], attributes: dict[str, Any], shapes: st
         defaults = {attr.name: None for attr in definition.attr if attr.HasField("default_value") and attr.name not in inferred}
         outputs = op_def_library.apply_op(name, **named, **defaults | attributes)
         # Batch norm's further outputs are scratch space for its gradient.
-        return outputs[0] if name.startswith("FusedBatchNorm") else outputs
+        return outputs[: 3 if "Grad" in name else 1] if name.startswith("FusedBatchNorm") else outputs
 
     feeds = [item for value in given for item in (value if isinstance(value, tuple) else [value]) if is_fed(item)]
     return graph_case(name, build, feeds, shapes)
@@ -270,7 +260,7 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
     def floats(*shape: int) -> np.ndarray:
         return np.asarray(rng.normal(size=shape), np.float32)
 
-    for family in (creation, elementwise, reductions, movement, indexing, layers, signals, random, text_and_sparse, windows):
+    for family in (creation, elementwise, reductions, movement, indexing, layers, signals, random, text_and_sparse, windows, *FAMILIES):
         for row in family(floats):
             for shapes in ("known", "rank") if row[0] in NEED_SETTINGS else ("known", "rank", "unknown"):
                 yield op_case(*row, shapes)

@@ -6,7 +6,7 @@ import { readInput } from '../../graph/dispatch/inputs.js';
 import { checkName } from '../../graph/names.js';
 import { GraphNode } from '../../graph/node.js';
 import * as ops from '../../lib/ops.js';
-import { rethrow, TensorcastError } from '../../runtime/errors.js';
+import { rethrow, TensorcastError, tagOf } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import { type Options, optionsIn, type Signature, signatureOf } from '../../runtime/signature.js';
 import { Tensor } from '../../runtime/tensor.js';
@@ -16,13 +16,12 @@ import { refuseWrapping } from './wrapping.js';
 /** Takes the required arguments, and then an object of the optional ones. */
 type Body = (...args: never[]) => unknown;
 
-/** A function's results are one value, an array of them, or an object of them. */
+/** A function's results are one value, or arrays and objects of them. */
 function mapResults(results: unknown, map: (value: Value) => Value): unknown {
   if (results instanceof Tensor || results instanceof GraphNode) return map(results);
-  if (Array.isArray(results)) return results.map(map);
-  const copy = { ...(results as Record<string, Value>) };
-  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = map(copy[key]);
-  return copy;
+  if (Array.isArray(results)) return results.map((result) => mapResults(result, map));
+  if (tagOf(results) !== 'Object') return results;
+  return Object.fromEntries(Object.entries(results as object).map(([key, result]) => [key, mapResults(result, map)]));
 }
 
 function named(name: string, given: readonly unknown[], body: Body): unknown {

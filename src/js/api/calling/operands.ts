@@ -13,6 +13,7 @@ import { type DType, optionalType, type TypeRecord, typeNamed } from '../../runt
 import { describe, formatShape, refuse } from '../../runtime/errors.js';
 import { publish } from '../../runtime/scope.js';
 import { inferType, Literal, Typed } from '../../runtime/values/literal.js';
+import type { SparseValue } from '../../runtime/values/sparse.js';
 
 export function reject(name: string, rule: string, value: unknown): never {
   return refuse('INVALID_ARGUMENT', '', `${name} must be ${rule}, not ${describe(value)}`);
@@ -63,6 +64,13 @@ export function indexOperand(value: unknown): Value {
   return operand(indicesInput('', value));
 }
 
+/** A dense tensor, or the parts of a sparse one. */
+export function denseOrSparse(value: unknown): Value | SparseValue<Value> {
+  if (!Object.hasOwn(value ?? {}, 'denseShape')) return operand(value);
+  const { indices, values, denseShape } = value as SparseValue;
+  return { indices: operand(indices, 'int64'), values: operand(values), denseShape: operand(denseShape, 'int64') };
+}
+
 export function listOf(name: string, values: unknown): readonly Arg[] {
   if (!Array.isArray(values) || values.length === 0) reject(name, 'an array of one or more tensors', values);
   if (!values.includes(undefined)) return values;
@@ -107,6 +115,10 @@ export function integers(name: string, value: unknown, least?: number): number[]
 export function quantity(name: string, value: unknown): number {
   const number = plain(name, value);
   return typeof number === 'number' ? number : reject(name, 'a number', value);
+}
+
+export function text(name: string, value: unknown): string {
+  return typeof value === 'string' ? value : reject(name, 'a string', value);
 }
 
 export function flag(name: string, value: unknown): boolean {

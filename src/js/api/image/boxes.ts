@@ -2,8 +2,10 @@ import type { Arg } from '../../graph/dispatch/bind.js';
 import { bind, bindAll, type Value } from '../../graph/dispatch/bind.js';
 import { settingInput } from '../../graph/dispatch/integers.js';
 import type { Alike, Integer, Integers, NameOption, Operand, Result } from '../../graph/operand-types.js';
+import * as ops from '../../lib/ops.js';
+import { suppressByOverlaps } from '../../lib/overlaps.js';
 import { compose } from '../calling/invoke.js';
-import { operand, operandsAlike } from '../calling/operands.js';
+import { indexOperand, operand, operandsAlike } from '../calling/operands.js';
 
 /** Options of `image.cropAndResize`. */
 export interface CropOptions extends NameOption {
@@ -80,4 +82,63 @@ export const nonMaxSuppressionWithScores: <B extends Operand, S extends Operand>
     'boxes scores maxOutputSize; iouThreshold scoreThreshold softNmsSigma',
     args,
     suppress,
+  );
+
+/** Options of `image.combinedNonMaxSuppression`. */
+export interface CombinedSuppressionOptions extends SuppressionOptions {
+  /** Gives no more places than `maxOutputSizePerClass` times the classes. */
+  padPerClass?: boolean;
+  /** Clips the corners to [0, 1], which is the default. */
+  clipBoxes?: boolean;
+}
+
+/**
+ * Suppresses boxes class by class, and keeps the best `maxTotalSize` of each image, padded with zeros. `boxes` is
+ * `[batch, n, 1 or classes, 4]` and `scores` is `[batch, n, classes]`.
+ */
+export const combinedNonMaxSuppression: <B extends Operand, S extends Operand>(
+  boxes: B,
+  scores: S,
+  maxOutputSizePerClass: Integer,
+  maxTotalSize: Integer,
+  options?: CombinedSuppressionOptions,
+) => Record<'nmsedBoxes' | 'nmsedScores' | 'nmsedClasses', Result<B | S, 'float32'>> & {
+  validDetections: Result<B | S, 'int32'>;
+} = (...args) =>
+  compose(
+    'image.combinedNonMaxSuppression',
+    'boxes scores maxOutputSizePerClass maxTotalSize; iouThreshold scoreThreshold padPerClass clipBoxes',
+    args,
+    (boxes: unknown, scores: unknown, perClass: unknown, total: unknown, options: CombinedSuppressionOptions) => {
+      const { iouThreshold = 0.5, scoreThreshold = -Infinity, padPerClass, clipBoxes } = options;
+      const [nmsedBoxes, nmsedScores, nmsedClasses, validDetections] = ops.combinedNonMaxSuppression(
+        operand(boxes, 'float32'),
+        operand(scores, 'float32'),
+        settingInput('', 'maxOutputSizePerClass', perClass),
+        settingInput('', 'maxTotalSize', total),
+        iouThreshold,
+        scoreThreshold,
+        { padPerClass, clipBoxes },
+      );
+      return { nmsedBoxes, nmsedScores, nmsedClasses, validDetections };
+    },
+  );
+
+/** As `nonMaxSuppression`, given a matrix of how much each box overlaps each other one. */
+export const nonMaxSuppressionOverlaps: <B extends Operand, S extends Operand>(
+  overlaps: B,
+  scores: S,
+  maxOutputSize: Integer,
+  options?: NameOption & { overlapThreshold?: Operand; scoreThreshold?: Operand },
+) => Result<B | S, 'int32'> = (...args) =>
+  compose(
+    'image.nonMaxSuppressionOverlaps',
+    'overlaps scores maxOutputSize; overlapThreshold scoreThreshold',
+    args,
+    (overlaps: unknown, scores: unknown, most: unknown, { overlapThreshold = 0.5, scoreThreshold = -Infinity }) => {
+      const [matrix, given, ...thresholds] = [overlaps, scores, overlapThreshold, scoreThreshold].map((x) =>
+        operand(x, 'float32'),
+      );
+      return suppressByOverlaps(matrix, given, indexOperand(most), ...thresholds);
+    },
   );

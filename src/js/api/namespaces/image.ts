@@ -1,4 +1,18 @@
-export { cropAndResize, nonMaxSuppression, nonMaxSuppressionWithScores } from '../image/boxes.js';
+export {
+  adjustBrightness,
+  adjustContrast,
+  adjustHue,
+  adjustSaturation,
+  hsvToRgb,
+  rgbToHsv,
+} from '../image/adjustments.js';
+export {
+  combinedNonMaxSuppression,
+  cropAndResize,
+  nonMaxSuppression,
+  nonMaxSuppressionOverlaps,
+  nonMaxSuppressionWithScores,
+} from '../image/boxes.js';
 export { convertImageDtype, perImageStandardization, rgbToGrayscale } from '../image/color.js';
 export {
   centralCrop,
@@ -11,3 +25,4 @@ export {
   resizeWithPad,
 } from '../image/geometry.js';
 export { fromPixels, toPixels } from '../image/pixels.js';
+export { extractPatches } from '../nn/morphology.js';

@@ -1,1 +1,2 @@
 export { sparseToDense as toDense } from '../sparse.js';
+export { cross, crossHashed } from '../text/crosses.js';

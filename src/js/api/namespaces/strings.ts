@@ -59,3 +59,24 @@ export const toHashBucketFast: <X extends Operand>(
   compose('strings.toHashBucketFast', 'input numBuckets', args, (input: unknown, buckets: unknown) =>
     ops.stringsToHashBucketFast(operand(input, 'string'), { buckets: integer('numBuckets', buckets, 1) }),
   );
+
+/** Whether each whole string matches a pattern in RE2's syntax. */
+export const regexFullMatch: <X extends Operand>(input: X, pattern: string, options?: Naming) => Result<X, 'bool'> = (
+  ...args
+) =>
+  compose('strings.regexFullMatch', 'input pattern', args, (input: unknown, pattern: unknown) =>
+    regex.regexFullMatch(operand(input, 'string'), patternOf(pattern)),
+  );
+
+export {
+  asString,
+  length,
+  reduceJoin,
+  strip,
+  substr,
+  toHashBucketStrong,
+  toNumber,
+  unsortedSegmentJoin,
+  upper,
+} from '../text/parts.js';
+export { unicodeDecode, unicodeEncode, unicodeScript, unicodeTranscode } from '../text/unicode.js';

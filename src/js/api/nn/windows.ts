@@ -39,12 +39,12 @@ export function twoSizes(name: string, value: unknown, layout: LayoutOptions): n
   return batch === 1 && channels === 1 ? [height, width] : reject(name, '1 along the batch and the channels', value);
 }
 
+export function namedPadding(padding: unknown): 'SAME' | 'VALID' {
+  return choice('padding', typeof padding === 'string' ? padding.toUpperCase() : padding, ['SAME', 'VALID']);
+}
+
 export function readPadding(padding: unknown, layout: LayoutOptions): ReturnType<typeof paddingAttributes> {
-  if (!Array.isArray(padding)) {
-    return paddingAttributes(
-      choice('padding', typeof padding === 'string' ? padding.toUpperCase() : padding, ['SAME', 'VALID']),
-    );
-  }
+  if (!Array.isArray(padding)) return paddingAttributes(namedPadding(padding));
   const pairs = padding.map((pair) => integers('padding', pair, 0));
   const [batch, rows, columns, channels] = inKernelOrder(pairs, layout);
   if (pairs.length !== 4 || pairs.some(({ length }) => length !== 2) || [...batch, ...channels].some(Boolean)) {

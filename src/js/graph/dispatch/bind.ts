@@ -26,14 +26,22 @@ export type Value = Tensor | GraphNode;
 /** An input of an op: a tensor, a node, a variable, a plain value, or an array that mixes them. */
 export type Arg = Operand | Typed | Literal | Stack | readonly Arg[];
 
+/** The nodes that a run's inputs were fed to, and that its outputs came from. */
+export interface GraphRun {
+  readonly fed: readonly GraphNode[];
+  readonly fetched: readonly GraphNode[];
+  /** Runs the same session for another node. */
+  evaluate(node: GraphNode, feeds: readonly (readonly [GraphNode, Tensor])[]): Tensor;
+}
+
 /** One use of an op. */
 export interface Application {
   readonly op: Op;
   readonly inputs: readonly Value[];
   readonly attributes: Attributes;
   readonly outputs: readonly Value[];
-  /** Whether it stands for more than its op, which then lends it only a name, and has no gradient. */
-  readonly isOpaque?: boolean;
+  /** Set if it stands for a whole run of a graph, to which its op only lends a name. */
+  readonly run?: GraphRun;
 }
 
 /** Calls `use` with arguments that are each a tensor, a node or a literal. */

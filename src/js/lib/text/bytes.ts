@@ -1,5 +1,5 @@
 // The bytes of one string, for the kernels of host ops.
-import { refuse } from '../../runtime/errors.js';
+import { describe, refuse } from '../../runtime/errors.js';
 
 /** The same as the core's, for all the strings that one op makes. */
 const MOST_BYTES = 2 ** 30;
@@ -28,3 +28,10 @@ export function characterWidth(text: Uint8Array, at: number): number {
   while (isContinuation(text[at + width])) width++;
   return width;
 }
+
+/** One character for each byte, so that strings compare as their bytes do. */
+export const asLatin1 = (bytes: Uint8Array): string =>
+  bytes.reduce((text, byte) => text + String.fromCharCode(byte), '');
+
+/** For a message. */
+export const quoteBytes = (bytes: Uint8Array): string => describe(decodeText(bytes.subarray(0, 256)));

@@ -31,12 +31,7 @@ type Port = readonly [name: string, endpoint: Endpoint, declared?: PortDef];
 
 const hasValue = ([, { node, edge }]: Port): boolean => node.dtype !== null && node.dtype !== 'variant' && !edge.isDead;
 
-function bindPorts(
-  importer: ModelImporter,
-  inputs: readonly Port[],
-  outputs: readonly Port[],
-  runsInParts: boolean,
-): ImportedSignature {
+function bindPorts(importer: ModelImporter, inputs: readonly Port[], outputs: readonly Port[]): ImportedSignature {
   const fed = new Set(inputs.map(([, { node }]) => node));
   const lacking = (ports: readonly Port[]): string[] =>
     importer.standIns.length > 0
@@ -58,9 +53,7 @@ function bindPorts(
     inputs: nodes(inputs),
     outputs: nodes(outputs),
     endpoints: outputs.map(([, endpoint]) => endpoint),
-    isUsable:
-      unsupportedOps.length === 0 ||
-      (runsInParts && outputs.slice(0, 100).some((port) => lacking([port]).length === 0)),
+    isUsable: unsupportedOps.length === 0 || outputs.slice(0, 100).some((port) => lacking([port]).length === 0),
   };
 }
 
@@ -87,7 +80,6 @@ function bindWholeGraph(importer: ModelImporter, model: ModelDef): ImportedSigna
     importer,
     inputs.filter(hasValue),
     computed.length > 0 ? computed : ends.flatMap(portsOf).filter(hasValue),
-    true,
   );
 }
 
@@ -114,7 +106,7 @@ function bindAll(importer: ModelImporter, model: ModelDef): ImportedModel {
     const given = portsOf([...inputs].filter(([, { tensor }]) => isSaved || importer.has(tensor)));
     const results = portsOf(outputs);
     if (!isSaved) given.push(...unlistedInputs(importer, model));
-    signatures.set(name, bindPorts(importer, given, results, false));
+    signatures.set(name, bindPorts(importer, given, results));
   }
   const [first] = signatures.values();
   return {

@@ -72,6 +72,13 @@ export class Attrs {
     return this.text(name) as Choice;
   }
 
+  oneOf<const Choice extends string>(name: string, choices: readonly Choice[]): Choice {
+    const text = this.choice<Choice>(name);
+    return choices.includes(text)
+      ? text
+      : this.fail(`${name} must be one of ${choices.join(', ')}, not ${quote(text)}`);
+  }
+
   dtype(name: string): DType {
     return this.#dtypeOf(this.#one(name, 'type'));
   }
@@ -91,6 +98,10 @@ export class Attrs {
 
   ints(name: string): number[] {
     return this.#many(name, 'i').map(Number);
+  }
+
+  bigints(name: string): bigint[] {
+    return this.#many(name, 'i').map(BigInt);
   }
 
   floats(name: string): number[] {

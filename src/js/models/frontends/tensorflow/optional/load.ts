@@ -8,13 +8,23 @@ import { addConverters } from '../rules/index.js';
 export type Family = keyof typeof OPTIONAL_OPS;
 
 const IMPORTS: Record<Family, () => Promise<{ converters(): Converters }>> = {
+  examples: () => import('./examples.js'),
+  gradients: () => import('./gradients.js'),
+  numbers: () => import('./numbers.js'),
+  pictures: () => import('./pictures.js'),
+  recurrent: () => import('./recurrent.js'),
   regex: () => import('./regex.js'),
+  sparse: () => import('./sparse.js'),
+  text: () => import('./text.js'),
   windows: () => import('./windows.js'),
 };
 
+/** The saver is never run, and matches its path against a regular expression. */
+const isSaver = ({ name, inputs }: NodeDef): boolean => /^save(_\d+)?\//.test(name) || inputs.includes('saver_filename');
+
 /** The ops of a graph, and of the functions that it can call. */
 function opsIn({ nodes, functions }: GraphDef): string[] {
-  const bodies = new Set([nodes]);
+  const bodies = new Set<readonly NodeDef[]>([nodes.filter((node) => !isSaver(node))]);
   const called = new Set<string>();
   for (const body of bodies) {
     for (const name of body.flatMap((node) => calleesOf(node, functions))) {

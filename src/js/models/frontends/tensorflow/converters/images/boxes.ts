@@ -13,6 +13,13 @@ export const boxesConverters = (): Converters => ({
       method: attrs.choice('method'),
       extrapolationValue: attrs.float('extrapolation_value'),
     }),
+  CombinedNonMaxSuppression: ([boxes, scores, perClass, total, overlap, score], attrs) =>
+    ops.combinedNonMaxSuppression(boxes, scores, perClass, total, overlap, score, {
+      padPerClass: attrs.bool('pad_per_class'),
+      clipBoxes: attrs.bool('clip_boxes'),
+    }),
+  NonMaxSuppression: (inputs, attrs) =>
+    suppress([...inputs, ops.cast(attrs.float('iou_threshold'), { dtype: 'float32' })])[0],
   NonMaxSuppressionV2: (inputs) => suppress(inputs)[0],
   NonMaxSuppressionV3: (inputs) => suppress(inputs)[0],
   NonMaxSuppressionV4: (inputs, attrs) => {

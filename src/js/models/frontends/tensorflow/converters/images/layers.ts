@@ -84,6 +84,22 @@ const convolution =
     return layout.leave(layout.convolve('conv2d', [layout.enter(x), filter], depthwise));
   };
 
+const inputGradient =
+  (depthwise: boolean): Converter =>
+  ([sizes, filter, gradient], attrs) => {
+    const layout = new Layout(attrs);
+    return layout.leave(
+      layout.convolve('conv2d.inputGradient', [layout.enter(gradient), filter, layout.vector(sizes)], depthwise),
+    );
+  };
+
+const filterGradient =
+  (depthwise: boolean): Converter =>
+  ([x, sizes, gradient], attrs) => {
+    const layout = new Layout(attrs);
+    return layout.convolve('conv2d.filterGradient', [layout.enter(x), layout.enter(gradient), sizes], depthwise);
+  };
+
 const pooling =
   (op: OpName): Converter =>
   ([x, window, strides], attrs) => {
@@ -143,16 +159,10 @@ const fused =
 export const layersConverters = (): Converters => ({
   Conv2D: convolution(false),
   DepthwiseConv2dNative: convolution(true),
-  Conv2DBackpropInput: ([sizes, filter, gradient], attrs) => {
-    const layout = new Layout(attrs);
-    return layout.leave(
-      layout.convolve('conv2d.inputGradient', [layout.enter(gradient), filter, layout.vector(sizes)]),
-    );
-  },
-  Conv2DBackpropFilter: ([x, sizes, gradient], attrs) => {
-    const layout = new Layout(attrs);
-    return layout.convolve('conv2d.filterGradient', [layout.enter(x), layout.enter(gradient), sizes]);
-  },
+  Conv2DBackpropInput: inputGradient(false),
+  DepthwiseConv2dNativeBackpropInput: inputGradient(true),
+  Conv2DBackpropFilter: filterGradient(false),
+  DepthwiseConv2dNativeBackpropFilter: filterGradient(true),
   MaxPool: pooling('maxPool'),
   MaxPoolV2: pooling('maxPool'),
   AvgPool: pooling('avgPool'),

@@ -49,7 +49,7 @@ function stochasticCast([x, key, counter, alg]: Value[], attrs: Attrs): Value {
 }
 
 function fakeQuant([x, min, max]: Value[], attrs: Attrs): Value {
-  const wanted = attrs.op.endsWith('PerChannel') ? (x.shape?.slice(-1) ?? [null]) : [];
+  const wanted = attrs.op.includes('PerChannel') ? (x.shape?.slice(-1) ?? [null]) : [];
   if (![min, max].every((bound) => couldMatch(bound.shape, wanted))) {
     attrs.fail(`min and max must have shape ${formatShape(wanted)}`, 'INVALID_SHAPE');
   }

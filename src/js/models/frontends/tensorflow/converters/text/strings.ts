@@ -1,17 +1,10 @@
 import * as ops from '../../../../../lib/ops.js';
-import { changeCase } from '../../../../../lib/text/case.js';
-import { asString } from '../../../../../lib/text/digits.js';
 import type { Converters } from '../converter.js';
 
 export const stringsConverters = (): Converters => ({
-  AsString: ([x], attrs) =>
-    /int|bool|string/.test(x.dtype) && attrs.int('width') < 0
-      ? asString(x)
-      : attrs.fail('of floats, or with a width', 'UNSUPPORTED_OP'),
   StringSplit: ([x, separator], attrs) =>
     ops.stringsSplit(x, separator, { byBytes: true, skipEmpty: attrs.bool('skip_empty') }),
   StringSplitV2: ([x, separator], attrs) => ops.stringsSplit(x, separator, { maxSplit: attrs.int('maxsplit') }),
-  StringLower: ([x], attrs) => changeCase(x, 'lower', attrs.text('encoding')),
   StringJoin: (inputs, attrs) => ops.stringsJoin(inputs, { separator: attrs.bytes('separator') }),
   StringNGrams: ([x, splits], attrs) =>
     ops.stringsNGrams(x, splits, {

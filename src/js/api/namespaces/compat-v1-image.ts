@@ -1,0 +1,1 @@
+export { resizeBicubic, resizeBilinear, resizeNearestNeighbor } from '../image/v1-resize.js';

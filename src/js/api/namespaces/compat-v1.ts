@@ -1,0 +1,1 @@
+export * as image from './compat-v1-image.js';
