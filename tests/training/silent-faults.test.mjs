@@ -36,7 +36,7 @@ describe('the draws of a traced function', () => {
 
 test('a loaded model never lets a gradient pass by it unnoticed', async () => {
   const model = await tf.loadModel(`${root}samples/digits-cnn`);
-  const x = variable(tf.ones([1, 8, 8, 1]));
+  const x = variable(tf.random.statelessUniform([1, 8, 8, 1], [3, 4], 0, 16));
   const gradientOf = (loss) => {
     const tape = new tf.GradientTape();
     return tape.gradient(tape.record(loss), x).data();
@@ -46,7 +46,13 @@ test('a loaded model never lets a gradient pass by it unnoticed', async () => {
   const score = (image) => model.run(image).scores.index(0, 3).log();
   const direction = tf.random.statelessNormal([1, 8, 8, 1], [1, 2]);
   const along = (distance) => score(x.add(direction.multiply(distance))).item();
-  const slope = tf.multiply(gradientOf(() => score(x)), direction.reshape([-1])).reduceSum().item();
+  const slope = tf
+    .multiply(
+      gradientOf(() => score(x)),
+      direction.reshape([-1]),
+    )
+    .reduceSum()
+    .item();
   expect(slope / ((along(1e-2) - along(-1e-2)) / 2e-2)).toBeCloseTo(1, 1);
   expect(whole()).not.toEqual(gradientOf(penalty));
 });

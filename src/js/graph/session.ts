@@ -8,13 +8,14 @@ import { describe, refuse } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
 import { publish, tidy } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
+import type { GraphRun } from './dispatch/bind.js';
 import { currentObserver, defaultGraph } from './dispatch/context.js';
 import { type Feed, type Feeds, readFeeds } from './feeds.js';
 import { type Fetched, type Fetches, readFetches } from './fetches.js';
 import { Graph } from './graph.js';
 import { Handle } from './handle.js';
 import { RUN } from './lookup.js';
-import type { AnyNode } from './node.js';
+import type { AnyNode, GraphNode } from './node.js';
 import { type ProfileEntry, takeProfile } from './profile.js';
 
 /** Options of {@link Session.run}. */
@@ -59,7 +60,12 @@ function runInCore(
 }
 
 /** A tape must know that the results came from the feeds, or it would leave that path out without a word. */
-function showToTapes(feeds: Feed[], fetches: AnyNode[], results: (Tensor | undefined)[], evaluate: GraphRun['evaluate']): void {
+function showToTapes(
+  feeds: Feed[],
+  fetches: AnyNode[],
+  results: (Tensor | undefined)[],
+  evaluate: GraphRun['evaluate'],
+): void {
   const observer = currentObserver();
   if (!observer) return;
   const [inputs, outputs] = [feeds.map(({ tensor }) => tensor), results.filter((result) => result !== undefined)];

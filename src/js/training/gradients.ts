@@ -6,7 +6,7 @@ import type { Tensor } from '../runtime/tensor.js';
 import { isComplex, Typed } from '../runtime/values/literal.js';
 import { asksForZeros, backpropagate, checkEndpoint } from './backpropagate.js';
 import { keyOf } from './keys.js';
-import { stepOfNode } from './steps.js';
+import { stepsOfGraph } from './steps.js';
 
 /** One node or several. Inside `asDefault`, what is typed as a tensor is a node. */
 export type Nodes = GraphNode | Tensor | readonly (GraphNode | Tensor)[];

@@ -4,6 +4,7 @@ import { switchOn } from '../graph/control.js';
 import type { Application, Value } from '../graph/dispatch/bind.js';
 import { GraphNode } from '../graph/node.js';
 import type { Scoped } from '../runtime/scope.js';
+import type { Key } from './keys.js';
 import type { Backward } from './loops/gradients.js';
 import { loopGradients } from './loops/gradients.js';
 import { capturedBy } from './loops/replay.js';

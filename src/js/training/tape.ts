@@ -13,6 +13,7 @@ import { carriesGradient, isInexact } from './gradient-types.js';
 import { type Key, keyOf } from './keys.js';
 import { itemsAt, leavesOf, type Nested, withLeaves } from './nesting.js';
 import { isConstantOp } from './rules/index.js';
+import { ruleOfRun } from './run-gradient.js';
 import { type Recorded, type Step, stepOfNode, stepOfOp } from './steps.js';
 
 /** Options of a {@link GradientTape}. */

@@ -7,13 +7,13 @@ import { type Input, plainAs, readInput, withStored } from '../../graph/dispatch
 import { indicesInput, itemsOf } from '../../graph/dispatch/integers.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import { GraphNode } from '../../graph/node.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { checkFlag, checkInteger } from '../../runtime/arguments.js';
 import { type Stored, viewOf } from '../../runtime/core/stored.js';
 import { type DType, optionalType, type TypeRecord, typeNamed } from '../../runtime/dtypes.js';
 import { describe, formatShape, refuse } from '../../runtime/errors.js';
 import { publish } from '../../runtime/scope.js';
 import { inferType, Literal, Typed } from '../../runtime/values/literal.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 
 export function reject(name: string, rule: string, value: unknown): never {
   return refuse('INVALID_ARGUMENT', '', `${name} must be ${rule}, not ${describe(value)}`);

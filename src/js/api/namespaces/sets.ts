@@ -1,7 +1,7 @@
 // Sets lie along the last axis of a dense or a sparse tensor, of integers or strings.
 import type { NameOption, Operand, Result } from '../../graph/operand-types.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { combineSets, type SET_OPERATIONS, setSizes } from '../../lib/sparse/sets.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 import { compose } from '../calling/invoke.js';
 import { denseOrSparse, flag } from '../calling/operands.js';
 

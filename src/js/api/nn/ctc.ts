@@ -1,7 +1,7 @@
 // The decoders take logits of shape [time, batch, classes], and the length of each sequence.
 import type { Alike, NameOption, Operand, Result } from '../../graph/operand-types.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { decodeByBeamSearch, decodeGreedily } from '../../lib/sparse/ctc.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 import { compose } from '../calling/invoke.js';
 import { flag, floatOperand, indexOperand, integer } from '../calling/operands.js';
 

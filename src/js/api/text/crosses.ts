@@ -1,8 +1,8 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { NameOption, Operand, Result } from '../../graph/operand-types.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { inDType } from '../../lib/scalars.js';
 import * as crosses from '../../lib/sparse/cross.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 import { compose } from '../calling/invoke.js';
 import { denseOrSparse, integer, listOf, requireKind, text } from '../calling/operands.js';
 

@@ -15,7 +15,7 @@ import { sparseLayout, sparseTypes, splitsOf } from '../../lib/sparse/rows.js';
 import { sizeOf } from '../../runtime/core/stored.js';
 import type { DType } from '../../runtime/dtypes.js';
 import { quote, refuse } from '../../runtime/errors.js';
-import { decodeText } from '../bytes.js';
+import { decodeText } from '../../runtime/text.js';
 import type { Fail } from '../failure.js';
 import { Message } from '../protobuf/message.js';
 

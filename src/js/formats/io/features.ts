@@ -2,8 +2,8 @@ import { compose } from '../../api/calling/invoke.js';
 import { dtypeOr, integers, operand, rankOf, reject } from '../../api/calling/operands.js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Naming, Operand, Result } from '../../graph/operand-types.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import type { DTypeLike } from '../../runtime/data-type.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 import { stringOperand } from './decoding.js';
 import { type FeatureSpec, parseExamples } from './examples.js';
 

@@ -1,6 +1,6 @@
 // Feature crosses: in each row of a batch, every way to take one feature from each column.
 import type { Value } from '../../graph/dispatch/bind.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { expectDType, type HostArray, hostOp, type Integers, int64s, numbersIn, rejectShape } from '../host-op.js';
 import * as ops from '../ops.js';
 import { inDType, numbersAs, sizeAlong } from '../scalars.js';

@@ -1,8 +1,8 @@
 // The decoders of connectionist temporal classification (Graves and others, 2006), on logits [time, batch, classes].
 
 import type { Value } from '../../graph/dispatch/bind.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { formatShape } from '../../runtime/errors.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 import type { HostOp } from '../host-op.js';
 import {
   expectDType,

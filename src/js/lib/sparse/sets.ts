@@ -1,9 +1,9 @@
 // Sets along the last axis of dense or sparse tensors.
 
 import type { Value } from '../../graph/dispatch/bind.js';
+import type { SparseValue } from '../../graph/sparse-value.js';
 import { sizeOf } from '../../runtime/core/stored.js';
 import { formatShape } from '../../runtime/errors.js';
-import type { SparseValue } from '../../runtime/values/sparse.js';
 import {
   checkEntryCount,
   expectDType,

@@ -1,7 +1,9 @@
 // Strings that carry bytes: in base64, or as raw numbers.
+
 import type { Value } from '../../graph/dispatch/bind.js';
 import { type DType, typeNamed } from '../../runtime/dtypes.js';
 import { refuse } from '../../runtime/errors.js';
+import { decodeText, encodeText } from '../../runtime/text.js';
 import { expectDType, type HostArray, hostOp, type Integers, rejectValue, type Strings } from '../host-op.js';
 import { asLatin1, checkByteCount, quoteBytes } from './bytes.js';
 

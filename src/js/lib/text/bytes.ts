@@ -1,5 +1,7 @@
 // The bytes of one string, for the kernels of host ops.
+
 import { describe, refuse } from '../../runtime/errors.js';
+import { decodeText } from '../../runtime/text.js';
 
 /** The same as the core's, for all the strings that one op makes. */
 const MOST_BYTES = 2 ** 30;

@@ -1,7 +1,9 @@
 // Numbers as text, in the forms of C's printf, and text as numbers.
+
 import type { Value } from '../../graph/dispatch/bind.js';
 import { type DType, dtypeInfo } from '../../runtime/dtypes.js';
 import { refuse } from '../../runtime/errors.js';
+import { encodeText } from '../../runtime/text.js';
 import type { TypedArray } from '../../runtime/values/arrays.js';
 import { expectDType, type HostArray, hostOp, rejectValue, type Strings } from '../host-op.js';
 import * as ops from '../ops.js';

@@ -1,6 +1,8 @@
 // Reading and writing one character in each of Unicode's encodings. The platform's decoders do not say where each
 // character starts, nor tell a malformed sequence from a real U+FFFD.
+
 import { describe, refuse } from '../../runtime/errors.js';
+import { encodeText } from '../../runtime/text.js';
 
 export const MALFORMED = -1;
 

@@ -6,6 +6,8 @@ import { conjugate, minus, negative, plus, square, times, where } from '../../..
 import { alongSecondAxis } from '../../../../lib/layers.js';
 import * as ops from '../../../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../../../lib/scalars.js';
+import { backpropagate } from '../../../../training/backpropagate.js';
+import { stepsOfGraph } from '../../../../training/steps.js';
 import type { Attrs, Converter, Converters } from '../converters/converter.js';
 import { converterOf } from '../rules/index.js';
 import { dilationOf, pooling3d } from './windows.js';
@@ -17,7 +19,14 @@ function pullBack(forward: Forward, inputs: Value[], gradient: Value): Value[] {
   const copies = inputs.map((input) => ops.identity(input) as GraphNode);
   const [result] = [forward(copies)].flat();
   const seeds = [inDType(gradient, result.dtype)];
-  return backpropagate({ caller: '', targets: [result], seeds, sources: copies, fillsZeros: true, stepOf: stepsOfGraph() }) as Value[];
+  return backpropagate({
+    caller: '',
+    targets: [result],
+    seeds,
+    sources: copies,
+    fillsZeros: true,
+    stepOf: stepsOfGraph(),
+  }) as Value[];
 }
 
 /** The gradient of the first input of the op `name`, which reads the backward op's attributes. */

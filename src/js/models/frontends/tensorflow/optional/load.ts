@@ -1,7 +1,8 @@
 // The families of converters that few models need. Each is imported when a model holds one of its ops.
+
 import type { Converters } from '../converters/converter.js';
 import { OPTIONAL_OPS } from '../converters/registry.js';
-import type { GraphDef, ModelDef } from '../definition.js';
+import type { GraphDef, ModelDef, NodeDef } from '../definition.js';
 import { calleesOf } from '../import/library.js';
 import { addConverters } from '../rules/index.js';
 
@@ -20,7 +21,8 @@ const IMPORTS: Record<Family, () => Promise<{ converters(): Converters }>> = {
 };
 
 /** The saver is never run, and matches its path against a regular expression. */
-const isSaver = ({ name, inputs }: NodeDef): boolean => /^save(_\d+)?\//.test(name) || inputs.includes('saver_filename');
+const isSaver = ({ name, inputs }: NodeDef): boolean =>
+  /^save(_\d+)?\//.test(name) || inputs.includes('saver_filename');
 
 /** The ops of a graph, and of the functions that it can call. */
 function opsIn({ nodes, functions }: GraphDef): string[] {

@@ -1,6 +1,7 @@
 // The ops whose results are sparse or ragged: sets, crosses, CTC's decoders and the moves of ragged tensors.
 
 import type { Value } from '../../../../graph/dispatch/bind.js';
+import { SPARSE_PARTS, type SparseValue } from '../../../../graph/sparse-value.js';
 import { conjugate } from '../../../../lib/algebra.js';
 import { adjoint } from '../../../../lib/matrices.js';
 import * as ops from '../../../../lib/ops.js';
@@ -19,7 +20,6 @@ import {
 import { type Decoded, decodeByBeamSearch, decodeGreedily } from '../../../../lib/sparse/ctc.js';
 import { raggedGather, raggedRange, raggedToSparse } from '../../../../lib/sparse/ragged.js';
 import { combineSets, SET_OPERATIONS, type Sets, setSizes } from '../../../../lib/sparse/sets.js';
-import { SPARSE_PARTS, type SparseValue } from '../../../../runtime/values/sparse.js';
 import type { Attrs, Converter, Converters } from '../converters/converter.js';
 
 const sparseOf = ([indices, values, denseShape]: Value[]): SparseValue<Value> => ({ indices, values, denseShape });
