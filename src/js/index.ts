@@ -22,6 +22,7 @@ export type { ProfileEntry } from './graph/profile.js';
 export { type RunOptions, Session } from './graph/session.js';
 export type { SparseValue } from './graph/sparse-value.js';
 export * from './graph/variable.js';
+export * as keras from './keras/index.js';
 export * from './models/index.js';
 export * from './runtime/data-type.js';
 export { asDType, type DTypeInfo, dtypeInfo, numericDTypes } from './runtime/dtypes.js';

@@ -2,6 +2,7 @@
 
 import * as nn from '../api/nn/activations.js';
 import type { Value } from '../graph/dispatch/bind.js';
+import { hardSwish } from '../lib/activations.js';
 import * as ops from '../lib/ops.js';
 import { withLogits } from './base/annotations.js';
 
@@ -33,7 +34,7 @@ export const logSigmoid = typed((x) => ops.negative(ops.softplus(ops.negative(x)
 /** `x * sigmoid(x)`. */
 export const silu = typed((x) => nn.silu(x));
 /** `x * hardSigmoid(x)`. */
-export const hardSilu = typed((x) => ops.divide(ops.multiply(x, ops.relu6(ops.add(x, 3))), 6));
+export const hardSilu = typed(hardSwish);
 /** `x * tanh(softplus(x))`. */
 export const mish = typed((x) => ops.multiply(x, ops.tanh(ops.softplus(x))));
 /** The hyperbolic tangent. */

@@ -2,11 +2,10 @@
 
 import type { Arg, Value } from '../graph/dispatch/bind.js';
 import * as ops from '../lib/ops.js';
-import { type Classes, Configured, instanceField } from './base/config.js';
-import type { Field, Fields, OptionsOf } from './base/fields.js';
+import { Configured } from './base/config.js';
+import type { Fields, OptionsOf } from './base/fields.js';
 import * as field from './base/fields.js';
 import { EPSILON } from './base/math.js';
-import type { TensorFunction } from './regularizers.js';
 
 /** Keeps a weight within bounds. */
 export abstract class Constraint<F extends Fields = Fields> extends Configured<F> {
@@ -70,23 +69,3 @@ export class NonNeg extends Constraint {
     return ops.relu(weights);
   }
 }
-
-class FromFunction extends Constraint {
-  constructor(readonly apply: (weights: Value) => Value) {
-    super('function', {});
-  }
-}
-
-/** @internal */
-export const constraintClasses = (): Classes<Constraint> => ({ MaxNorm, MinMaxNorm, UnitNorm, NonNeg });
-
-/** The field of a constraint. @internal */
-export const constraint = (): Field<Constraint | TensorFunction | string | null, Constraint | null> =>
-  field.optional(
-    instanceField(
-      'a constraint',
-      Constraint<Fields>,
-      constraintClasses,
-      (fn: TensorFunction) => new FromFunction(fn as never),
-    ),
-  );

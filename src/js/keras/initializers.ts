@@ -8,8 +8,8 @@ import type { DType } from '../runtime/data-type.js';
 import { formatShape, refuse } from '../runtime/errors.js';
 import { tidy } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
-import { type Classes, Configured, instanceField } from './base/config.js';
-import type { Field, Fields, OptionsOf } from './base/fields.js';
+import { Configured } from './base/config.js';
+import type { Fields, OptionsOf } from './base/fields.js';
 import * as field from './base/fields.js';
 import { drawSeed } from './base/seeds.js';
 import { asInput } from './base/shapes.js';
@@ -216,42 +216,3 @@ export class Identity extends Initializer<typeof GAIN> {
     return tidy(() => ops.bandPart(filled(this.config.gain, shape, dtype), 0, 0)) as Tensor;
   }
 }
-
-class FromFunction extends Initializer {
-  constructor(readonly apply: InitializerFunction) {
-    super('function', {});
-  }
-}
-
-/** @internal */
-export const initializerClasses = (): Classes<Initializer> => ({
-  Zeros,
-  Ones,
-  Constant,
-  RandomUniform,
-  RandomNormal,
-  TruncatedNormal,
-  VarianceScaling,
-  GlorotUniform,
-  GlorotNormal,
-  HeUniform,
-  HeNormal,
-  LecunUniform,
-  LecunNormal,
-  Orthogonal,
-  Identity,
-  Uniform: RandomUniform,
-  Normal: RandomNormal,
-  OrthogonalInitializer: Orthogonal,
-  IdentityInitializer: Identity,
-});
-
-/** The field of an initializer. @internal */
-export const initializer = (fallback: string): Field<Initializer | InitializerFunction | string, Initializer> =>
-  instanceField(
-    'an initializer',
-    Initializer<Fields>,
-    initializerClasses,
-    (fn: InitializerFunction) => new FromFunction(fn),
-    fallback,
-  );

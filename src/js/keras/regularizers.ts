@@ -4,8 +4,8 @@ import { isRecord } from '../formats/tensors.js';
 import type { Value } from '../graph/dispatch/bind.js';
 import * as ops from '../lib/ops.js';
 import type { Tensor } from '../runtime/tensor.js';
-import { type Classes, Configured, instanceField } from './base/config.js';
-import type { Field, Fields, OptionsOf } from './base/fields.js';
+import { Configured } from './base/config.js';
+import type { Fields, OptionsOf } from './base/fields.js';
 import * as field from './base/fields.js';
 
 /** Gives a tensor from another: the penalty of a regularizer, or the new weights of a constraint. */
@@ -47,23 +47,3 @@ export class L2 extends L1L2 {
     super(isRecord(l2) ? { l2: 0.01, ...l2 } : { l2: l2 as number });
   }
 }
-
-class FromFunction extends Regularizer {
-  constructor(readonly apply: (x: Value) => Value) {
-    super('function', {});
-  }
-}
-
-/** @internal */
-export const regularizerClasses = (): Classes<Regularizer> => ({ L1, L2, L1L2 });
-
-/** The field of a regularizer. @internal */
-export const regularizer = (): Field<Regularizer | TensorFunction | string | null, Regularizer | null> =>
-  field.optional(
-    instanceField(
-      'a regularizer',
-      Regularizer<Fields>,
-      regularizerClasses,
-      (fn: TensorFunction) => new FromFunction(fn as never),
-    ),
-  );

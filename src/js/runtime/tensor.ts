@@ -9,6 +9,8 @@ import { Typed } from './values/literal.js';
 import type { AnyDepth, DataOf, PossibleData, PossibleScalar, ScalarOf } from './values/static-types.js';
 import { byteStringReader } from './values/strings.js';
 
+let made = 0;
+
 const COMPARED = ['dtype', 'shape', 'values'];
 
 /** What a deep comparison sees of a tensor. It is a proxy, since a getter on each tensor would slow every call. */
@@ -38,6 +40,7 @@ export class Tensor<D extends DType = DType> extends Typed {
   #shape: readonly number[] | undefined;
   #disposed = false;
   #kept = false;
+  readonly #serial = ++made;
   /** Deep comparisons cannot see private fields, and would find any two tensors equal. @internal */
   readonly contents: object = new Proxy(this as Tensor, CONTENTS);
 
@@ -88,6 +91,16 @@ export class Tensor<D extends DType = DType> extends Typed {
       `the ${this.dtype} ${formatShape(this.shape)} tensor was disposed, by dispose() or at the end of a tidy; ` +
         'return it from tidy, or keep() it',
     );
+  }
+
+  /** How many tensors have been made so far. @internal */
+  static get made(): number {
+    return made;
+  }
+
+  /** What {@link Tensor.made} was once it had been made. @internal */
+  get serial(): number {
+    return this.#serial;
   }
 
   /** Whether `tidy` would free it. @internal */

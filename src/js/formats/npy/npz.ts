@@ -4,13 +4,12 @@ import type { DType, DTypeLike } from '../../runtime/dtypes.js';
 import { quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
-import { argumentSource, concatenate } from '../bytes.js';
-import { crc32 } from '../crc32.js';
+import { argumentSource } from '../bytes.js';
 import { type Fail, failFor } from '../failure.js';
 import { type Selection, select } from '../patterns.js';
 import { loadAll, type NamedTensors, namedEntries, namedTensors } from '../tensors.js';
-import { DEFLATED, STORED, type ZipMember } from '../zip/format.js';
-import { formatZipDirectory, formatZipHeader } from '../zip/writer.js';
+import { STORED } from '../zip/format.js';
+import { writeZip } from '../zip/writer.js';
 import type { DTypeHint } from './descr.js';
 import { decodeNpyData, encodeNpy, optionalDType } from './npy.js';
 import { isClutter, listNpzMembers, type NpzArray, readNpzData, readNpzStart } from './npz-arrays.js';
@@ -81,24 +80,9 @@ export function writeNpz(tensors: NamedTensors, options?: WriteNpzOptions): Uint
   const fail = failFor('writeNpz');
   const compress = checkFlag('writeNpz', 'compress', checkOptions('writeNpz', options, ['compress']).compress);
   return tidy(() => {
-    const parts: Uint8Array[] = [];
-    let position = 0;
-    const members = namedTensors('writeNpz', tensors).map(({ name, tensor }): ZipMember => {
-      const npy = encodeNpy(tensor, fail);
-      const stored = compress ? deflateSync(npy) : npy;
-      const member = {
-        name: `${name}.npy`,
-        method: compress ? DEFLATED : STORED,
-        crc: crc32(npy),
-        size: npy.length,
-        storedSize: stored.length,
-        headerStart: position,
-      };
-      const header = formatZipHeader(member, fail);
-      parts.push(header, stored);
-      position += header.length + stored.length;
-      return member;
-    });
-    return concatenate([...parts, formatZipDirectory(members, position, fail)], fail);
+    const files = namedTensors('writeNpz', tensors).map(
+      ({ name, tensor }) => [`${name}.npy`, encodeNpy(tensor, fail)] as const,
+    );
+    return writeZip(files, fail, compress ? deflateSync : undefined);
   });
 }

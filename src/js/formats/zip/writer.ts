@@ -3,12 +3,15 @@
 import { quote } from '../../runtime/errors.js';
 import { encodeText } from '../../runtime/text.js';
 import { concatenate, type Field, unsignedFields } from '../bytes.js';
+import { crc32 } from '../crc32.js';
 import type { Fail } from '../failure.js';
 import {
+  DEFLATED,
   DIRECTORY_END,
   DIRECTORY_ENTRY,
   LOCAL_HEADER,
   SEE_ZIP64,
+  STORED,
   ZIP64_DIRECTORY_END,
   ZIP64_EXTRA_FIELD,
   ZIP64_LOCATOR,
@@ -90,4 +93,30 @@ export function formatZipDirectory(members: readonly ZipMember[], start: number,
   );
   // NumPy recognizes an empty archive only if it starts with the plain end record.
   return count ? concatenate([entries, zip64End, locator, end], fail) : end;
+}
+
+/** A whole archive, whose members are stored as they are unless there is a function to `deflate` them. */
+export function writeZip(
+  files: readonly (readonly [name: string, bytes: Uint8Array])[],
+  fail: Fail,
+  deflate?: (bytes: Uint8Array) => Uint8Array,
+): Uint8Array<ArrayBuffer> {
+  const parts: Uint8Array[] = [];
+  let position = 0;
+  const members = files.map(([name, bytes]): ZipMember => {
+    const stored = deflate?.(bytes) ?? bytes;
+    const member = {
+      name,
+      method: deflate ? DEFLATED : STORED,
+      crc: crc32(bytes),
+      size: bytes.length,
+      storedSize: stored.length,
+      headerStart: position,
+    };
+    const header = formatZipHeader(member, fail);
+    parts.push(header, stored);
+    position += header.length + stored.length;
+    return member;
+  });
+  return concatenate([...parts, formatZipDirectory(members, position, fail)], fail);
 }

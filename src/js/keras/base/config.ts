@@ -3,7 +3,7 @@
 import { isRecord } from '../../formats/tensors.js';
 import { checkOptions } from '../../runtime/arguments.js';
 import { describe, refuse } from '../../runtime/errors.js';
-import type { ConfigOf, Field, Fields } from './fields.js';
+import type { ConfigOf, Fields } from './fields.js';
 
 /** Marks a config that comes from a file. An unknown field that is null or false there is a feature that is off. */
 export const FROM_FILE = Symbol('from a file');
@@ -81,21 +81,6 @@ export function entryNamed<T>(table: Readonly<Record<string, T>>, name: string):
   return Object.entries(table).find(([key]) => folded(key) === folded(name))?.[1];
 }
 
-/** A field that takes an instance, a function of the user's, or the name of a class whose defaults serve. */
-export function instanceField<T extends object, Custom>(
-  expected: string,
-  base: abstract new (...args: never[]) => T,
-  classes: () => Classes<T>,
-  wrap: (custom: Custom) => T,
-  fallback?: string,
-): Field<T | Custom | string, T> {
-  return (given, reject) => {
-    const value = given ?? fallback;
-    if (value instanceof base) return value;
-    if (typeof value === 'function') return wrap(value as Custom);
-    const Class = typeof value === 'string' ? entryNamed(classes(), value) : undefined;
-    return Class
-      ? new Class()
-      : reject(`${expected}, a function, or one of ${Object.keys(classes()).map(snakeCase).join(', ')}`);
-  };
-}
+/** The classes of a module, but for some that cannot be made from a name. */
+export const without = <T>(module: object, ...bases: string[]): Classes<T> =>
+  Object.fromEntries(Object.entries(module).filter(([name]) => !bases.includes(name)));

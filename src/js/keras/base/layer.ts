@@ -18,9 +18,7 @@ import { tidy } from '../../runtime/scope.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { Typed } from '../../runtime/values/literal.js';
 import { mapLeaves } from '../../training/nesting.js';
-import { constraint } from '../constraints.js';
-import { initializer } from '../initializers.js';
-import { type Regularizer, regularizer } from '../regularizers.js';
+import type { Regularizer } from '../regularizers.js';
 import { companionsOf, maskOf, setMask } from './annotations.js';
 import { readConfig, snakeCase } from './config.js';
 import type { ConfigOf, Fields, OptionsOf } from './fields.js';
@@ -30,6 +28,7 @@ import type { SeedStream } from './seeds.js';
 import { rankOf, type Shape, sizeOf } from './shapes.js';
 import { callSymbolically, flatten, isInferringShapes, type KerasTensor, symbolsIn } from './symbolic.js';
 import { Weight } from './weight.js';
+import { constraint, initializer, regularizer } from './weight-options.js';
 
 const POLICIES = ['float32', 'float64', 'float16', 'bfloat16', 'mixed_float16', 'mixed_bfloat16'] as const;
 
@@ -84,7 +83,8 @@ let context: { training: boolean; readonly losses: Value[] } | undefined;
 
 const namesTaken = new Map<string, number>();
 
-function freshName(className: string): string {
+/** @internal */
+export function freshName(className: string): string {
   const count = namesTaken.get(className) ?? 0;
   namesTaken.set(className, count + 1);
   return snakeCase(className) + (count > 0 ? `_${count}` : '');
@@ -118,6 +118,8 @@ export class Layer extends Owned {
   builtFor: unknown;
   /** Whether masks act as they did in Keras 2, which wrote it. @internal */
   isFromKeras2 = false;
+  /** Counts the changes to what it computes, after which a trace of it is stale. @internal */
+  revision = 0;
   /** Where it draws from, if it is random. @internal */
   seeds: SeedStream | undefined;
   /** Whether float inputs are cast to {@link Layer.computeDType}. @internal */
@@ -242,6 +244,7 @@ export class Layer extends Owned {
       penalty: regularizer?.apply.bind(regularizer),
       constrain: constraint?.apply.bind(constraint),
     });
+    weight.isOwned = true;
     this.#own.push(weight);
     this.#freezeOrThaw(weight);
     return weight as unknown as Variable;
@@ -430,7 +433,7 @@ export class Layer extends Owned {
 
   #freezeOrThaw(weight: Weight): void {
     weight.isFrozen = !this.#trainable;
-    (weight as { trainable: boolean }).trainable = this.#trainable && weight.spec.trainable;
+    weight.trainable = this.#trainable && weight.spec.trainable;
   }
 
   #symbolic(): { inputs: unknown; outputs: unknown } {

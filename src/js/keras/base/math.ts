@@ -32,3 +32,9 @@ export function alignedMask(mask: Value, x: Value): Value {
   while (rankOf(aligned) < rankOf(x)) aligned = ops.expandDims(aligned, -1);
   return aligned;
 }
+
+/** The mean and the variance. */
+export function momentsOver(x: Value, axes: readonly number[]): [Value, Value] {
+  const mean = meanOver(x, axes);
+  return [mean, meanOver(ops.squaredDifference(x, mean), axes)];
+}

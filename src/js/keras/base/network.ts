@@ -147,6 +147,7 @@ export class Network extends Layer {
     }
     const unwrap = (ends: KerasTensors): KerasTensors => (Array.isArray(ends) && ends.length === 1 ? ends[0] : ends);
     this.#ends = { inputs: unwrap(inputs), outputs: unwrap(outputs) };
+    this.revision++;
     this.#calls = calls;
     this.#layers = order ?? (layers as Layer[]);
     this.built = true;

@@ -1,12 +1,10 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Variable } from '../../graph/variable.js';
 import { inDType } from '../../lib/scalars.js';
-import { constraint } from '../constraints.js';
-import { initializer } from '../initializers.js';
-import { regularizer } from '../regularizers.js';
 import { readConfig } from './config.js';
 import type { ConfigOf, Fields } from './fields.js';
 import { LAYER, Layer, type LayerOptions, type Sublayer, sublayersAmong } from './layer.js';
+import { constraint, initializer, regularizer } from './weight-options.js';
 
 /** A layer that Keras has too. Its options are a list of fields. */
 export abstract class StandardLayer<F extends Fields = Record<never, never>> extends Layer {

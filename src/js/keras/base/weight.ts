@@ -1,17 +1,30 @@
-import type { Fail } from '../../formats/failure.js';
-import { elementCount, type TensorDef, tensorOf } from '../../formats/tensor-def.js';
+import { elementCount } from '../../formats/tensor-def.js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import { eagerly, withObserver } from '../../graph/dispatch/context.js';
-import { EagerVariable } from '../../graph/eager-variable.js';
+import { activeTracer, EagerVariable } from '../../graph/eager-variable.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import type { DType } from '../../runtime/data-type.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { isLoading } from './loading.js';
+import { isInferringShapes } from './symbolic.js';
 
 /** Runs `fn` on tensors, unseen by any graph or tape that is being built. */
 export const aside = <T>(fn: () => T): T => eagerly(() => withObserver(undefined, () => tidy(fn)));
+
+let isBuiltIn: ((weight: Weight) => boolean) | undefined;
+
+/** Runs `fn`, in which a trace takes the weights that `chooses` picks as constants. */
+export function withConstants<T>(chooses: (weight: Weight) => boolean, fn: () => T): T {
+  const outer = isBuiltIn;
+  isBuiltIn = chooses;
+  try {
+    return fn();
+  } finally {
+    isBuiltIn = outer;
+  }
+}
 
 export interface WeightSpec {
   readonly name: string;
@@ -30,8 +43,8 @@ export class Weight extends EagerVariable {
   readonly spec: WeightSpec;
   /** Whether its layer is not trainable, so that not even a moving average changes. */
   isFrozen = false;
-  /** What a file gave it, until that is read. */
-  stored: TensorDef | undefined;
+  /** Whether it is one of a layer's weights, and not state that every call changes. */
+  isOwned = false;
   #pending: (() => Value) | undefined;
 
   constructor(spec: WeightSpec, isLazy = isLoading()) {
@@ -56,17 +69,18 @@ export class Weight extends EagerVariable {
   }
 
   override current(): Tensor {
-    const make = this.#pending;
-    if (make && !this.isDisposed) {
-      aside(() => this.store(inDType(make(), this.dtype) as Tensor));
-      this.#pending = this.stored = undefined;
-    }
+    if (this.#pending && !this.isDisposed) this.restore(this.#pending);
     return super.current();
   }
 
-  /** Takes the values that a file holds. The caller has checked their shape. */
-  restore(stored: TensorDef, fail: Fail): void {
-    this.stored = stored;
-    this.#pending = () => tensorOf(stored, fail);
+  override operand(): Value {
+    const isConstant = !isInferringShapes() && activeTracer()?.assignments(this) === 0 && isBuiltIn?.(this);
+    return isConstant ? ops.identity(this.current()) : super.operand();
+  }
+
+  /** Takes new values of its shape, without making any first ones. */
+  restore(make: () => Value): void {
+    aside(() => this.store(inDType(make(), this.dtype) as Tensor));
+    this.#pending = undefined;
   }
 }

@@ -1,14 +1,15 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Variable } from '../../graph/variable.js';
+import { normalize } from '../../lib/layers.js';
 import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { refuse } from '../../runtime/errors.js';
 import * as field from '../base/fields.js';
 import type { CallOptions, LayerOptions } from '../base/layer.js';
-import { alignedMask, meanOver, toUnitLength } from '../base/math.js';
+import { alignedMask, meanOver, momentsOver, toUnitLength } from '../base/math.js';
 import { axesBelow, axisIn, knownSize, rankOf, reshaped, type Shape, sizeOf, sizesOf } from '../base/shapes.js';
 import { StandardLayer, weightFields } from '../base/standard-layer.js';
-import { initializer } from '../initializers.js';
+import { initializer } from '../base/weight-options.js';
 import { MaskKeeping } from './basic.js';
 
 const AFFINE = {
@@ -51,12 +52,12 @@ abstract class Normalizing<F extends typeof AFFINE> extends MaskKeeping<F> {
     if (center) this.beta = this.weightFor('beta', shape);
   }
 
-  /** Divides by the deviation, and applies `gamma` and `beta`, which span `axes`. @internal */
-  protected standardize(centered: Value, variance: Value, spread: (weight: Value) => Value): Value {
-    const weightOf = (variable: Variable): Value => spread(inDType(variable.operand() as Value, centered.dtype));
-    const inverse = ops.rsqrt(ops.add(variance, this.config.epsilon as number));
-    const scaled = ops.multiply(centered, this.gamma ? ops.multiply(inverse, weightOf(this.gamma)) : inverse);
-    return this.cast(this.beta ? ops.add(scaled, weightOf(this.beta)) : scaled);
+  /** `spread` shapes `gamma` and `beta` so that they broadcast against `x`. @internal */
+  protected standardize(x: Value, mean: Value, variance: Value, spread: (weight: Value) => Value): Value {
+    const [scale, offset] = [this.gamma, this.beta].map(
+      (weight) => weight && spread(inDType(weight.operand() as Value, x.dtype)),
+    );
+    return this.cast(normalize(x, { mean, variance, epsilon: this.config.epsilon as number, scale, offset }, true));
   }
 }
 
@@ -103,7 +104,7 @@ export class BatchNormalization extends Normalizing<typeof BATCH> {
       const [mean, variance] = [this.movingMean, this.movingVariance].map((moving) =>
         spread(moving.operand() as Value),
       );
-      return this.standardize(ops.subtract(x, mean), variance, spread);
+      return this.standardize(x, mean, variance, spread);
     }
     const others = axesBelow(rankOf(x)).filter((other) => other !== axisIn(axis, rankOf(x)));
     const kept = mask ? alignedMask(mask as Value, x) : undefined;
@@ -111,15 +112,14 @@ export class BatchNormalization extends Normalizing<typeof BATCH> {
     const average = (values: Value): Value =>
       kept && share ? ops.divideNoNan(meanOver(ops.where(kept, values, 0), others), share) : meanOver(values, others);
     const mean = average(x);
-    const centered = ops.subtract(x, mean);
-    const variance = average(ops.square(centered));
+    const variance = average(ops.squaredDifference(x, mean));
     for (const [moving, seen] of [
       [this.movingMean, mean],
       [this.movingVariance, variance],
     ] as [Variable, Value][]) {
       moving.assign(ops.add(ops.multiply(moving, momentum), ops.multiply(ops.reshape(seen, [-1]), 1 - momentum)));
     }
-    return this.standardize(centered, variance, spread);
+    return this.standardize(x, mean, variance, spread);
   }
 }
 
@@ -144,8 +144,8 @@ export class LayerNormalization extends Normalizing<typeof LAYER_NORM> {
 
   override call(input: Value): Value {
     const [x, { axis, rmsScaling }] = [widened(this.cast(input)), this.config];
-    const centered = ops.subtract(x, meanOver(x, axis));
-    return this.standardize(rmsScaling ? x : centered, meanOver(ops.square(centered), axis), (weight) =>
+    const [mean, variance] = momentsOver(x, axis);
+    return this.standardize(x, rmsScaling ? ops.zerosLike(mean) : mean, variance, (weight) =>
       spreadOver(weight, x, axis),
     );
   }
@@ -178,9 +178,8 @@ export class GroupNormalization extends Normalizing<typeof GROUP> {
     const split = [groups, channels / groups];
     const x = reshaped(widened(this.cast(input)), [...sizes.slice(0, axis), ...split, ...sizes.slice(axis + 1)]);
     const within = axesBelow(rankOf(x)).filter((other) => other !== 0 && other !== axis);
-    const centered = ops.subtract(x, meanOver(x, within));
     const spread = (weight: Value): Value => spreadOver(reshaped(weight, split), x, [axis, axis + 1]);
-    return reshaped(this.standardize(centered, meanOver(ops.square(centered), within), spread), sizes);
+    return reshaped(this.standardize(x, ...momentsOver(x, within), spread), sizes);
   }
 }
 

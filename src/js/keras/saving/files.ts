@@ -50,7 +50,7 @@ export interface KerasFiles {
 const KERAS_WEIGHTS = 'model.weights.h5';
 
 /** Python writes an infinite float as a bare word. */
-function parseJson(text: string | undefined, fail: Fail): Json {
+export function parseKerasJson(text: string | undefined, fail: Fail): Json {
   const standard = text?.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|Infinity/g, (word) => (word[0] === '"' ? word : '1e999'));
   try {
     return new Json(standard && JSON.parse(standard), fail);
@@ -90,7 +90,7 @@ class Neighbours {
 
   async json(names: readonly string[], others?: RegExp): Promise<Json> {
     const file = await this.find(names, others);
-    return parseJson(file && decodeText(file.bytes), file?.fail ?? this.first.fail);
+    return parseKerasJson(file && decodeText(file.bytes), file?.fail ?? this.first.fail);
   }
 }
 
@@ -118,7 +118,7 @@ async function readHdf5({ bytes, fail }: LoadedFile, beside: Neighbours, given?:
     root.get('model_weights') ?? (root.texts('layer_names') || root.texts('layer_names0') ? root : undefined);
   if (!layers && !root.names.some((name) => /^(vars$|layers)/.test(name)))
     fail('it is an HDF5 file that Keras did not write');
-  const own = parseJson(attribute('model_config'), fail);
+  const own = parseKerasJson(attribute('model_config'), fail);
   const isArchive = beside.ownName === KERAS_WEIGHTS || beside.ownName === 'config.json';
   const names = [...(isArchive ? ['config.json'] : []), `${beside.stem}.json`];
   const architecture = given ?? (own.isPresent ? own : await beside.json(names, /\.json$/i));
@@ -132,7 +132,7 @@ async function readHdf5({ bytes, fail }: LoadedFile, beside: Neighbours, given?:
     return {
       format: 'Keras HDF5',
       architecture,
-      training: parseJson(attribute('training_config'), fail),
+      training: parseKerasJson(attribute('training_config'), fail),
       metadata: new Json({ keras_version: attribute('keras_version') }, fail),
       assign: async (model) => assignByOrder(model, layers, fail),
       optimizerState: () => listedIn(root.get('optimizer_weights')),

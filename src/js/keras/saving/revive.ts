@@ -8,10 +8,8 @@ import { entriesOf } from '../../training/nesting.js';
 import { activationNamed, hardSigmoidOfKeras2 } from '../base/activation.js';
 import { type Classes, camelCase, entryNamed, FROM_FILE } from '../base/config.js';
 import type { Layer } from '../base/layer.js';
-import { constraintClasses } from '../constraints.js';
-import { initializerClasses } from '../initializers.js';
+import { constraintClasses, initializerClasses, regularizerClasses } from '../base/weight-options.js';
 import * as layers from '../layers/index.js';
-import { regularizerClasses } from '../regularizers.js';
 
 /** The user's own classes and functions, by the names that a file has for them. A `Lambda` goes by its layer's name. */
 export type CustomObjects = Readonly<Record<string, unknown>>;

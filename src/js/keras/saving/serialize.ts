@@ -7,7 +7,7 @@ import { Configured, snakeCase } from '../base/config.js';
 import { Layer } from '../base/layer.js';
 import { Network } from '../base/network.js';
 import { type Call, type Callable, KerasTensor, mapSymbols, symbolsIn } from '../base/symbolic.js';
-import type { Initializer } from '../initializers.js';
+import { PlainFunction } from '../base/weight-options.js';
 import { Lambda } from '../layers/basic.js';
 import { Operation } from '../layers/operation.js';
 import { Lookup } from '../layers/preprocessing/lookup.js';
@@ -49,11 +49,10 @@ export class Serializer {
   value(value: unknown, name: string): unknown {
     if (Array.isArray(value)) return value.map((item) => this.value(item, name));
     if (value instanceof Layer) return this.layer(value);
-    if (value instanceof Configured && value.className === 'function')
-      return this.value((value as Initializer).apply, name);
+    if (value instanceof PlainFunction) return this.value(value.apply, name);
     if (value instanceof Configured)
       return storedForms.get(value) ?? storedObject(moduleFor(name), value.className, this.options(value.config));
-    if (value === hardSigmoidOfKeras2) return storedFunction('keras.src.legacy.backend', 'hard_sigmoid');
+    if (value === hardSigmoidOfKeras2) return storedFunction('keras._legacy.backend', 'hard_sigmoid');
     if (typeof value === 'function')
       return nameOfActivation(value) ?? storedForms.get(value) ?? storedFunction('builtins', value.name || name);
     return isRecord(value)
@@ -83,6 +82,8 @@ export class Serializer {
     // Earlier releases of Keras 3 do not know the fields that later ones added, all of which are off when null.
     for (const added of ['activity_regularizer', 'sliding_window', 'vocabulary_size'])
       if (config[added] === null) delete config[added];
+    // Some classes without weights do not take it.
+    if (layer.weights.length === 0) delete config.trainable;
     if (layer instanceof Lookup || className === 'Hashing' || className === 'Discretization') delete config.dtype;
     const stored = storedObject(this.#own.has(layer.constructor) ? 'keras.layers' : null, className, config);
     const shape = layer.builtFor;

@@ -1,3 +1,3 @@
 export * from './algorithms.js';
 export { Optimizer, type Variables } from './optimizer.js';
-export type { LearningRate, OptimizerOptions } from './options.js';
+export type { LearningRate, OptimizerOptions, Schedule } from './options.js';

@@ -5,8 +5,7 @@ import { GraphNode } from '../../graph/node.js';
 import { numbersAs } from '../../lib/scalars.js';
 import { describe, formatShape, refuse } from '../../runtime/errors.js';
 import { Tensor } from '../../runtime/tensor.js';
-import type { LearningRate } from './options.js';
-import { checkAmount } from './options.js';
+import { checkAmount, type LearningRate, type Schedule } from './options.js';
 
 type Source = Exclude<LearningRate, Tensor> | EagerVariable;
 
@@ -21,6 +20,10 @@ export class Rate {
     given: unknown,
   ) {
     this.#source = this.#check(given);
+  }
+
+  get source(): Source {
+    return this.#source;
   }
 
   /** Its value, if it is a number that can still be set. */
@@ -53,7 +56,7 @@ export class Rate {
         `the learning rate is the node '${source.name}', which has a value only in a run`,
       );
     }
-    return this.#checkNumber(source(step()));
+    return this.#checkNumber(typeof source === 'function' ? source(step()) : source.rateAt(step()));
   }
 
   /** The input of an update. `step` tells the count of steps before it, when that update is run. */
@@ -76,7 +79,8 @@ export class Rate {
   }
 
   #check(given: unknown): Source {
-    if (typeof given === 'function') return given as Source;
+    if (typeof given === 'function' || typeof (given as Schedule | undefined)?.rateAt === 'function')
+      return given as Source;
     if (!(given instanceof EagerVariable || given instanceof GraphNode)) return this.#checkNumber(given);
     if (given.type.info.kind === 'float' && !given.shape?.length) return given;
     const type = `${given.dtype} ${formatShape(given.shape)}`;

@@ -40,6 +40,7 @@ export class Optimizer extends Owned {
   /** Its class's name, unless it was given another. */
   readonly name: string;
   readonly #algorithm: Algorithm;
+  readonly #options: OptimizerOptions;
   readonly #settings: Settings;
   readonly #rate: Rate;
   readonly #undecayed = new WeakSet<Variable>();
@@ -52,6 +53,7 @@ export class Optimizer extends Owned {
     if (!algorithm?.slots) refuse('INVALID_ARGUMENT', 'Optimizer', 'make an SGD, an Adam or another of tf.optimizers');
     this.name = checkName(algorithm.name, options.name, algorithm.name);
     this.#algorithm = algorithm;
+    this.#options = { ...options };
     this.#settings = checkSettings(algorithm.name, options);
     this.#rate = new Rate(algorithm.name, options.learningRate ?? algorithm.learningRate);
   }
@@ -137,9 +139,21 @@ export class Optimizer extends Owned {
   }
 
   /** What a checkpoint needs of it. @internal */
-  get parts(): { algorithm: Algorithm; rate: Rate; state: State | undefined; slotNames: string[] } {
+  get parts(): {
+    algorithm: Algorithm;
+    options: OptimizerOptions;
+    rate: Rate;
+    state: State | undefined;
+    slotNames: string[];
+  } {
     const algorithm = this.#algorithm;
-    return { algorithm, rate: this.#rate, state: this.#state, slotNames: slotNames(algorithm, this.#settings) };
+    return {
+      algorithm,
+      options: this.#options,
+      rate: this.#rate,
+      state: this.#state,
+      slotNames: slotNames(algorithm, this.#settings),
+    };
   }
 
   /** Its state, which is made if need be, for variables that are eager or else in `graph`. @internal */

@@ -4,12 +4,18 @@ import { checkFlag, checkInteger } from '../../runtime/arguments.js';
 import { describe, refuse } from '../../runtime/errors.js';
 import type { Tensor } from '../../runtime/tensor.js';
 
-/** A number or a scalar, a function from the count of steps so far to a number, a variable, or a node. */
-export type LearningRate = number | Tensor | GraphNode | ((step: number) => number);
+/** A learning rate for each step, as those of `keras.optimizers.schedules` are. */
+export interface Schedule {
+  /** The rate after so many steps. */
+  rateAt(step: number): number;
+}
+
+/** A number or a scalar, a schedule, a function from the count of steps so far to a number, a variable, or a node. */
+export type LearningRate = number | Tensor | GraphNode | Schedule | ((step: number) => number);
 
 /** The options that every optimizer has: those of Keras 3, with `rounding` and `seed`. */
 export interface OptimizerOptions {
-  /** A number, a function of the count of steps so far, a variable, or in a graph any scalar node. */
+  /** A number, a schedule, a function of the count of steps so far, a variable, or in a graph any scalar node. */
   learningRate?: LearningRate;
   /** Each step first takes this share of each weight, times the learning rate, away from it. */
   weightDecay?: number | null;

@@ -77,6 +77,7 @@ export abstract class Lookup<F extends typeof VOCABULARY = typeof VOCABULARY> ex
       this.#idfWeights = vocabulary.length > tokens.length ? weights : [...leading.map(() => mean), ...weights];
     }
     this.#tokens = tokens;
+    this.revision++;
   }
 
   /** Takes as its vocabulary the tokens of some samples, the most frequent first. */

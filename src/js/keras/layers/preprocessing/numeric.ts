@@ -10,7 +10,7 @@ import type { Tensor } from '../../../runtime/tensor.js';
 import type { Numbers } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
 import type { LayerOptions } from '../../base/layer.js';
-import { EPSILON, meanOver } from '../../base/math.js';
+import { EPSILON, momentsOver } from '../../base/math.js';
 import { axesBelow, rankOf, reshaped, type Shape } from '../../base/shapes.js';
 import { MaskKeeping } from '../basic.js';
 import { sizesAlong, sortedAxes, spreadOver } from '../normalization.js';
@@ -58,8 +58,7 @@ export class Normalization extends MaskKeeping<typeof NORMALIZATION> {
       this.ensureBuilt(x.shape);
       const kept = sortedAxes(this.config.axis ?? [], rankOf(x));
       const others = axesBelow(rankOf(x)).filter((axis) => !kept.includes(axis));
-      const mean = meanOver(x, others);
-      const statistics = [mean, meanOver(ops.squaredDifference(x, mean), others)];
+      const statistics = momentsOver(x, others);
       this.setWeights([...statistics.map((values) => reshaped(values, this.ownWeights[0].shape) as Tensor), 0]);
     });
   }

@@ -1,0 +1,3 @@
+export { type LoadModelOptions, loadModel } from './load-model.js';
+export { Model } from './model.js';
+export { Sequential } from './sequential.js';

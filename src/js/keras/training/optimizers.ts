@@ -1,0 +1,2 @@
+export * from '../../training/optimizers/index.js';
+export * as schedules from './schedules.js';
