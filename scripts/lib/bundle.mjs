@@ -1,10 +1,11 @@
 // Turns src/js and the linked wasm modules into the files of dist/.
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { build as transpile } from 'esbuild';
 import { build } from 'rolldown';
 import { root } from './shell.mjs';
 import { wasmAsText } from './wasm-text.mjs';
+import { WORKER_CODE, writeWorkerCode } from './worker-code.mjs';
 
 /** @typedef {Record<string, string>} Aliases */
 
@@ -32,10 +33,24 @@ const aliasesFor = (target) => ({
   '#relaxed': join(root, 'build/wasm/relaxed.wasm'),
 });
 
+/** @param {Aliases} alias @returns {import('rolldown').InputOptions} */
+const inputOptions = (alias) => ({
+  cwd: root,
+  platform: 'browser',
+  // Its paths lead to declarations.
+  tsconfig: false,
+  resolve: { alias },
+  transform: { target: TARGET, define },
+  preserveEntrySignatures: 'strict',
+  plugins: [{ name: 'embed-wasm', load: { filter: { id: /\.wasm$/ }, handler: wasmModule } }, asciiOnly],
+  // `importGraphDef` cannot wait, so the whole package has TensorFlow's frontend from the start.
+  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+});
+
 /**
  * Writes an entry point, and under chunks/ its code and what that imports when a model needs it.
  * @param {string} name
- * @param {string} source
+ * @param {string | Record<string, string>} source or several by name, which then share one core
  * @param {Aliases} alias
  * @param {{ formats?: ('esm' | 'cjs')[], dir?: string } & import('rolldown').InputOptions} [options]
  */
@@ -44,25 +59,20 @@ async function bundleEntry(name, source, alias, { formats = ['esm', 'cjs'], dir 
   for (const format of formats) {
     const extension = format === 'esm' ? 'js' : 'cjs';
     await build({
-      cwd: root,
-      input: source,
-      platform: 'browser',
-      // Its paths lead to declarations.
-      tsconfig: false,
-      resolve: { alias },
-      transform: { target: TARGET, define },
-      preserveEntrySignatures: 'strict',
-      plugins: [{ name: 'embed-wasm', load: { filter: { id: /\.wasm$/ }, handler: wasmModule } }, asciiOnly],
-      // `importGraphDef` cannot wait, so the whole package has TensorFlow's frontend from the start.
-      checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+      ...inputOptions(alias),
+      input: typeof source === 'string' ? { [name]: source } : source,
       ...input,
       output: {
         dir,
         format,
-        entryFileNames: `${name}.${extension}`,
+        entryFileNames: `[name].${extension}`,
         chunkFileNames: `chunks/${name}/[name].${extension}`,
         // All that is needed at once is one file, so that a page makes no chain of requests.
-        codeSplitting: { groups: [{ name: 'main', tags: ['$initial'] }] },
+        codeSplitting: {
+          groups: [
+            { name: 'main', tags: ['$initial'], test: (id) => !/[\\/]worker([\\/]|\.ts$)/.test(relative(root, id)) },
+          ],
+        },
         // Jest and older Nodes cannot import() from CommonJS.
         dynamicImportInCjs: false,
         comments: { legal: true, annotation: true, jsdoc: false },
@@ -86,6 +96,7 @@ async function writeModules() {
     name: 'keep-modules',
     setup(build) {
       build.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({ contents: wasmModule(path) }));
+      build.onResolve({ filter: /^#worker-code$/ }, () => ({ path: './code/index.js', external: true }));
       build.onResolve({ filter: /^[.]/ }, ({ path, importer }) =>
         importer.startsWith(join(root, 'src/js')) ? { path, external: true } : undefined,
       );
@@ -94,7 +105,7 @@ async function writeModules() {
   await transpile({
     absWorkingDir: root,
     entryPoints: sources
-      .filter((path) => /(?<![.]d)[.]ts$/.test(path) && !/^(cli|entries|runtime\/threads)\b/.test(path))
+      .filter((path) => /(?<![.]d)[.]ts$/.test(path) && !/^(cli|entries\/(core|threads)|runtime\/threads)\b/.test(path))
       .map((path) => `src/js/${path}`),
     bundle: true,
     alias: aliasesFor('core'),
@@ -105,11 +116,14 @@ async function writeModules() {
     format: 'esm',
     outdir: 'dist/modules',
   });
+  cpSync(WORKER_CODE, join(root, 'dist/modules/worker/code'), { recursive: true });
 }
 
-/** The main entry and the command. */
+/** The main entry, tensorcast/worker and the command. */
 export async function bundleMain() {
-  await bundleEntry('index', 'src/js/index.ts', aliasesFor('core'));
+  await writeWorkerCode(inputOptions({ ...aliasesFor('core'), '#binary': join(root, 'src/js/worker/page-wasm.ts') }));
+  const entries = { index: 'src/js/index.ts', worker: 'src/js/entries/worker.ts' };
+  await bundleEntry('index', entries, { ...aliasesFor('core'), '#worker-code': join(WORKER_CODE, 'index.js') });
   await writeModules();
   const external = Object.keys(JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')).dependencies);
   await bundleEntry('cli', 'src/js/cli/main.ts', aliasesFor('core'), { formats: ['esm'], platform: 'node', external });

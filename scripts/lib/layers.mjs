@@ -5,7 +5,19 @@ import { dirname, join, posix } from 'node:path';
 import ts from 'typescript';
 
 /** From the bottom up. Files at the top of src/js, and entries/, may import any of them. */
-export const LAYERS = ['runtime', 'graph', 'lib', 'api', 'formats', 'training', 'keras', 'models', 'shrink', 'cli'];
+export const LAYERS = [
+  'runtime',
+  'graph',
+  'lib',
+  'api',
+  'formats',
+  'training',
+  'keras',
+  'models',
+  'worker',
+  'shrink',
+  'cli',
+];
 const MOST_FILES = 22;
 const FRONTEND = /^models\/frontends\/[^/]+\//;
 

@@ -114,6 +114,12 @@ export class Model extends Owned {
     this.dispose();
   }
 
+  /** Whether a run can change what later runs give. @internal */
+  get hasState(): boolean {
+    const { records } = this.#open('model').program.graph.builder;
+    return records.some((record) => record?.kind === 'variable' || record?.application?.op.stateful);
+  }
+
   /** Gives the variables that have been imported since the last call their first values. @internal */
   start(caller: string): void {
     const { program, session } = this.#open(caller);

@@ -21,7 +21,7 @@ export type ModelSource =
   | ArrayLike<File>
   | ReadonlyMap<string, ArrayBufferLike | ArrayBufferView | Blob>;
 
-function namedFiles(source: unknown): (readonly [string, FileData])[] | undefined {
+export function namedFiles(source: unknown): (readonly [string, FileData])[] | undefined {
   if (typeof source !== 'object' || source === null) return undefined;
   if (ArrayBuffer.isView(source) || tagOf(source).endsWith('ArrayBuffer')) return [['', source as FileData]];
   if (tagOf(source) === 'Map') {

@@ -3,6 +3,8 @@ import createCore, { type MainModule } from '#core';
 import { refuse } from '../errors.js';
 import { wasmBytes } from './wasm-bytes.js';
 
+export { wasmText };
+
 type Core = Omit<MainModule, 'HEAPU8'> & { HEAPU8: Uint8Array };
 
 /** A module whose only content is the type of a function that takes a v128. */
