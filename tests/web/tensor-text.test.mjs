@@ -213,3 +213,33 @@ test('single numbers and seeds', () => {
   expect(parseSeed('−12')).toBe(-12);
   for (const seed of ['', '1.5', '9007199254740993']) expect(() => parseSeed(seed)).toThrow(/whole number/);
 });
+
+test.each([
+  ['torch.LongTensor([1, 2])', 'int64', [1, 2]],
+  ['torch.ByteTensor([1, 2])', 'uint8', [1, 2]],
+  ['tf.tensor([1, 2])', 'float32', [1, 2]],
+  ['new Int16Array([1, 2])', 'int16', [1, 2]],
+  ["np.array([1, 2], dtype=np.int8).astype('float16')", 'float16', [1, 2]],
+  ['np.array([1.9, -1.9]).astype(int)', 'int64', [1, -1]],
+  ['np.array([0, 2]).astype(bool)', 'bool', [false, true]],
+  ['torch.tensor([0.1]).double()', 'float64', [Math.fround(0.1)]],
+  ["torch.tensor([1, 2]).to('cuda').to(dtype=torch.bfloat16).view(2, 1).cpu()", 'bfloat16', [[1], [2]]],
+  ['tf.cast(tf.constant([1, 2]), tf.float16)', 'float16', [1, 2]],
+  ['1234567.89 1', 'float64', [1234567.89, 1]],
+  ['0.1 0.30000001192092896 1e30', 'float32', [0.1, 0.30000001192092896, 1e30]],
+  ['(1,2)', 'int32', [1, 2]],
+])('%s is %s', (pasted, dtype, values) => {
+  expect(readTensor(pasted)).toMatchObject({ values, choice: { dtype } });
+});
+
+test.each([
+  ['(1,234.50)', '-1234.50 or [1, 234.50]'],
+  ['(1.234,50)', '-1234.50 or [1.234, 50]'],
+  ['1,000.00\n(2,500.00)', '-2500.00 or'],
+  ['np.array([[1, 2]]).T', '“.T” computes something'],
+  ['torch.tensor([1, 2]).sum()', '“.sum” computes something'],
+  ['torch.tensor([0.1]).half().float()', 'goes through float16'],
+  ['torch.Tensor(2, 3)', 'with sizes'],
+])('%j is refused with its cause', (pasted, cause) => {
+  expect(() => readTensor(pasted)).toThrow(cause);
+});

@@ -32,6 +32,8 @@ export interface ErrorContext {
   readonly feed?: { readonly name: string; readonly dtype: string; readonly shape: readonly (number | null)[] | null };
   /** The parameter of the function that was called. */
   readonly argument?: string;
+  /** The file's name for a dtype that tensors do not have. The reason says it too, so it is not put before that. */
+  readonly foreignDType?: string;
 }
 
 /** An {@link ErrorContext}, and the error that led to this one. */

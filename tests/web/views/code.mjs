@@ -22,6 +22,8 @@ export function codeTests({ open }) {
       'Stochastic rounding': /int8.*mean, nearest: 0 mean, stochastic: 0\.(29|30)/,
       'Quantizing in blocks': /^int8 4\d\.\d dB float8_e4m3fn 3\d\.\d dB int4 2\d\.\d dB/,
       'Running a model': /'image'.*'scores'.*It reads 1$/,
+      'Running an int8 model': /^\d+ bytes became \d+, with the scores at [3-9]\d dB It reads 1$/,
+      'Training a Keras model': /^accuracy (0\.9[5-9]|1\.00)$/,
       Slicing: /\[\[ 4, 6\], \[ 8, 10\]\].*shape=\[3, 1\].*\[9, 10, 11\]/,
       'A gradient': /\[2, 4, 6\].*loss 14 loss 3\.5 loss 0\.875$/,
       'Feeding a scalar':
@@ -71,12 +73,61 @@ export function codeTests({ open }) {
       'new tf.Graph().asDefault(() => {\n  const x = tf.placeholder(1, [2]);\n  tf.add(x, [1, 2, 3]);\n});',
       [expect.stringMatching(/^TensorcastError.*\(line 3\)$/)],
     ],
+    ['1;\n2;\n});\n4;\n5;', [expect.stringMatching(/^SyntaxError: Unexpected }; it has no opening.*\(line 3\)$/)]],
+    [
+      `async function main() {
+        for (let i = 0; i < 300; i++) await (await new Blob(['x']).slice()).text();
+        await crypto.subtle?.digest('SHA-256', new Uint8Array(1e8));
+        console.log('late');
+        throw new Error('boom');
+      }
+      main();`,
+      ['late', 'Error: boom (line 5)'],
+    ],
+    ['console.log(new tf.Variable([1.5, 2]));', [expect.stringMatching(/^Variable.*1\.5, +2/)]],
     ["import fs from 'node:fs';", [expect.stringMatching(/^Only 'tensorcast'.*line 1/)]],
     ["await 0; setTimeout(() => console.log('late'), 100);", ['late']],
     ["setTimeout(() => { throw new Error('late'); });", ['Error: late (line 1)']],
     ['const a = { m: new Map([[1, [-0]]]) }; a.a = a; console.log(a);', ['{ m: Map { 1 => [-0] }, a: [Circular] }']],
   ])('%j', async (code, output) => {
     expect(await run(await openCode(code))).toEqual(output);
+  });
+
+  test('what a callback prints or throws after the end is still shown', async () => {
+    const page = await openCode(`const { port1, port2 } = new MessageChannel();
+      const end = Date.now() + 300;
+      port1.onmessage = () => {
+        if (Date.now() < end) return port2.postMessage(0);
+        console.log('late');
+        throw new Error('boom');
+      };
+      port2.postMessage(0);`);
+    await press(page, 'Run');
+    await eventually(() => texts(page, '.entry')).toEqual(['late', 'Error: boom (line 6)']);
+    expect(await text(page, '#run-status')).toBe('Ended with an error.');
+  });
+
+  test('a loss curve is drawn while the program runs', async () => {
+    const page = await openCode("plot('<b>loss', 2); plot('<b>loss', 0.5); await new Promise(() => {});");
+    await press(page, 'Run');
+    await eventually(() => page.locator('#plot .chart').getAttribute('aria-label')).toBe(
+      'After 2 points, <b>loss is 0.5.',
+    );
+    expect(await text(page, '#plot .u-legend')).toContain('<b>loss');
+    expect(await text(page, '#run-status')).toBe('Running…');
+  });
+
+  test('the cursor stays clear of the toolbar', async () => {
+    const page = await open(writeLink('code', { code: '1;\n'.repeat(120) }), { viewport: { width: 900, height: 500 } });
+    await page.locator('.cm-content').press('ControlOrMeta+End');
+    for (let i = 0; i < 50; i++) await page.keyboard.press('ArrowUp');
+    const gap = async () => {
+      const [cursor, toolbar] = await Promise.all(
+        ['.cm-cursor', '.pinned'].map((each) => page.locator(each).boundingBox()),
+      );
+      return cursor.y - toolbar.y - toolbar.height;
+    };
+    await eventually(gap).toBeGreaterThanOrEqual(0);
   });
 
   test('no program is lost to an example, a link or a reload, and nor are the other views’ settings', async () => {

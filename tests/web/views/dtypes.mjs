@@ -18,7 +18,7 @@ export function dtypesTests({ open }) {
     const sizes = await page.evaluate(() =>
       performance.getEntriesByType('resource').map((file) => file.decodedBodySize),
     );
-    const wholePackage = statSync(new URL('../../../dist/index.js', import.meta.url)).size;
+    const wholePackage = statSync(new URL('../../../dist/chunks/index/main.js', import.meta.url)).size;
     expect(sizes.reduce((a, b) => a + b)).toBeLessThan(wholePackage / 2);
     const loaded = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
     expect(
@@ -152,6 +152,48 @@ export function dtypesTests({ open }) {
     await page.fill('#x', 'array([5, 6], dtype=float32)');
     expect(await text(page, '.signature')).toContain('(uint8, uint8)');
     expect(await text(page, '#x-message')).toBe('The text says float32, but uint8 is picked.');
+  });
+
+  test('a paste keeps the dtype and the digits that it had', async () => {
+    const page = await open('#v=1&view=dtypes&op=negative');
+    for (const [pasted, dtype, values] of [
+      ['20240131\t1.5', 'float64', '[-20240131, -1.5]'],
+      ['torch.Tensor([1, 2])', 'float32', '[-1, -2]'],
+      ['np.array([2, 4]).astype(np.float16)', 'float16', '[-2, -4]'],
+      ['torch.tensor([2, 4]).float()', 'float32', '[-2, -4]'],
+    ]) {
+      await page.fill('#x', pasted);
+      expect(await texts(page, '#result .caption b:first-of-type, .values')).toEqual([dtype, values]);
+    }
+    await page.fill('#x', '(1,234.50)');
+    expect(await text(page, '#x-message')).toContain('-1234.50 or [1, 234.50]');
+  });
+
+  test.each(['uint8', 'bfloat16'])('a size that %s cannot hold is not changed', async (dtype) => {
+    const page = await open();
+    await page.fill('#x', `[${Array(301).fill(1)}]`);
+    await page.selectOption('#xDtype', dtype);
+    expect(await text(page, '.values')).toMatch(/^\[0\.00332225/);
+    expect(await text(page, '.code-block')).toContain("tf.divide(tf.cast(x, 'float32'), y)");
+    await page.selectOption('#yDtype', dtype);
+    expect(await text(page, '#y-message')).toContain(`${dtype} cannot hold the size, 301`);
+  });
+
+  test('after a tile, y follows the dtype that is chosen for x, unless it was given its own', async () => {
+    const page = await open();
+    await page.getByRole('button', { name: 'int16 → float32', exact: true }).click();
+    await page.selectOption('#xDtype', 'float32');
+    expect(await text(page, '.signature')).toBe('divide(float32, float32) → float32');
+    await page.selectOption('#yDtype', 'int8');
+    await page.selectOption('#xDtype', 'float64');
+    expect(await text(page, '.signature')).toBe('divide(float64, int8) is refused');
+  });
+
+  test('a dtype that a link picked lasts until a paste', async () => {
+    const page = await open('#v=1&view=dtypes&op=divide&x=1&xDtype=uint8&y=2&yDtype=uint8&target=int8&picked=xy');
+    expect(await text(page, '.signature')).toContain('(uint8, uint8)');
+    await page.fill('#x', 'array([5, 6], dtype=float16)');
+    expect(await text(page, '.signature')).toContain('(float16, float16)');
   });
 
   test('Back undoes a tile', async () => {

@@ -154,6 +154,30 @@ export function weightsTests(playground) {
     expect(page.url()).not.toContain('digits');
   });
 
+  test('an .npz with a damaged member is refused by that name', async () => {
+    const whole = tf.writeNpy(tf.ones([4, 4]));
+    const page = await open(FILE_LINK);
+    for (const [i, damaged] of [whole.subarray(0, 150), whole.with(20, 0), whole.with(1, 0)].entries()) {
+      await choose(page, `${i}.npz`, zipSync({ 'sound.npy': whole, 'broken.npy': damaged }));
+      await eventually(() => text(page, '#job-status')).toMatch(`${i}.npz: tensor "broken"`);
+      expect(await page.getByRole('link', { name: 'Download' }).count()).toBe(0);
+    }
+  });
+
+  test('a large array in Fortran order gives the bytes of one in C order', async () => {
+    const x = tf.random.statelessNormal([3000, 3000], 1);
+    const [inC, inFortran] = [Buffer.from(tf.writeNpy(x)), Buffer.from(tf.writeNpy(tf.transpose(x)))];
+    inFortran.write('True ', inFortran.indexOf('False'));
+    const downloads = [];
+    for (const bytes of [inC, inFortran]) {
+      const page = await open(FILE_LINK);
+      await choose(page, 'w.npy', bytes);
+      await finished(page);
+      downloads.push(await download(page));
+    }
+    expect(downloads[0].equals(downloads[1])).toBe(true);
+  });
+
   test('names and metadata are shown as text', async () => {
     const markup = '<img src=x onerror=alert(1)>';
     const page = await open(FILE_LINK);

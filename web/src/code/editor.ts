@@ -29,8 +29,8 @@ export interface Editor {
   open(text: string): void;
 }
 
-/** Tab is left unbound, so that it moves focus out of the editor as it does elsewhere. */
-export function createEditor(onChange: () => void, onRun: () => void): Editor {
+/** Tab is left unbound, so that it moves focus out of the editor as it does elsewhere. `covered` is the toolbar's height. */
+export function createEditor(onChange: () => void, onRun: () => void, covered: () => number): Editor {
   const extensions = [
     keymap.of([
       {
@@ -47,6 +47,7 @@ export function createEditor(onChange: () => void, onRun: () => void): Editor {
     syntaxHighlighting(colors),
     theme,
     EditorView.lineWrapping,
+    EditorView.scrollMargins.of(() => ({ top: covered() })),
     EditorView.contentAttributes.of({ 'aria-label': 'Code' }),
     EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
   ];

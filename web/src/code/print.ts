@@ -18,7 +18,8 @@ function inspect(value: unknown, ancestors: object[]): string {
   if (typeof value === 'function') return `[Function ${value.name || 'anonymous'}]`;
   if (typeof value !== 'object' || value === null) return String(value);
   if (value instanceof tf.Graph) return graphTable(value.nodes());
-  if ([tf.Tensor, tf.GraphNode, Error, Date, RegExp].some((kind) => value instanceof kind)) return String(value);
+  if ([tf.Tensor, tf.GraphNode, tf.Variable, Error, Date, RegExp].some((kind) => value instanceof kind))
+    return String(value);
   if (ancestors.includes(value)) return '[Circular]';
   if (ancestors.length >= MAX_DEPTH) return '…';
 

@@ -5,8 +5,15 @@ export interface Program {
   sampleModel?: Map<string, Blob>;
 }
 
-/** What the sandboxed worker tells the page. `failed` and `finished` end the run. */
-export type Report = { kind: 'log' | 'error' | 'failed'; text: string } | { kind: 'finished' };
+/** What the sandboxed worker tells the page. `failed` ends the run. After `finished`, only an event can wake the program. */
+export type Report =
+  | { kind: 'log' | 'error' | 'failed'; text: string }
+  | { kind: 'point'; text: string; value: number }
+  | { kind: 'finished' };
+
+/** The worker's global through which every awaited value passes. */
+export const WATCH = '__watch';
+export const MAX_POINTS = 100_000;
 
 /** A run prints no more than this many entries, so that a loop cannot flood the page. */
 export const MAX_ENTRIES = 1000;

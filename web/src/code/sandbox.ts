@@ -3,7 +3,7 @@
 import { sampleFiles } from '../model/sample/files.js';
 import { h } from '../ui/dom.js';
 import { messageOf } from '../ui/errors.js';
-import { MAX_ENTRIES, MAX_ENTRY_LENGTH, type Program, type Report } from './protocol.js';
+import { MAX_ENTRIES, MAX_ENTRY_LENGTH, MAX_POINTS, type Program, type Report } from './protocol.js';
 import workerScript from './worker.ts?script-text';
 
 const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; worker-src blob:";
@@ -19,11 +19,12 @@ const FRAME = `<!doctype html>
   });
 </script>`;
 
-/** Starts `code`, and gives the function that stops it. The run also ends with a `failed` or `finished` report. */
+/** Starts `code`, and gives the function that stops it. The run also ends with a `failed` report. */
 export function runSandboxed(code: string, onReport: (report: Report) => void): () => void {
   const frame = h('iframe', { sandbox: 'allow-scripts', srcdoc: FRAME, hidden: true, title: 'Sandbox' });
   const channels = [new MessageChannel(), new MessageChannel()];
   let entries = 0;
+  let points = 0;
 
   // A worker ends with the frame that owns it, even in the middle of a loop.
   function stop() {
@@ -37,12 +38,15 @@ export function runSandboxed(code: string, onReport: (report: Report) => void): 
   // The program shares the worker with the code that reports, so nothing here relies on that code's limits.
   function receive({ data }: Pick<MessageEvent, 'data'>) {
     const text = String(data?.text).slice(0, MAX_ENTRY_LENGTH);
-    if ((data?.kind === 'log' || data?.kind === 'error') && ++entries <= MAX_ENTRIES) {
+    if (data?.kind === 'finished') onReport({ kind: 'finished' });
+    else if (data?.kind === 'point' && ++points <= MAX_POINTS)
+      onReport({ kind: 'point', text, value: Number(data.value) });
+    else if ((data?.kind === 'log' || data?.kind === 'error') && ++entries <= MAX_ENTRIES)
       onReport({ kind: data.kind, text });
-      return;
+    else {
+      stop();
+      onReport({ kind: 'failed', text: points > MAX_POINTS ? `plot takes up to ${MAX_POINTS} points.` : text });
     }
-    stop();
-    onReport(data?.kind === 'finished' ? { kind: 'finished' } : { kind: 'failed', text });
   }
 
   for (const { port1 } of channels) port1.onmessage = receive;

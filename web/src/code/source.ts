@@ -1,6 +1,6 @@
 import { javascriptLanguage } from '@codemirror/lang-javascript';
-import { type Position, parse } from 'acorn';
-import { asProgram } from './protocol.js';
+import { type AwaitExpression, type Node, type Position, parse } from 'acorn';
+import { WATCH } from './protocol.js';
 
 /**
  * Turns imports of 'tensorcast' into reads of the worker's global of that name, so that code from the docs runs as it
@@ -26,19 +26,39 @@ export function resolveImports(code: string): string {
   }, code);
 }
 
-/** Throws for code that does not compile, with its line. Engines give none for code that they compile from text. */
-export function checkSyntax(code: string): void {
+/** The program's syntax tree. Engines give no line for code that they compile from text, so errors are found here. */
+function parseProgram(code: string): Node {
   try {
-    parse(asProgram(code), { ecmaVersion: 'latest' });
+    return parse(code, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
   } catch (error) {
-    const { message, loc } = error as SyntaxError & { loc?: Position };
+    const { message, loc, pos } = error as SyntaxError & { loc?: Position; pos: number };
     if (!loc) throw error;
-    const lines = code.trimEnd().split('\n');
+    const end = code.trimEnd();
+    const line = Math.min(loc.line, end.split('\n').length);
+    const isStray = message.startsWith('Unexpected token') && /[)\]}]/.test(code[pos] ?? '');
     const problem =
-      loc.line > lines.length
+      pos >= end.length
         ? 'The program ends too soon; a bracket may be missing'
-        : message.replace(/ \(\d+:\d+\)$/, '');
-    const advice = /[‘’“”]/.test(problem) ? '; use straight quotes' : '';
-    throw new Error(`SyntaxError: ${problem}${advice} (line ${Math.min(loc.line, lines.length)})`);
+        : isStray
+          ? `Unexpected ${code[pos]}; it has no opening bracket, or something is missing before it`
+          : message.replace(/ \(\d+:\d+\)$/, '');
+    throw new Error(`SyntaxError: ${problem}${/[‘’“”]/.test(problem) ? '; use straight quotes' : ''} (line ${line})`);
   }
+}
+
+function awaitsIn(node: unknown): AwaitExpression[] {
+  if (typeof node !== 'object' || node === null) return [];
+  const inner = Object.values(node).flatMap(awaitsIn);
+  return (node as Node).type === 'AwaitExpression' ? [node as AwaitExpression, ...inner] : inner;
+}
+
+/** Checks the syntax, and hands what each `await` waits for to the worker, which can then tell when all is done. */
+export function instrument(code: string): string {
+  const insertions = awaitsIn(parseProgram(code)).flatMap(({ start, end }) => [
+    { at: start + 'await'.length, text: ` ${WATCH}(` },
+    { at: end, text: ')' },
+  ]);
+  return insertions
+    .sort((a, b) => b.at - a.at)
+    .reduce((result, { at, text }) => result.slice(0, at) + text + result.slice(at), code);
 }

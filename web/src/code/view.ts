@@ -6,21 +6,24 @@ import type { CreateView } from '../view.js';
 import { Drafts } from './drafts.js';
 import { createEditor } from './editor.js';
 import { EXAMPLES } from './examples.js';
+import { Plot } from './plot.js';
 import type { Report } from './protocol.js';
 import { runSandboxed } from './sandbox.js';
-import { checkSyntax, resolveImports } from './source.js';
+import { instrument, resolveImports } from './source.js';
 
 export const createView: CreateView = ({ changed }) => {
   const [firstExample] = EXAMPLES.values();
   const drafts = new Drafts();
   const programs = () => new Map([...EXAMPLES, ...drafts.entries()]);
   const example = selectField('example', 'Example', '', []);
-  const editor = createEditor(edited, run);
+  const editor = createEditor(edited, run, () => toolbar.offsetHeight);
   const runButton = button('Run', run, { class: 'primary', title: 'Ctrl+Enter or ⌘+Enter' });
   const stopButton = button('Stop', () => settle('Stopped.'));
+  const toolbar = h('div', { class: 'toolbar pinned' }, example.element, runButton, stopButton);
   const status = h('p', { id: 'run-status', class: 'caption', role: 'status' });
   const output = scrollable('Output', { id: 'output', class: 'output', role: 'log' });
-  const result = h('div', { class: 'result' }, status, output);
+  const plot = new Plot();
+  const result = h('div', { class: 'result' }, status, plot.element, output);
   let stopRun: (() => void) | undefined;
 
   function select(title: string) {
@@ -37,6 +40,11 @@ export const createView: CreateView = ({ changed }) => {
   function settle(message: string) {
     stopRun?.();
     stopRun = undefined;
+    rest(message);
+  }
+
+  /** The worker stays, so that what a late callback prints or throws is still shown. */
+  function rest(message: string) {
     if (document.activeElement === stopButton) runButton.focus();
     stopButton.disabled = true;
     status.textContent = message;
@@ -45,27 +53,28 @@ export const createView: CreateView = ({ changed }) => {
   function open(text: string) {
     editor.open(text);
     fill(output);
+    plot.clear();
     settle('Press Run to see the output.');
   }
 
   function show(report: Report) {
-    if (report.kind === 'finished') settle('Finished.');
+    if (report.kind === 'point') return plot.add(report.text, report.value);
+    if (report.kind === 'finished') rest('Finished.');
     else output.append(h('pre', { class: report.kind === 'log' ? 'entry' : 'entry error' }, report.text));
     if (report.kind === 'failed') {
       settle('Ended with an error.');
       output.scrollTop = output.scrollHeight;
     }
-    if (!stopRun || output.childElementCount === 1) result.scrollIntoView({ block: 'nearest' });
+    if (stopButton.disabled || output.childElementCount === 1) result.scrollIntoView({ block: 'nearest' });
   }
 
   function run() {
     settle('Running…');
     fill(output);
+    plot.clear();
     result.scrollIntoView({ block: 'nearest' });
     try {
-      const code = resolveImports(editor.text());
-      checkSyntax(code);
-      stopRun = runSandboxed(code, show);
+      stopRun = runSandboxed(instrument(resolveImports(editor.text())), show);
       stopButton.disabled = false;
     } catch (error) {
       show({ kind: 'failed', text: messageOf(error) });
@@ -81,7 +90,7 @@ export const createView: CreateView = ({ changed }) => {
     element: page(
       'Try the whole API',
       'Code runs when you press Run, in a sandbox that can reach neither this page nor the network.',
-      h('div', { class: 'toolbar pinned' }, example.element, runButton, stopButton),
+      toolbar,
       h('div', { class: 'card flush' }, h('div', { class: 'split workbench' }, editor.element, result)),
     ),
     fields: () => ({ code: editor.text() }),

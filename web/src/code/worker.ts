@@ -1,11 +1,11 @@
 // Runs one program inside the sandbox. It is bundled with the package into a single script.
 import * as tf from 'tensorcast';
+import { watchPendingWork } from './pending-work.js';
 import { print } from './print.js';
 import { asProgram, MAX_ENTRIES, MAX_ENTRY_LENGTH, type Program, type Report } from './protocol.js';
 
 const SOURCE_NAME = 'program.js';
 const MAX_STACK_FRAMES = 500;
-const IDLE_CHECK_MS = 25;
 
 /** An error's text, with the line of the user's program that raised it. */
 function describeError(error: unknown): string {
@@ -13,37 +13,7 @@ function describeError(error: unknown): string {
   return line ? `${print(error)} (line ${line})` : print(error);
 }
 
-/** Replaces the timer functions with ones that keep count, and gives a promise maker for "none is pending". */
-function watchTimers(): () => Promise<void> {
-  const { setTimeout: after, setInterval: every, clearTimeout: cancel } = globalThis;
-  const pending = new Set<ReturnType<typeof after>>();
-  const watched =
-    (start: typeof after | typeof every) =>
-    (callback: (...values: unknown[]) => void, delay?: number, ...values: unknown[]) => {
-      const timer = start(() => {
-        if (start === after) pending.delete(timer);
-        callback(...values);
-      }, delay);
-      pending.add(timer);
-      return timer;
-    };
-  const clear = (timer: ReturnType<typeof after>) => {
-    pending.delete(timer);
-    cancel(timer);
-  };
-  Object.assign(globalThis, {
-    setTimeout: watched(after),
-    setInterval: watched(every),
-    clearTimeout: clear,
-    clearInterval: clear,
-  });
-  return async () => {
-    do await new Promise((resolve) => after(resolve, IDLE_CHECK_MS));
-    while (pending.size > 0);
-  };
-}
-
-async function run({ code, sampleModel }: Program, report: (report: Report) => void): Promise<void> {
+async function run({ code, ...samples }: Program, report: (report: Report) => void): Promise<void> {
   let entries = 0;
   const printer =
     (kind: 'log' | 'error') =>
@@ -66,7 +36,8 @@ async function run({ code, sampleModel }: Program, report: (report: Report) => v
   });
   // The program's own frame lies beneath all of the package's.
   Error.stackTraceLimit = MAX_STACK_FRAMES;
-  Object.assign(globalThis, { tf, tensorcast: tf, sampleModel });
+  const plot = (name: unknown, value: unknown) => report({ kind: 'point', text: String(name), value: Number(value) });
+  Object.assign(globalThis, { tf, tensorcast: tf, plot, ...samples });
 
   const fail = (error: unknown) => report({ kind: 'failed', text: describeError(error) });
   addEventListener('unhandledrejection', (event) => fail(event.reason));
@@ -75,7 +46,7 @@ async function run({ code, sampleModel }: Program, report: (report: Report) => v
     fail(event.error ?? event.message);
   });
 
-  const idle = watchTimers();
+  const idle = watchPendingWork();
   try {
     // biome-ignore lint/security/noGlobalEval: running the user's code is this worker's job, and the sandbox is its guard.
     await globalThis.eval(`${asProgram(code)}\n//# sourceURL=${SOURCE_NAME}`);

@@ -1,6 +1,8 @@
 import * as tf from 'tensorcast/core';
-import type { DTypeChoice } from '../text/dtype.js';
+import { type DTypeChoice, scalarsOf } from '../text/dtype.js';
+import type { Nested } from '../text/list.js';
 import { toLiteral } from '../text/literal.js';
+import type { Scalar } from '../text/scalar.js';
 import { readTensor } from '../text/tensor.js';
 import { h } from '../ui/dom.js';
 import { type Field, linesField, selectField } from '../ui/form.js';
@@ -13,6 +15,8 @@ const SIZE_OF_X = /^\s*(tf\.)?size\(\s*x\s*\)\s*$/;
 export interface Input {
   tensor: tf.Tensor;
   code: string;
+  /** The dtype that x must be cast to, to stand beside it. */
+  widensX?: tf.DType;
 }
 
 const knownDType = (name: string | undefined) => tf.numericDTypes.find((dtype) => dtype === name);
@@ -22,6 +26,16 @@ function suits({ kind }: DTypeChoice, dtype: tf.DType): boolean {
   const widening = ['bool', 'int', 'float', 'complex'];
   const held = tf.dtypeInfo(dtype).kind.replace('uint', 'int');
   return kind === 'bool' ? held === kind : widening.indexOf(held) >= widening.indexOf(kind);
+}
+
+/** The first whole number that became another in a tensor of floats. Fractions are expected to round. */
+function changedWholeNumber(values: Nested, tensor: tf.Tensor): Scalar | undefined {
+  if (tf.dtypeInfo(tensor.dtype).kind !== 'float') return undefined;
+  const held = tensor.data();
+  const isWhole = (value: Scalar): value is number | bigint => typeof value === 'bigint' || Number.isSafeInteger(value);
+  return scalarsOf(values).find(
+    (value, i) => isWhole(value) && !(Number.isInteger(held[i]) && BigInt(held[i]) === BigInt(value)),
+  );
 }
 
 /** Gives undefined in place of a refusal. */
@@ -44,7 +58,7 @@ export class Operand {
   constructor(
     readonly name: string,
     initial: string,
-    onPaste: () => void = () => {},
+    onNewDType: () => void = () => {},
   ) {
     this.text = linesField(name, `Tensor ${name}`, initial);
     this.dtype = selectField(`${name}Dtype`, `Dtype of ${name}`, 'int32', [
@@ -55,13 +69,14 @@ export class Operand {
     this.element = h('div', { class: 'operand' }, this.text.element, this.dtype.element);
     this.dtype.control.addEventListener('input', () => {
       this.picked = this.dtype.value !== FROM_TEXT;
+      onNewDType();
     });
     this.text.control.addEventListener('input', (event) => {
       const { data, inputType = '' } = event as InputEvent;
       const isKeystroke = inputType.startsWith('delete') || (inputType === 'insertText' && data?.length === 1);
       if (this.picked || (isKeystroke && this.stillSuits())) return;
       this.release();
-      onPaste();
+      onNewDType();
     });
   }
 
@@ -83,7 +98,8 @@ export class Operand {
     if (!pasted) return undefined;
     const { values, emptyShape, notes, choice } = pasted;
     const make = (dtype?: tf.DType) => tf.constant(values as tf.TensorLike, dtype, emptyShape);
-    const follows = x && choice.bare && suits(choice, x.dtype) && attempt(() => make(x.dtype)) ? x.dtype : undefined;
+    const fits = (dtype: tf.DType) => attempt(() => changedWholeNumber(values, make(dtype)) === undefined);
+    const follows = x && choice.bare && suits(choice, x.dtype) && fits(x.dtype) ? x.dtype : undefined;
     const automatic = this.dtype.value === FROM_TEXT;
     const dtype = this.fixed ?? (automatic ? (follows ?? knownDType(choice.dtype)) : knownDType(pasted.dtype));
     try {
@@ -95,6 +111,8 @@ export class Operand {
         const why = dtype ? `${dtype} is selected` : `JavaScript cannot tell 2.0 from 2, so they give ${tensor.dtype}`;
         notes.push(`These look like floats, but ${why}.`);
       }
+      const changed = changedWholeNumber(values, tensor);
+      if (changed !== undefined) notes.push(`${tensor.dtype} cannot hold ${changed}, so it is rounded.`);
       this.text.say(notes.join(' '));
       const rest = [dtype && `'${dtype}'`, dtype && emptyShape && toLiteral(emptyShape)].filter(Boolean);
       return { tensor, code: `const ${this.name} = tf.constant(${[toLiteral(values), ...rest].join(', ')});` };
@@ -108,10 +126,19 @@ export class Operand {
   }
 
   private sizeOf(x: tf.Tensor): Input {
-    const dtype = this.fixed ?? (this.dtype.value === FROM_TEXT ? x.dtype : 'int32');
-    if (dtype === 'int32') return { tensor: tf.size(x), code: `const ${this.name} = tf.size(x);` };
-    this.text.say(`size gives int32, and dtypes never mix, so it is cast to ${dtype}.`);
-    return { tensor: tf.cast(tf.size(x), dtype), code: `const ${this.name} = tf.cast(tf.size(x), '${dtype}');` };
+    const wanted = this.fixed ?? (this.dtype.value === FROM_TEXT ? x.dtype : 'int32');
+    if (wanted === 'int32') return { tensor: tf.size(x), code: `const ${this.name} = tf.size(x);` };
+    const holds = tf.cast(tf.cast(tf.size(x), wanted), 'int32').item() === x.size;
+    const problem = `${wanted} cannot hold the size, ${x.size}`;
+    if (!holds && this.picked) throw new Error(`${problem}. Pick another dtype, or “automatic”.`);
+    const dtype = holds ? wanted : 'float32';
+    this.text.say(
+      holds
+        ? `size gives int32, and dtypes never mix, so it is cast to ${dtype}.`
+        : `${problem}, so it and x are cast to ${dtype}.`,
+    );
+    const code = `const ${this.name} = tf.cast(tf.size(x), '${dtype}');`;
+    return { tensor: tf.cast(tf.size(x), dtype), code, widensX: holds ? undefined : dtype };
   }
 
   /** Whether the dtype of a tile or a link can stay. Half-typed text is given the benefit of the doubt. */

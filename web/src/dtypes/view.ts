@@ -1,6 +1,7 @@
 // The first screen: one op on typed-in tensors, and why its result has the dtype it has.
 import * as tf from 'tensorcast/core';
-import type { Fields } from '../link.js';
+import { type Fields, writeLink } from '../link.js';
+import { recall } from '../session.js';
 import { valuesText } from '../text/values-text.js';
 import { fill, h, page, scrollable } from '../ui/dom.js';
 import { messageOf, NOT_LOADED } from '../ui/errors.js';
@@ -64,7 +65,10 @@ export const createView: CreateView = ({ changed, leaving }) => {
     target.element.hidden = second !== 'dtype';
     const operands = second === 'tensor' ? [x, y] : [x];
     const first = x.read();
-    const inputs = second === 'tensor' ? [first, y.read(first?.tensor)] : [first];
+    const other = second === 'tensor' ? y.read(first?.tensor) : undefined;
+    const wider = other?.widensX;
+    const widened = first && wider ? { ...first, tensor: tf.cast(first.tensor, wider) } : first;
+    const inputs = second === 'tensor' ? [widened, other] : [widened];
     const targets = second === 'dtype' ? [(Number(target.value) || target.value) as tf.DTypeLike] : [];
     showAnswer(ops, [...operands.map((operand, index) => inputs[index]?.tensor.dtype ?? operand.fixed), ...targets]);
 
@@ -76,7 +80,7 @@ export const createView: CreateView = ({ changed, leaving }) => {
       return dtypes;
     }
     const written = [
-      ...['x', 'y'].slice(0, inputs.length),
+      ...[wider ? `tf.cast(x, '${wider}')` : 'x', 'y'].slice(0, inputs.length),
       ...targets.map((dtype) => (typeof dtype === 'string' ? `'${dtype}'` : dtype)),
     ];
     fill(
@@ -117,7 +121,9 @@ export const createView: CreateView = ({ changed, leaving }) => {
     }),
     restore(values) {
       const unusable = restoreFields(fields, values);
-      for (const operand of [x, y]) operand.picked = values.picked?.includes(operand.name) ?? false;
+      // What someone else picked lasts only until a paste. A reload brings back this tab's own link.
+      const picked = recall('dtypes') === writeLink('dtypes', values) ? values.picked : '';
+      for (const operand of [x, y]) operand.picked = picked?.includes(operand.name) ?? false;
       update();
       return unusable;
     },

@@ -32,10 +32,11 @@ const DEFAULTS: Record<string, Record<Kind, string>> = {
 };
 
 /** The usual name of a dtype. `float` and `int` are 32 bits wide in PyTorch and TensorFlow, and 64 in Python. */
-export function namedDType({ dtype, call = '' }: Printout): string | undefined {
+export function namedDType({ dtype, call = '' }: Pick<Printout, 'dtype' | 'call'>): string | undefined {
   if (dtype === undefined) return undefined;
   const name = dtype.slice(dtype.lastIndexOf('.') + 1);
   if (name === 'float' || name === 'int') return name + (/^(torch|tf)\./.test(dtype) || /^tf\./.test(call) ? 32 : 64);
+  if (dtype === 'torch.byte' || dtype === 'torch.char') return name === 'byte' ? 'uint8' : 'int8';
   const [, letter, bytes] = /^([iufc])(\d+)$/.exec(name) ?? [];
   if (letter) return TYPE_LETTERS[letter] + 8 * Number(bytes);
   return Object.hasOwn(ALIASES, name) ? ALIASES[name] : name;
@@ -54,19 +55,30 @@ function kindOf(scalars: Scalar[], text: string): Kind {
 
 function libraryOf(call = ''): string {
   if (/^((np|numpy)\.)?(array|asarray|matrix)$/.test(call)) return 'NumPy';
-  return /^(torch\.)?tensor$/.test(call) ? 'PyTorch' : 'plain';
+  return /^(torch\.)?(as_)?tensor$/.test(call) ? 'PyTorch' : 'plain';
 }
 
-/** A wider dtype, if the usual one cannot hold the values. */
-function widened(dtype: string, scalars: Scalar[]): string {
-  const numbers = scalars.filter((value) => typeof value === 'number' || typeof value === 'bigint');
+/** Whether float32 gives back the digits that were written, and a whole number exactly. */
+function fitsFloat32(value: number): boolean {
+  if (!Number.isFinite(value) || Number.isSafeInteger(value)) return Object.is(Math.fround(value), value);
+  const digits = value.toExponential().replace(/e.*|\D/g, '').length;
+  return Number(Math.fround(value).toPrecision(digits)) === value;
+}
+
+const leavesRange = (value: number): boolean =>
+  Number.isFinite(value) && value !== 0 && [0, Infinity].includes(Math.abs(Math.fround(value)));
+
+/** A wider dtype, if the usual one cannot hold the values. A library's float32 has rounded its digits already. */
+function widened(dtype: string, scalars: Scalar[], keepsDigits: boolean): string {
+  const numbers = scalars.flatMap((value) =>
+    typeof value === 'boolean' ? [] : typeof value === 'object' ? [value.re, value.im] : [value],
+  );
   if (dtype.startsWith('int')) {
     if (numbers.some((value) => value >= 2n ** 63n)) return 'uint64';
     return numbers.some((value) => value >= 2 ** 31 || value < -(2 ** 31)) ? 'int64' : dtype;
   }
-  const isLost = (value: number) =>
-    Number.isFinite(value) && value !== 0 && [0, Infinity].includes(Math.abs(Math.fround(value)));
-  return dtype === 'float32' && numbers.map(Number).some(isLost) ? 'float64' : dtype;
+  const isLost = numbers.map(Number).some((value) => leavesRange(value) || (keepsDigits && !fitsFloat32(value)));
+  return (isLost && { float32: 'float64', complex64: 'complex128' }[dtype]) || dtype;
 }
 
 export interface DTypeChoice {
@@ -85,9 +97,33 @@ export function chooseDType(printout: Printout, values: Nested): DTypeChoice {
   if (named) return { dtype: named, reason: 'as the text says', bare: false, kind };
   const library = libraryOf(printout.call);
   const usual = DEFAULTS[library][kind];
-  const dtype = widened(usual, scalars);
+  const dtype = widened(usual, scalars, library === 'plain');
   const sort = { bool: 'true and false', int: 'whole numbers', float: 'decimals', complex: 'complex numbers' }[kind];
   const origin = library === 'plain' ? 'the' : `${library}’s`;
   const reason = dtype === usual ? `${origin} default for ${sort}` : `since ${usual} cannot hold these values`;
   return { dtype, reason, bare: printout.call === undefined, kind };
+}
+
+/** What the text's own casts leave, as far as the dtype that is finally made would not do the same. */
+export function afterCasts(
+  { casts = [], call }: Printout,
+  given: Nested,
+  made: DTypeChoice,
+): { values: Nested; choice: DTypeChoice } {
+  if (casts.length === 0) return { values: given, choice: made };
+  const dtypes = [made.dtype, ...casts.map((dtype) => namedDType({ dtype, call }) as string)];
+  const lossy = dtypes.slice(0, -1).find((dtype) => /float(16|8|4)/.test(dtype));
+  if (lossy) throw new Error(`The text goes through ${lossy}, which rounds its values. Paste its result instead.`);
+  const through = (value: Scalar, dtype: string): Scalar => {
+    if (typeof value !== 'number') return value;
+    return dtype === 'bool' ? value !== 0 : dtype.includes('int') ? Math.trunc(value) + 0 : value;
+  };
+  const widensFloat32 = dtypes.includes('float32') && dtypes.at(-1) === 'float64';
+  const cast = (values: Nested): Nested => {
+    if (Array.isArray(values)) return values.map(cast);
+    return dtypes.reduce(through, widensFloat32 && typeof values === 'number' ? Math.fround(values) : values);
+  };
+  const values = cast(given);
+  const kind = kindOf(scalarsOf(values), dtypes.at(-1)?.includes('float') ? '1.' : '');
+  return { values, choice: { dtype: dtypes.at(-1) as string, reason: 'as the text says', bare: false, kind } };
 }

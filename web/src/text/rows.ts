@@ -7,6 +7,17 @@ const NEGATIVE = /\(\s*([\d.]+)\s*\)|(?<=^|[\t;]) *\(([\d.,]+)\) *(?=[\t;])|(?<=
 
 const inRow = (row: number, rows: unknown[]) => (rows.length > 1 ? ` in row ${row + 1}` : '');
 
+/** `(1,234.50)` is a negative amount in accounts, and a pair in Python. `(1,2)` is only ever the pair. */
+export function checkParentheses(text: string): void {
+  if (/\[|\(\s*\(/.test(text)) return;
+  for (const [written, inside] of text.matchAll(/\(\s*([\d.]+,[\d.,]+)\s*\)/g)) {
+    const hasDecimalComma = POINT_GROUPED.test(inside) || /^\d+,\d\d$/.test(inside);
+    if (!hasDecimalComma && !COMMA_GROUPED.test(inside)) continue;
+    const number = hasDecimalComma ? withDecimalPoint(inside) : inside.replaceAll(',', '');
+    throw new Error(`${quote(written)} could be -${number} or [${inside.replaceAll(',', ', ')}]. Write one of those.`);
+  }
+}
+
 /** Whether the text has no brackets but those round negative numbers. */
 export function isTable(text: string): boolean {
   return !/[[\]()]/.test(text.replace(NEGATIVE, ''));

@@ -1,9 +1,9 @@
 // Reads a tensor as people type or paste it.
 
-import { chooseDType, type DTypeChoice, namedDType, scalarsOf } from './dtype.js';
+import { afterCasts, chooseDType, type DTypeChoice, namedDType, scalarsOf } from './dtype.js';
 import { type Nested, parseItems } from './list.js';
 import { unwrap } from './printout.js';
-import { isTable, parseRows } from './rows.js';
+import { checkParentheses, isTable, parseRows } from './rows.js';
 import { quote } from './scalar.js';
 
 const MAX_CHARACTERS = 500_000;
@@ -25,14 +25,17 @@ export function readTensor(input: string): PastedTensor & { choice: DTypeChoice;
   printout.dtype ??= scalarDType(input);
   const { text, shape } = printout;
   const notes: string[] = [];
-  const items = isTable(text) && !printout.call ? itemsOfRows(parseRows(text, notes), notes) : parseItems(text);
+  const isRows = isTable(text) && !printout.call;
+  if (!isRows && !printout.call) checkParentheses(text);
+  const items = isRows ? itemsOfRows(parseRows(text, notes), notes) : parseItems(text);
   if (items.length === 0) throw new Error('Type a number or a list, such as [1, 2, 3].');
   const written = items.length === 1 ? items[0] : items;
   checkRectangular(written);
   const isEmpty = shape?.includes(0) && scalarsOf(written).length === 0;
-  const values = shape && !isEmpty ? reshape(written, shape) : written;
-  const choice = chooseDType(printout, values);
-  return { values, dtype: namedDType(printout), notes, choice, emptyShape: isEmpty ? shape : undefined };
+  const given = shape && !isEmpty ? reshape(written, shape) : written;
+  const { values, choice } = afterCasts(printout, given, chooseDType(printout, given));
+  const dtype = printout.casts?.length ? choice.dtype : namedDType(printout);
+  return { values, dtype, notes, choice, emptyShape: isEmpty ? shape : undefined };
 }
 
 /** Throws an Error whose message names the cause and the fix. */

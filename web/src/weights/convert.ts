@@ -23,12 +23,14 @@ function commandLine(input: string, { action, output = '', ...options }: tf.Conv
   return ['tensorcast', action, pathForShell(input), pathForShell(output), ...flags].join(' ');
 }
 
-/** The members of an .npz file that are not arrays of numbers. One that only lacks its dtype is refused instead. */
+/** The members of an .npz file that are not arrays of numbers. One that is damaged, or lacks its dtype, is refused. */
 function unreadableMembers(name: string, { tensors }: tf.WeightsContents): string[] {
   const unreadable = tensors.flatMap((tensor) =>
     tensor.unreadable ? { ...tensor.unreadable, name: tensor.name } : [],
   );
-  const refused = unreadable.find(({ code }) => code === 'INVALID_DTYPE' || unreadable.length === tensors.length);
+  const refused = unreadable.find(
+    ({ code, isDamaged }) => isDamaged || code === 'INVALID_DTYPE' || unreadable.length === tensors.length,
+  );
   if (refused) throw new tf.TensorcastError(refused.code, refused.detail, name);
   return unreadable.map((member) => member.name);
 }

@@ -21,7 +21,7 @@ export interface InspectedTensor {
   /** The name of its scale, if another tool quantized it. */
   scaledBy?: string;
   /** Why this member of an .npz file cannot be read. Converting the file needs it excluded. */
-  unreadable?: { code: ErrorCode; detail: string };
+  unreadable?: { code: ErrorCode; detail: string; isDamaged: boolean };
 }
 
 /** What {@link inspectWeights} gives. */
@@ -40,6 +40,10 @@ export interface WeightsContents {
   warnings: WeightsWarning[];
 }
 
+/** As against a member that is sound, but is text, objects or no array at all. */
+const isDamaged = ({ unreadable, member = '' }: StoredTensor): boolean =>
+  unreadable?.code !== 'INVALID_DTYPE' && member.endsWith('.npy') && unreadable?.context.foreignDType === undefined;
+
 function summarize(tensor: StoredTensor): InspectedTensor {
   const { name, shape, quantization, foreign, unreadable } = tensor;
   return {
@@ -53,7 +57,7 @@ function summarize(tensor: StoredTensor): InspectedTensor {
       zeroPoint: quantization.zeroPoint?.name,
     },
     scaledBy: foreign?.values === tensor ? foreign.scale.name : undefined,
-    unreadable: unreadable && { code: unreadable.code, detail: unreadable.detail },
+    unreadable: unreadable && { code: unreadable.code, detail: unreadable.detail, isDamaged: isDamaged(tensor) },
   };
 }
 

@@ -1,4 +1,4 @@
-import { quote, TensorcastError } from '../../../runtime/errors.js';
+import { quote, refuse } from '../../../runtime/errors.js';
 import type { Context } from '../context.js';
 import { isIndexName, isShardName, readIndex, type ShardIndex } from '../shard-index.js';
 import { markForeign } from './foreign-layouts.js';
@@ -74,9 +74,6 @@ export async function openCheckpoint(source: WeightsSource, context: Context): P
 /** Refuses a selected .npz member that is not an array that can be read. */
 export function requireReadable({ name, unreadable }: StoredTensor, { spell }: Context): void {
   if (!unreadable) return;
-  throw new TensorcastError(
-    unreadable.code,
-    `${unreadable.detail}; ${spell('exclude', name)} leaves it alone`,
-    unreadable.caller,
-  );
+  const { code, caller = '', reason, context } = unreadable;
+  refuse(code, caller, `${reason}; ${spell('exclude', name)} leaves it alone`, { ...context, cause: unreadable });
 }

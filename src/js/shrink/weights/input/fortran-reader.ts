@@ -8,9 +8,10 @@ import type { Input } from './source.js';
 import type { ReadElements } from './stored-tensor.js';
 
 /** A larger window means fewer passes over the file. */
-const PIECES_PER_WINDOW = 4;
-const SHORTEST_READ = 4096;
-const LONGEST_READ = 262_144;
+const PIECES_PER_WINDOW = 8;
+/** Reading through a gap of up to this many bytes is quicker than asking for another read, above all in a browser. */
+const LONGEST_GAP = 131_072;
+const LONGEST_READ = 4_194_304;
 
 /**
  * Reads a Fortran-order array in row-major order, in bounded memory, by transposing one window of it at a time.
@@ -27,11 +28,13 @@ export function fortranReader(input: Input, header: NpyHeader, pieceSize: number
 
   /** The window's elements in the file's order: `rows` of them, `step` apart, for each index of the later axes. */
   async function gather(first: number, rows: number): Promise<Uint8Array> {
+    if (axis === 0 && rows === shape[0]) return input.read(first, rows * rowSize * width);
     const gathered = new Uint8Array(rows * rowSize * width);
     const runLength = step === width ? rows * width : width;
     const columnStep = step * shape[axis];
-    // Reading through small gaps is quicker than skipping them.
-    const readLength = Math.min(step > SHORTEST_READ ? width : rows * step, LONGEST_READ);
+    const span = (rows - 1) * step + width;
+    const readLength = step > LONGEST_GAP ? runLength : columnStep - span > LONGEST_GAP ? span : Infinity;
+    const end = first + (rowSize - 1) * columnStep + span;
     let chunk: Uint8Array = gathered.subarray(0, 0);
     let chunkStart = 0;
     let filled = 0;
@@ -39,11 +42,15 @@ export function fortranReader(input: Input, header: NpyHeader, pieceSize: number
       for (let row = 0; row < rows; row += runLength / width) {
         const position = column + row * step;
         if (position + runLength > chunkStart + chunk.length) {
-          const length = Math.max(runLength, readLength, SHORTEST_READ);
-          chunk = await input.read(position, Math.min(length, input.size - position));
+          const length = Math.max(runLength, Math.min(readLength, LONGEST_READ));
+          chunk = await input.read(position, Math.min(length, end - position));
           chunkStart = position;
         }
-        for (let at = position - chunkStart, end = at + runLength; at < end; at++) gathered[filled++] = chunk[at];
+        const at = position - chunkStart;
+        // A view costs more than copying one element does.
+        if (runLength > width) gathered.set(chunk.subarray(at, at + runLength), filled);
+        else for (let i = 0; i < width; i++) gathered[filled + i] = chunk[at + i];
+        filled += runLength;
       }
     }
     return gathered;
