@@ -89,3 +89,15 @@ export const fromAny = (nested: Nested, like: tf.TensorLike, dtype?: tf.DType): 
   tf.cumsum(like, undefined, { reverse: true }),
   tf.matmul(like, like, undefined),
 ];
+
+// Ordinary code needs no casts.
+export async function ordinary(): Promise<number> {
+  const { scores } = (await tf.loadModel('model')).run(new Float32Array(64));
+  const rows: number[][] = scores.toArray();
+  const variable = new tf.Variable([1.5]);
+  variable.trainable = false;
+  const double = tf.function((x) => x.multiply(2));
+  const sum = tf.function((x: tf.Tensor, k: number) => ({ total: x.reduceSum().add(k) }));
+  const traced = double(scores).item() + double(new Float32Array(1)).item() + sum(variable, 1).total.item();
+  return scores.toArray()[0][0] + rows[0][0] + variable.read().item() + variable.assignAdd(1).item() + traced;
+}

@@ -47,6 +47,9 @@ export function usePlayground() {
   const playground = {
     /** For the tests' own files. */
     scratch: '',
+    get url() {
+      return server.url;
+    },
     /** Opens a fragment in a new browser profile, and waits for its view. */
     async open(fragment = '', { url = server.url, ...options } = {}) {
       const context = await browser.newContext(options);

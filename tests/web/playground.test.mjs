@@ -4,6 +4,7 @@ import { chromiumPath } from '../support/browser.mjs';
 import { usePlayground } from './harness.mjs';
 import { codeTests } from './views/code.mjs';
 import { dtypesTests } from './views/dtypes.mjs';
+import { engineTests } from './views/engines.mjs';
 import { modelTests } from './views/model.mjs';
 import { roundingTests } from './views/rounding.mjs';
 import { shellTests } from './views/shell.mjs';
@@ -23,4 +24,5 @@ describe.skipIf(!chromiumPath)('playground', () => {
   describe('Model', () => modelTests(playground));
   describe('Code', () => codeTests(playground));
   describe('every view', () => shellTests(playground));
+  describe('other engines', () => engineTests(playground));
 });

@@ -40,7 +40,10 @@ async function run({ code, ...samples }: Program, report: (report: Report) => vo
   Object.assign(globalThis, { tf, tensorcast: tf, plot, ...samples });
 
   const fail = (error: unknown) => report({ kind: 'failed', text: describeError(error) });
-  addEventListener('unhandledrejection', (event) => fail(event.reason));
+  addEventListener('unhandledrejection', (event) => {
+    event.preventDefault();
+    fail(event.reason);
+  });
   addEventListener('error', (event) => {
     event.preventDefault();
     fail(event.error ?? event.message);
