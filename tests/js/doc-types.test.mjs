@@ -1,4 +1,4 @@
-// The manual's samples and the examples are ordinary code, so strict TypeScript must take them with no casts.
+// The manual's samples are ordinary code, so strict TypeScript must take them with no casts. The lint checks examples/.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -17,16 +17,13 @@ const samplesOf = (page) =>
     code.replace(/^.+; \/\/ throws: .+$/gm, ''),
   ]);
 
-test('the samples and the examples compile as TypeScript', () => {
+test('the samples compile as TypeScript', () => {
   const project = mkdtempSync(join(tmpdir(), 'tensorcast-types-'));
   onTestFinished(() => rmSync(project, { recursive: true }));
   mkdirSync(join(project, 'node_modules'));
   symlinkSync(root, join(project, 'node_modules/tensorcast'));
   symlinkSync(join(root, 'node_modules/@types'), join(project, 'node_modules/@types'));
-  const programs = [
-    ...['README.md', ...filesIn('docs', '.md')].flatMap(samplesOf),
-    ...filesIn('examples', '.mjs').map((path) => [path, read(path)]),
-  ];
+  const programs = ['README.md', ...filesIn('docs', '.md')].flatMap(samplesOf);
   for (const [name, code] of programs) writeFileSync(join(project, `${name.replace(/\W/g, '-')}.mts`), code);
   // They are JavaScript, so their own functions have no annotations.
   const compilerOptions = { strict: true, noImplicitAny: false, noEmit: true, skipLibCheck: true, types: ['node'] };

@@ -63,6 +63,15 @@ describe.each(pages)('%s', (name, text) => {
   });
 });
 
+test('the examples that editors show run, and give what they say', () => {
+  const declarations = readFileSync(join(root, 'dist/index.d.ts'), 'utf8').replace(/^ *\* ?/gm, '');
+  const examples = Array.from(declarations.matchAll(/^```js\n(.*?)^```/gms), ([, code]) => code);
+  const checked = examples.filter((code) => code.includes('// =>')).map((code) => `{\n${code}}`);
+  expect(checked.length).toBeGreaterThan(30);
+  writeFileSync(join(project, 'tsdoc.mjs'), withAssertions(`import * as tf from 'tensorcast';\n${checked.join('\n')}`));
+  expect(() => runNode('tsdoc.mjs')).not.toThrow();
+});
+
 test('a sample that says something false fails', () => {
   writeFileSync(join(project, 'false.mjs'), withAssertions('1 + 1; // => 3'));
   expect(() => runNode('false.mjs')).toThrow('AssertionError');

@@ -28,6 +28,10 @@ function castWith<Results>(op: OpName, args: readonly unknown[]): Results {
 /**
  * Converts between any two numeric dtypes. Integers wrap to integers. Floats truncate and saturate to integers, with
  * NaN as 0. Everything rounds to the nearest float, with ties to even.
+ * @example
+ * ```js
+ * tf.cast([1.9, 300], 'int8').toArray(); // => [1, 127]
+ * ```
  */
 export const cast: CastOp = (...args) => castWith('cast', args);
 /** As {@link cast}, but values outside the target's range become its least or greatest finite value. */

@@ -49,6 +49,13 @@ function shapedConstant(input: Input, shape: number[]): Tensor | GraphNode {
  * A tensor of the given values. Without a dtype, booleans give bool, whole numbers int32 (int64 if one needs it),
  * BigInts int64, other numbers float32, and a typed array its own type. JavaScript cannot tell `2.0` from `2`, so
  * `constant([1.0, 2.0])` is int32. A value that an integer dtype cannot hold is refused.
+ * @param dtype - By default bool, int32 for whole numbers, and otherwise float32
+ * @param shape - Lays the values out anew, or repeats a single one
+ * @example
+ * ```js
+ * tf.constant([[1, 2], [3, 4]]).dtype; // => 'int32'
+ * tf.constant(1, 'float32', [2]).toArray(); // => [1, 1]
+ * ```
  */
 export const constant: <X extends Operand, D extends DTypeLike = never>(
   values: X,
@@ -145,13 +152,25 @@ function filledLike<Results>(op: OpName, args: readonly unknown[]): Results {
   );
 }
 
-/** Zeros of the given shape, float32 by default. */
+/**
+ * Zeros of the given shape, float32 by default.
+ * @example
+ * ```js
+ * tf.zeros([2, 3]).shape; // => [2, 3]
+ * ```
+ */
 export const zeros: FilledOp = (...args) => filled('zeros', args);
 /** Ones of the given shape, float32 by default. */
 export const ones: FilledOp = (...args) => filled('ones', args);
 /** Zeros with the shape of `x`, in its dtype or any of the 28 numeric ones. The zero of strings is the empty one. */
 export const zerosLike: FilledLikeOp = (...args) => filledLike('zerosLike', args);
-/** Ones with the shape of `x`, in its dtype or any of the 28 numeric ones: `onesLike(x, 5)` is int16. */
+/**
+ * Ones with the shape of `x`, in its dtype or any of the 28 numeric ones: `onesLike(x, 5)` is int16.
+ * @example
+ * ```js
+ * tf.onesLike([[5, 6]], 'bool').toArray(); // => [[true, true]]
+ * ```
+ */
 export const onesLike: FilledLikeOp = (...args) => filledLike('onesLike', args);
 /** {@link onesLike}, by its name in Python. */
 export const ones_like: FilledLikeOp = onesLike;
@@ -185,7 +204,16 @@ function rangeDType(bounds: readonly unknown[]): DType {
   return unranked ?? RANGE_PROMOTION[Math.max(...dtypes.map((dtype) => RANGE_PROMOTION.indexOf(dtype)))];
 }
 
-/** The numbers from `start` up to, but without, `limit`, `delta` apart. `range(n)` counts from 0 to `n - 1`. */
+/**
+ * The numbers from `start` up to, but without, `limit`, `delta` apart. `range(n)` counts from 0 to `n - 1`.
+ * @param start - The first value; or, alone, the limit of a range from 0
+ * @param limit - It is never reached
+ * @param delta - The step, 1 by default
+ * @example
+ * ```js
+ * tf.range(1, 7, 2).toArray(); // => [1, 3, 5]
+ * ```
+ */
 export const range: <
   A extends Operand,
   B extends Operand = number,

@@ -17,9 +17,21 @@ import * as ops from '../lib/ops.js';
 import { binary, unary } from './calling/direct.js';
 import { invoke } from './calling/invoke.js';
 
-/** True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own. */
+/**
+ * True division. 8-bit and 16-bit integers give float32, wider ones float64, and other dtypes their own.
+ * @example
+ * ```js
+ * tf.divide([1, 2], 4).toArray(); // => [0.25, 0.5]
+ * ```
+ */
 export const divide: DivisionOp = /* @__PURE__ */ binary('divide');
-/** `x + y`. Integer tensors wrap, but a plain number that would make them do so is refused. */
+/**
+ * `x + y`. Integer tensors wrap, but a plain number that would make them do so is refused.
+ * @example
+ * ```js
+ * tf.add([[1], [2]], [10, 20]).toArray(); // => [[11, 21], [12, 22]]
+ * ```
+ */
 export const add: BinaryFunction = /* @__PURE__ */ binary('add');
 /** `x - y`. Integers wrap. */
 export const subtract: BinaryFunction = /* @__PURE__ */ binary('subtract');
@@ -126,7 +138,15 @@ export const complex: <X extends Operand, Y extends Operand>(
   options?: Naming,
 ) => Result<X | Y, ComplexOf<DTypeOf<X | Y>>> = /* @__PURE__ */ binary('complex', undefined, 'real imag');
 
-/** Limits each element to [low, high]. NaN stays NaN. */
+/**
+ * Limits each element to [low, high]. NaN stays NaN.
+ * @param low - The least value, which broadcasts
+ * @param high - The greatest value, which broadcasts
+ * @example
+ * ```js
+ * tf.clipByValue([-1, 0.5, 2], 0, 1).toArray(); // => [0, 0.5, 1]
+ * ```
+ */
 export const clipByValue: <X extends Operand, L extends Operand, H extends Operand>(
   x: X,
   low: L,

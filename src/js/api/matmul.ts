@@ -47,7 +47,15 @@ function product(a: Arg, b: Arg, options: MatmulOptions): Value {
   });
 }
 
-/** The matrix product over the last two axes. The axes before them are a batch, and broadcast. */
+/**
+ * The matrix product over the last two axes. The axes before them are a batch, and broadcast.
+ * @param a - [..., m, k]
+ * @param b - [..., k, n]
+ * @example
+ * ```js
+ * tf.matmul([[1, 2]], [[3], [4]]).toArray(); // => [[11]]
+ * ```
+ */
 export const matmul: <A extends Operand, B extends Operand, D extends DTypeLike = never>(
   a: A,
   b: B,

@@ -93,6 +93,10 @@ function parametersFor(x: unknown, type: TypeRecord, options: QuantizeOptions, a
 /**
  * Scales floats to fill the range of int8, uint8, int16, uint16, int4, uint4, a float8 type or float4_e2m1fn, and rounds
  * them to it. A symmetric scale is the largest magnitude over the target's largest value. NaN and infinities are refused.
+ * @example
+ * ```js
+ * tf.quantize([0.5, -127], 'int8').values.toArray(); // => [0, -127]
+ * ```
  */
 export const quantize: <X extends Operand>(x: X, dtype: DTypeLike, options?: QuantizeOptions) => Quantized<Result<X>> =
   (...args) =>

@@ -101,11 +101,27 @@ function scan<Results>(op: OpName, args: readonly unknown[]): Results {
   );
 }
 
-/** The sum. Floats are summed pairwise, in at least float32, and integers wrap. */
+/**
+ * The sum. Floats are summed pairwise, in at least float32, and integers wrap.
+ * @param axis - The axes to sum over, which are all by default
+ * @param keepdims - Keeps those axes, with size 1
+ * @example
+ * ```js
+ * tf.reduceSum([[1, 2], [3, 4]], 1).toArray(); // => [3, 7]
+ * ```
+ */
 export const reduceSum: ReduceOp = (...args) => reduction('reduceSum', args);
 /** The product. Integers wrap. */
 export const reduceProd: ReduceOp = (...args) => reduction('reduceProd', args);
-/** The mean. That of plain whole numbers is float32. That of an integer tensor is truncated, as in TensorFlow. */
+/**
+ * The mean. That of plain whole numbers is float32. That of an integer tensor is truncated, as in TensorFlow.
+ * @param axis - The axes to average over, which are all by default
+ * @param keepdims - Keeps those axes, with size 1
+ * @example
+ * ```js
+ * tf.reduceMean([1, 2]).item(); // => 1.5
+ * ```
+ */
 export const reduceMean: ReduceOp = (...args) => reduction('reduceMean', args);
 /** The greatest element, or NaN if there is one. */
 export const reduceMax: ReduceOp = (...args) => reduction('reduceMax', args);
@@ -115,7 +131,14 @@ export const reduceMin: ReduceOp = (...args) => reduction('reduceMin', args);
 export const reduceAny: ReduceOp = (...args) => reduction('reduceAny', args);
 /** Whether every bool is true. */
 export const reduceAll: ReduceOp = (...args) => reduction('reduceAll', args);
-/** The index of the greatest element along an axis. */
+/**
+ * The index of the greatest element along an axis.
+ * @param axis - 0 by default; -1 is the last, where class scores usually are
+ * @example
+ * ```js
+ * tf.argMax([[0.1, 0.9]], -1).toArray(); // => [1n]
+ * ```
+ */
 export const argMax: ArgExtremeOp = (...args) => argExtreme('argMax', args);
 /** The index of the least element along an axis. */
 export const argMin: ArgExtremeOp = (...args) => argExtreme('argMin', args);
@@ -124,7 +147,13 @@ export const cumsum: ScanOp = (...args) => scan('cumsum', args);
 /** The running product along an axis, which is 0 by default. */
 export const cumprod: ScanOp = (...args) => scan('cumprod', args);
 
-/** `exp(x)` over its sum along an axis, which is the last by default. Large values do not overflow. */
+/**
+ * `exp(x)` over its sum along an axis, which is the last by default. Large values do not overflow.
+ * @example
+ * ```js
+ * tf.softmax([0, 0]).toArray(); // => [0.5, 0.5]
+ * ```
+ */
 export const softmax: AxisOp = (...args) =>
   invoke('softmax', 'x; axis', args, (x: Arg, { axis = -1 }: AxisOptions) =>
     ops.softmax(x, axisInput('softmax', axis)),

@@ -60,7 +60,13 @@ export const rank: <X extends Operand>(x: X, options?: Naming) => Result<X, 'int
 /** The same values, with no copy. In a graph it is a node to name, feed or fetch. */
 export const identity: UnaryFunction = (...args) => single('identity', args);
 
-/** The same elements in another shape, with no copy. One size may be -1, to be worked out. */
+/**
+ * The same elements in another shape, with no copy. One size may be -1, to be worked out.
+ * @example
+ * ```js
+ * tf.reshape([1, 2, 3, 4], [-1, 2]).toArray(); // => [[1, 2], [3, 4]]
+ * ```
+ */
 export const reshape: <X extends Operand, S extends Integers>(x: X, shape: S, options?: Naming) => Alike<X, S> = (
   ...args
 ) => invoke('reshape', 'x shape', args, (x: Arg, sizes: unknown) => ops.reshape(x, shapeInput('reshape', sizes)));
@@ -73,7 +79,13 @@ export interface TransposeOptions extends NameOption {
   conjugate?: boolean;
 }
 
-/** Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. By default they are reversed. */
+/**
+ * Reorders the axes: axis `i` of the result is axis `perm[i]` of `x`. By default they are reversed.
+ * @example
+ * ```js
+ * tf.transpose(tf.zeros([1, 2, 3]), [2, 0, 1]).shape; // => [3, 1, 2]
+ * ```
+ */
 export const transpose: <X extends Operand>(
   x: X,
   perm?: Integers | null | TransposeOptions,
@@ -89,7 +101,14 @@ export const transpose: <X extends Operand>(
     });
   });
 
-/** Adds an axis of size 1, with no copy. */
+/**
+ * Adds an axis of size 1, with no copy.
+ * @param axis - Where the new axis goes: 0 for a batch, and -1 for last
+ * @example
+ * ```js
+ * tf.expandDims([1, 2], 0).shape; // => [1, 2]
+ * ```
+ */
 export const expandDims: <X extends Operand>(x: X, axis: Integer, options?: Naming) => Alike<X> = (...args) =>
   invoke('expandDims', 'x axis', args, (x: Arg, axis: unknown) => ops.expandDims(x, axisInput('expandDims', axis)));
 
@@ -103,7 +122,13 @@ export const squeeze: <X extends Operand>(
     ops.squeeze(x, { axes: knownIntegers('squeeze', 'axis', axis) }),
   );
 
-/** The block of `size` elements that starts at `begin`, each given per axis. A size of -1 takes the rest. */
+/**
+ * The block of `size` elements that starts at `begin`, each given per axis. A size of -1 takes the rest.
+ * @example
+ * ```js
+ * tf.slice([[1, 2, 3], [4, 5, 6]], [0, 1], [1, -1]).toArray(); // => [[2, 3]]
+ * ```
+ */
 export const slice: <X extends Operand, B extends Integers, S extends Integers>(
   x: X,
   begin: B,
@@ -118,7 +143,14 @@ export const slice: <X extends Operand, B extends Integers, S extends Integers>(
     ),
   );
 
-/** Joins tensors along an axis that they have. */
+/**
+ * Joins tensors along an axis that they have.
+ * @param tensors - They have one dtype, and one shape but for `axis`
+ * @example
+ * ```js
+ * tf.concat([[1, 2], [3]], 0).toArray(); // => [1, 2, 3]
+ * ```
+ */
 export const concat: <const Xs extends readonly Operand[]>(
   tensors: Xs,
   axis: Integer,
@@ -128,7 +160,13 @@ export const concat: <const Xs extends readonly Operand[]>(
     ops.concat(listOf('tensors', tensors), axisInput('concat', axis)),
   );
 
-/** Joins tensors of one shape along a new axis, which is the first by default. */
+/**
+ * Joins tensors of one shape along a new axis, which is the first by default.
+ * @example
+ * ```js
+ * tf.stack([[1, 2], [3, 4]], 1).toArray(); // => [[1, 3], [2, 4]]
+ * ```
+ */
 export const stack: <const Xs extends readonly Operand[]>(
   tensors: Xs,
   axis?: number | AxisOptions,

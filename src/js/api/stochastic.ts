@@ -43,6 +43,10 @@ const wordsInput = (caller: string, value: unknown): Arg => plainAs(caller, valu
 /**
  * Casts floats to any integer or float dtype without bias: each value goes to one of its two neighbours in the target,
  * the nearer being the likelier. Values out of range saturate. An element's draw depends only on the seed and its position.
+ * @example
+ * ```js
+ * tf.stochasticCast([0.3, 1.5, 300], 'int8', { seed: [1, 2] }).toArray(); // => [1, 2, 127]
+ * ```
  */
 export const stochasticCast: <X extends Operand, Source extends Integers = number, D extends DTypeLike = DTypeLike>(
   x: X,

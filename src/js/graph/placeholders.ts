@@ -42,6 +42,12 @@ function declaration(caller: string, first: unknown, rest: readonly unknown[]): 
 /**
  * An input that each run feeds. A scalar's shape is `[]`, and `null` stands for any size. With no shape, it takes any,
  * and little can be inferred from it.
+ * @example
+ * ```js
+ * const graph = new tf.Graph();
+ * const half = graph.asDefault(() => tf.placeholder('float32', [null], 'x').divide(2));
+ * new tf.Session(graph).run(half, { x: [1, 2] }).toArray(); // => [0.5, 1]
+ * ```
  */
 export function placeholder(dtype: DTypeLike, ...rest: PlaceholderArguments): GraphNode {
   const caller = 'placeholder';

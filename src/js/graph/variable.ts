@@ -29,7 +29,7 @@ export interface VariableOptions {
  * @example
  * ```js
  * const total = new tf.Variable(1.5);
- * total.assignAdd(2).item(); // 3.5
+ * total.assignAdd(2).item(); // => 3.5
  * ```
  */
 export interface Variable extends GraphNode, Pick<Tensor, 'data' | 'toArray' | 'item'>, Disposable {

@@ -25,8 +25,14 @@ export function modelOf(caller: string, program: Program, reproducible = true): 
 }
 
 /**
- * Loads a SavedModel folder or a zip of one, a frozen graph, a Keras model, or a TensorFlow.js graph model. It is refused if none of its
- * signatures can run, with all the ops that they lack.
+ * Loads a Keras file, a .tflite file, a SavedModel, a frozen graph or a TensorFlow.js model, which it tells by content.
+ * It is refused if none of its signatures can run, with all the ops that they lack.
+ * @param source - A URL, a path in Node, bytes, or the files of a picker or a drop
+ * @example
+ * ```js
+ * const model = await tf.loadModel('samples/digits-cnn');
+ * model.run({ image: tf.zeros([1, 8, 8, 1]) }).scores.shape; // => [1, 10]
+ * ```
  */
 export async function loadModel(source: ModelSource, options?: LoadOptions): Promise<Model> {
   const { program } = await readModel('loadModel', source, options);

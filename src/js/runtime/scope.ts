@@ -73,6 +73,10 @@ function objectsIn(value: unknown): Set<unknown> {
 /**
  * Runs a synchronous function and frees the tensors that it made, also when it throws. Those that it returns, alone or
  * inside arrays, objects, maps and sets, are left to the caller.
+ * @example
+ * ```js
+ * tf.tidy(() => tf.sqrt(tf.reduceSum(tf.square([3.5, 12])))).item(); // => 12.5
+ * ```
  */
 export function tidy<T>(fn: () => T): T {
   checkFunction('tidy', fn);

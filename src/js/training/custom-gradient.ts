@@ -22,7 +22,7 @@ import { aliasOf } from './tape.js';
  * Takes the gradient of each result, and gives that of each tensor argument, or `null`. If the function read trainable
  * variables, a last argument `{ variables }` lists them, and it gives `[forArguments, forVariables]`.
  */
-export type GradientFunction = (...upstream: never[]) => unknown;
+export type GradientFunction = (...upstream: (Tensor & { readonly variables: Variable[] })[]) => unknown;
 
 const caller = 'customGradient';
 
@@ -132,7 +132,7 @@ function callWithRule(fn: (...values: unknown[]) => unknown, args: unknown[], cl
  * Gives a function a gradient of its own. As in Python, `fn` gives `[result, gradientFunction]`. The tensors that `fn`
  * makes last for as long as the gradient function may be called, and are then freed as by `tidy`.
  */
-export function customGradient<Args extends unknown[], Result>(
+export function customGradient<Args extends unknown[] = Tensor[], Result = Tensor>(
   fn: (...args: Args) => readonly [Result, GradientFunction],
 ): (...args: Args) => Result {
   checkFunction(caller, fn);

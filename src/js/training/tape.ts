@@ -114,7 +114,7 @@ export class GradientTape extends Owned {
 
   /** The gradient of the target's sum with respect to each source, nested as they are, or `null` where no path leads. */
   gradient<const Sources extends Differentiable>(
-    target: Differentiable,
+    target: Differentiable | null,
     sources: Sources,
     options?: GradientOptions,
   ): Nested<Sources, Tensor | null> {

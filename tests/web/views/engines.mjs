@@ -10,7 +10,9 @@ import { openInWebKit, webKitDriverPath } from '../../support/webkit.mjs';
 import { eventually, text } from '../harness.mjs';
 
 /** Drives the playground in a frame, and posts the failures to `collector`. */
-const driverPage = (collector) => `<!doctype html><iframe src="./" width="1000" height="700"></iframe><script type="module">
+const driverPage = (
+  collector,
+) => `<!doctype html><iframe src="./" width="1000" height="700"></iframe><script type="module">
   import { followMainPaths } from './main-paths.mjs';
   const failures = await followMainPaths(frames[0]).catch((error) => [String(error)]);
   fetch('${collector}', { method: 'POST', mode: 'no-cors', body: JSON.stringify(failures) });
@@ -56,7 +58,10 @@ export function engineTests(playground) {
     const scores = () => text(page, '#outputs:not([aria-busy]) .scores');
     await eventually(scores).toMatch(/\d/);
     const before = await scores();
-    await page.locator('canvas').first().tap({ position: { x: 20, y: 20 } });
+    await page
+      .locator('canvas')
+      .first()
+      .tap({ position: { x: 20, y: 20 } });
     await eventually(async () => ![before, ''].includes(await scores())).toBe(true);
 
     await tap('link', 'Code');

@@ -104,7 +104,15 @@ export interface OneHotOptions<D extends DTypeLike = DTypeLike, On = Operand> ex
   axis?: number | null;
 }
 
-/** A new axis of size `depth`, which is on at each index and off elsewhere. It is float32 by default. */
+/**
+ * A new axis of size `depth`, which is on at each index and off elsewhere. It is float32 by default.
+ * @param indices - The class of each row
+ * @param depth - The number of classes
+ * @example
+ * ```js
+ * tf.oneHot([2], 3).toArray(); // => [[0, 0, 1]]
+ * ```
+ */
 export const oneHot: <I extends Operand, D extends DTypeLike = never, On extends Operand = Float32Array>(
   indices: I,
   depth: Integer,
@@ -118,7 +126,9 @@ export const oneHot: <I extends Operand, D extends DTypeLike = never, On extends
       const given = [onValue, offValue].filter((value) => value !== undefined);
       const type = optionalType('', dtype)?.name ?? (given.length === 0 ? 'float32' : operandsAlike(given)[0].dtype);
       const values = [onValue ?? 1, offValue ?? 0].map((value) => readInput('', value, typeNamed(type)));
-      return bind('oneHot', [...values, indicesInput('', indices), settingInput('', 'depth', depth)], { axis: axis ?? undefined });
+      return bind('oneHot', [...values, indicesInput('', indices), settingInput('', 'depth', depth)], {
+        axis: axis ?? undefined,
+      });
     },
   );
 

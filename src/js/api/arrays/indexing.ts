@@ -18,7 +18,14 @@ export interface GatherOptions extends AxisOptions {
   batchDims?: number;
 }
 
-/** Picks slices of `x` along an axis, which is the first after any batch. An index out of range is refused. */
+/**
+ * Picks slices of `x` along an axis, which is the first after any batch. An index out of range is refused.
+ * @param indices - Positions along `axis`, in any shape, which takes the place of that axis
+ * @example
+ * ```js
+ * tf.gather([10, 20, 30], [2, 0]).toArray(); // => [30, 10]
+ * ```
+ */
 export const gather: <X extends Operand, I extends Operand>(
   x: X,
   indices: I,
@@ -151,7 +158,13 @@ export interface WhereOp {
   ): Alike<X | Y, C>;
 }
 
-/** Chooses between `x` and `y` by a condition; or without them, lists where the condition holds. */
+/**
+ * Chooses between `x` and `y` by a condition; or without them, lists where the condition holds.
+ * @example
+ * ```js
+ * tf.where([true, false], [1, 2], 0).toArray(); // => [1, 0]
+ * ```
+ */
 export const where: WhereOp = (...args: unknown[]): never =>
   invoke('where', 'condition; x y', args, (condition: Arg, { x, y }: { x?: Arg; y?: Arg }) => {
     if (x === undefined && y === undefined && !(args.length > 2)) return ops.nonZero(condition);

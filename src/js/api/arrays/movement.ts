@@ -18,7 +18,14 @@ export interface PadOptions extends NameOption {
   constantValues?: Operand;
 }
 
-/** Adds elements at the edges. `paddings` has a pair `[before, after]` for each axis. */
+/**
+ * Adds elements at the edges. `paddings` has a pair `[before, after]` for each axis.
+ * @param paddings - `[before, after]` for each axis
+ * @example
+ * ```js
+ * tf.pad([1, 2], [[1, 2]]).toArray(); // => [0, 1, 2, 0, 0]
+ * ```
+ */
 export const pad: <X extends Operand>(x: X, paddings: Operand, options?: PadOptions) => Alike<X> = (...args) =>
   compose(
     'pad',
@@ -36,7 +43,14 @@ export const pad: <X extends Operand>(x: X, paddings: Operand, options?: PadOpti
     },
   );
 
-/** Repeats the whole tensor along each axis. */
+/**
+ * Repeats the whole tensor along each axis.
+ * @param multiples - How many copies along each axis
+ * @example
+ * ```js
+ * tf.tile([1, 2], [2]).toArray(); // => [1, 2, 1, 2]
+ * ```
+ */
 export const tile: <X extends Operand, M extends Integers>(x: X, multiples: M, options?: Naming) => Alike<X, M> = (
   ...args
 ) =>
@@ -90,7 +104,10 @@ export const reverseSequence: <X extends Operand, L extends Operand>(
     'x seqLengths; seqAxis batchAxis',
     args,
     (x: Arg, lengths: unknown, { seqAxis, batchAxis }: SequenceOptions) =>
-      ops.reverseSequence(x, indicesInput('', lengths), { seqAxis: integer('seqAxis', seqAxis), batchAxis: batchAxis ?? undefined }),
+      ops.reverseSequence(x, indicesInput('', lengths), {
+        seqAxis: integer('seqAxis', seqAxis),
+        batchAxis: batchAxis ?? undefined,
+      }),
   );
 
 /** Shifts elements along axes, and brings those that fall off one end in at the other. */
@@ -112,7 +129,13 @@ function countParts(num: unknown, known: number | null | undefined): number {
   return count === (known ?? count) ? count : reject('num', `the number of parts, ${known}`, num);
 }
 
-/** Cuts along an axis, 0 by default, into a number of equal parts or into parts of the given sizes, of which one may be -1. */
+/**
+ * Cuts along an axis, 0 by default, into a number of equal parts or into parts of the given sizes, of which one may be -1.
+ * @example
+ * ```js
+ * tf.split([1, 2, 3], [1, 2]).map((part) => part.toArray()); // => [[1], [2, 3]]
+ * ```
+ */
 export const split: <X extends Operand>(x: X, numOrSizeSplits: Integers, axis?: Integer | PartsOptions) => Alike<X>[] =
   (...args) =>
     compose('split', 'x numOrSizeSplits; axis num', args, (x: Arg, parts: unknown, { axis = 0, num }: PartsOptions) => {

@@ -19,7 +19,13 @@ export interface TopKOptions<D extends DTypeLike = DTypeLike> extends NameOption
   indexType?: D;
 }
 
-/** The `k` greatest along the last axis, greatest first, and their indices. Of equal values the earlier comes first. */
+/**
+ * The `k` greatest along the last axis, greatest first, and their indices. Of equal values the earlier comes first.
+ * @example
+ * ```js
+ * tf.math.topK([5, 9, 7], 2).indices.toArray(); // => [1, 2]
+ * ```
+ */
 export const topK: <X extends Operand, D extends DTypeLike = never>(
   x: X,
   k?: Integer | TopKOptions<D>,

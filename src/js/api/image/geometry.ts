@@ -95,7 +95,15 @@ function resized(images: Value, size: Value, options: ResampleOptions): Value {
     : resampled(images, size, method, antialias);
 }
 
-/** Resizes to `[height, width]`, with the centres of the pixels at halves. */
+/**
+ * Resizes to `[height, width]`, with the centres of the pixels at halves.
+ * @param images - [height, width, channels], or a batch of them
+ * @param size - The new [height, width]
+ * @example
+ * ```js
+ * tf.image.resize(tf.zeros([480, 640, 3]), [224, 224]).shape; // => [224, 224, 3]
+ * ```
+ */
 export const resize: <X extends Operand, M extends ResizeMethod = 'bilinear'>(
   images: X,
   size: Integers,

@@ -45,7 +45,17 @@ function convolve([input, filters, strides, padding, options]: Arguments, depthw
 
 const CONVOLUTION = 'input filters strides padding; dataFormat dilations';
 
-/** Slides filters over images. If the filters have fewer input channels than the images, those are split into groups. */
+/**
+ * Slides filters over images. If the filters have fewer input channels than the images, those are split into groups.
+ * @param input - [batch, height, width, channels]
+ * @param filters - [height, width, input channels, output channels]
+ * @param strides - One step for both axes, or one for each
+ * @param padding - `'VALID'` for none, or `'SAME'` to keep the size when the stride is 1
+ * @example
+ * ```js
+ * tf.nn.conv2d(tf.ones([1, 8, 8, 3]), tf.ones([3, 3, 3, 16]), 2, 'SAME').shape; // => [1, 4, 4, 16]
+ * ```
+ */
 export const conv2d: ConvolutionOp = (...args) =>
   compose('nn.conv2d', CONVOLUTION, args, (...given: Arguments) => convolve(given));
 

@@ -34,7 +34,16 @@ function pool<Results>(op: OpName, args: readonly unknown[]): Results {
   );
 }
 
-/** The greatest of each window. */
+/**
+ * The greatest of each window.
+ * @param input - [batch, height, width, channels]
+ * @param ksize - The window's size
+ * @param strides - The step between windows
+ * @example
+ * ```js
+ * tf.nn.maxPool2d(tf.ones([1, 8, 8, 3]), 2, 2, 'VALID').shape; // => [1, 4, 4, 3]
+ * ```
+ */
 export const maxPool2d: PoolOp = (...args) => pool('maxPool', args);
 /** The mean of each window. */
 export const avgPool2d: PoolOp = (...args) => pool('avgPool', args);

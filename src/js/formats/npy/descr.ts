@@ -81,7 +81,10 @@ export function parseDescr(descr: string, hint: DTypeHint, fail: Fail): NpyEleme
   const named = text
     ? 'string'
     : numericDTypes.find((dtype) => dtype === code || SPELLINGS[dtype]?.split(' ').includes(code));
-  if (!named) return fail(`the dtype ${describe(descr)} is not supported: it holds ${unsupportedKind(code)}`, 'INVALID_FILE', { foreignDType: String(descr) });
+  if (!named)
+    return fail(`the dtype ${describe(descr)} is not supported: it holds ${unsupportedKind(code)}`, 'INVALID_FILE', {
+      foreignDType: String(descr),
+    });
   const wanted = (hint.strict && hint.dtype) || named;
   if (wanted !== named && wanted !== `q${named}`) {
     fail(`the file holds ${named}, not ${wanted}; drop the dtype option, then cast or bitcast`, 'INVALID_DTYPE');

@@ -27,7 +27,10 @@ export interface NpyHeader extends NpyLayout {
 /** The three fields of the header, which is a Python dict literal. */
 function parseFields(text: string, fail: Fail): { descr: string; fortranOrder: boolean; shape: number[] } {
   const literal = text.replace(/[\s\0]+/g, ' ').replaceAll('"', "'");
-  if (/'descr' ?: ?\[/.test(literal)) fail('structured arrays are not supported; save each field as its own array', 'INVALID_FILE', { foreignDType: 'structured' });
+  if (/'descr' ?: ?\[/.test(literal))
+    fail('structured arrays are not supported; save each field as its own array', 'INVALID_FILE', {
+      foreignDType: 'structured',
+    });
   const fields = new Map<string, string>();
   const rest = literal.replace(/u?'(\w+)' ?: ?u?('[^']*'|True|False|\([^()]*\))/g, (_, key, value) => {
     fields.set(key, value);

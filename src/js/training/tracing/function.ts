@@ -143,6 +143,11 @@ class Traces {
  * Traces `fn` into a graph, once for each set of dtypes and shapes, and runs that in its place. Draws and assignments
  * happen on every call, and other JavaScript only while tracing. Tensors and typed arrays are fed; any other argument
  * is built in, so each new one traces again. It is exported as `function` too, which a named import cannot use.
+ * @example
+ * ```js
+ * const double = tf.function((x) => x.multiply(2));
+ * double(tf.constant([1.5])).toArray(); // => [3]
+ * ```
  */
 export function traceFunction<Args extends unknown[] = Tensor[], Result = unknown>(
   fn: (...args: Args) => Result,
