@@ -9,6 +9,8 @@ export interface Options {
 }
 
 export interface Report {
+  /** The page under docs/ that has its markers, if not performance.md. */
+  page?: string;
   /** Markdown for the terminal and for docs/performance.md, by the name of its marker there. */
   sections?: Record<string, string>;
   /** Markdown for the terminal alone. */

@@ -1,4 +1,5 @@
 // The part of the race that runs beside one contender, in its process or page.
+import { kerasCommands } from '../keras/runner.mjs';
 import { samplerOf } from '../lib/timing.mjs';
 import { modelCommands } from '../models/runner.mjs';
 import { trainingCommands } from '../training/runner.mjs';
@@ -35,6 +36,7 @@ function warmUpMs(size, firstCallMs) {
 }
 
 const commands = {
+  ...kerasCommands,
   ...modelCommands,
   ...trainingCommands,
 

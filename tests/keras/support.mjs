@@ -15,7 +15,7 @@ const readSuite = (suite) =>
     .split('\n')
     .map(JSON.parse);
 
-export const cases = ['keras3', 'keras2']
+export const cases = ['keras3', 'keras2', 'variants3', 'variants2']
   .flatMap(readSuite)
   .map((testCase) => ({ ...testCase, file: bytesOf(testCase.file) }));
 
@@ -37,5 +37,5 @@ export function expectAnswers(got, wants) {
 
 /** Runs a model from `tf.loadModel` on a case's inputs, and gives its outputs in order. */
 export function runCase(model, { inputs }) {
-  return Object.values(model.run(Object.fromEntries(model.inputs.map(({ name }, i) => [name, decode(inputs[i])]))));
+  return Object.values(model.run(Object.fromEntries(inputs.map((value, i) => [model.inputs[i]?.name, decode(value)]))));
 }

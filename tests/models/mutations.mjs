@@ -1,6 +1,8 @@
 // Damages models and graphs, for the fuzzer and for its quick form in the tests.
 import { BinaryReader, BinaryWriter } from '@bufbuild/protobuf/wire';
+import { unzipSync } from 'fflate';
 import * as tf from 'tensorcast';
+import { decodeOneOrAll, cases as kerasCases, runCase } from '../keras/support.mjs';
 import { bytesOf, decodeAll, models, readCases } from './cases.mjs';
 
 const INTEGERS = [
@@ -131,7 +133,7 @@ async function tryModel({ files, calls }, random) {
   const path = random(4) ? paths.find((name) => /\.(pb|json)$/.test(name)) : paths[random(paths.length)];
   const model = await tf.loadModel(new Map(files).set(path, damageFile(path, files.get(path), random)));
   try {
-    tf.tidy(() => void model.run(decodeAll(calls[0].inputs), { maxIterations: MOST_ITERATIONS }));
+    tf.tidy(() => void model.run(decodeAll(calls[0]?.inputs ?? {}), { maxIterations: MOST_ITERATIONS }));
   } finally {
     model.dispose();
   }
@@ -148,7 +150,40 @@ function tryGraph({ graph: encoded, feeds, want, fetches = Object.keys(want) }, 
   }
 }
 
-const TARGETS = { models: [Object.values(models), tryModel], graphs: [readCases('graphs'), tryGraph] };
+/** Damages an archive's member, which its checksum would otherwise give away, or the config or any byte of an .h5 file. */
+function damageKeras(file, random) {
+  if (file[0] === 0x50) {
+    const files = new Map(Object.entries(unzipSync(file)));
+    const path = random(3) ? 'config.json' : [...files.keys()][random(files.size)];
+    return files.set(path, damageFile(path, files.get(path), random));
+  }
+  const text = Buffer.from(file).toString('latin1');
+  const [config] = text.match(/\{"class_name": "Functional"[ -~]*\}/);
+  if (random(2)) return damageBytes(file, random);
+  const damaged = damageJson(Buffer.from(config), random).toString().padEnd(config.length).slice(0, config.length);
+  return Buffer.from(
+    text.replace(config, () => damaged),
+    'latin1',
+  );
+}
+
+async function tryKeras(testCase, random) {
+  const source = damageKeras(testCase.file, random);
+  const isTrainable = random(4) === 0;
+  const model = await (isTrainable ? tf.keras.models.loadModel : tf.loadModel)(source);
+  try {
+    tf.tidy(() => void (isTrainable ? model.predict(decodeOneOrAll(testCase.inputs)) : runCase(model, testCase)));
+    if (isTrainable) await model.save();
+  } finally {
+    model.dispose();
+  }
+}
+
+const TARGETS = {
+  keras: [kerasCases, tryKeras],
+  models: [Object.values(models), tryModel],
+  graphs: [readCases('graphs'), tryGraph],
+};
 export const KINDS = Object.keys(TARGETS);
 
 /** Loads and runs the damaged case that `seed` stands for. It throws unless that works or is refused, with no leak. */

@@ -3,6 +3,7 @@ import { tryMutation } from './mutations.mjs';
 
 test.each([
   ['models', 200],
+  ['keras', 800],
   ['graphs', 1500],
 ])('damaged %s run or are refused, and leak nothing', async (kind, count) => {
   const tally = { ran: 0, refused: 0 };

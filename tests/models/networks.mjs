@@ -8,12 +8,13 @@ const TOLERANCE = 1e-4;
 
 for (const file of readdirSync(folder).filter((name) => name.endsWith('.npz'))) {
   const recorded = tf.readNpz(readFileSync(join(folder, file)));
-  const name = file.slice(0, -'.npz'.length);
-  const model = await tf.loadModel(join(folder, name));
-  const [got] = Object.values(model.run(recorded.get('input')));
-  const largest = (x) => tf.reduceMax(tf.abs(x)).item();
-  const error = largest(tf.subtract(got, recorded.get('output'))) / largest(recorded.get('output'));
-  console.log(`${name}: off by ${error.toExponential(1)} of the largest value`);
-  if (!(error <= TOLERANCE)) process.exitCode = 1;
-  model.dispose();
+  for (const name of ['', '.keras', '.h5'].map((suffix) => file.replace(/\.npz$/, suffix))) {
+    const model = await tf.loadModel(join(folder, name));
+    const [got] = Object.values(model.run(recorded.get('input')));
+    const largest = (x) => tf.reduceMax(tf.abs(x)).item();
+    const error = largest(tf.subtract(got, recorded.get('output'))) / largest(recorded.get('output'));
+    console.log(`${name}: off by ${error.toExponential(1)} of the largest value`);
+    if (!(error <= TOLERANCE)) process.exitCode = 1;
+    model.dispose();
+  }
 }

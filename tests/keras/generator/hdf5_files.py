@@ -60,3 +60,7 @@ def write_all(folder: Path) -> None:
             with h5py.File(temporary.name, "w", libver=(version, "latest")) as file:
                 fill(file)
             (folder / f"{name}.h5.gz").write_bytes(gzip.compress(Path(temporary.name).read_bytes(), mtime=0))
+
+
+if __name__ == "__main__":
+    write_all(Path(__file__).parent.parent / "cases" / "hdf5")

@@ -1,4 +1,4 @@
-"""Exports full-size Keras networks with random weights, and TensorFlow's outputs for one picture. They are too large to commit."""
+"""Saves full-size Keras networks with random weights, and TensorFlow's outputs for one picture. They are too large to commit."""
 
 import argparse
 from pathlib import Path
@@ -32,6 +32,8 @@ def main() -> None:
         pictures = rng.uniform(0, 255, (5, *shape)).astype(np.float32)
         calibrate(model, pictures[1:], rng)
         model.export(options.out / name, verbose=False)
+        for suffix in (".keras", ".h5"):
+            model.save(options.out / f"{name}{suffix}")
         np.savez(options.out / f"{name}.npz", input=pictures[:1], output=model(pictures[:1]).numpy())
         print(name)
 

@@ -93,6 +93,15 @@ export function freshName(className: string): string {
 const shapesOf = (inputs: unknown): unknown =>
   mapLeaves('keras', inputs, (x) => (x instanceof Typed ? (x as Value).shape : x));
 
+/** A mask as a tensor, or a list of them with gaps; or undefined if there is none at all. */
+function givenMask(mask: unknown): unknown {
+  const leaves = flatten(mask).filter((leaf) => leaf !== null && leaf !== undefined);
+  if (leaves.length === 0) return undefined;
+  return leaves.every((leaf) => leaf instanceof Typed)
+    ? mapLeaves('mask', mask, (leaf) => leaf ?? undefined)
+    : ops.identity(mask as Arg);
+}
+
 /**
  * A step of a model, with its weights. Extend it with `build`, which makes the weights for an input's shape, and
  * `call`, which computes with ops. Layers in its properties, alone or in arrays, count as its own.
@@ -357,6 +366,9 @@ export class Layer extends Owned {
     return false;
   }
 
+  /** Refuses inputs that are nested in a way that it does not take. @internal */
+  protected checkInputs(_inputs: unknown): void {}
+
   /** Brings the forms in which it may be called to one. @internal */
   protected arrange(inputs: unknown, options: CallOptions): [unknown, CallOptions] {
     return [inputs, options];
@@ -377,8 +389,8 @@ export class Layer extends Owned {
     const outerTraining = own.training;
     own.training = checkFlag(this.name, 'training', options.training ?? outerTraining);
     try {
-      const masks = mapLeaves('keras', given, maskOf);
-      const mask = options.mask ?? (flatten(masks).some(Boolean) ? masks : undefined);
+      this.checkInputs(given);
+      const mask = givenMask(options.mask) ?? givenMask(mapLeaves('keras', given, maskOf));
       const inputs = this.castsInputs ? mapLeaves('keras', given, (x) => this.#autocast(x)) : given;
       this.ensureBuilt(shapesOf(inputs), options);
       const outputs = this.call(inputs, { ...options, training: own.training, mask });

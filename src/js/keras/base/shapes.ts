@@ -30,22 +30,23 @@ export const reshaped = (x: Value, sizes: readonly Size[]): Value => ops.reshape
 /** An axis counted from the first. */
 export function axisIn(axis: number, rank: number): number {
   if (axis >= -rank && axis < rank) return (axis + rank) % rank;
-  return refuse('INVALID_SHAPE', 'axis', `an input with ${rank} axes has no axis ${axis}`);
+  return refuse('INVALID_SHAPE', 'keras', `an input with ${rank} axes has no axis ${axis}`, { argument: 'axis' });
 }
 
 /** The size that a weight takes from an input. */
 export function knownSize(shape: Shape, axis: number): number {
   const problem = (): string =>
     `axis ${axis} of the input must have a known size, but its shape is ${formatShape(shape)}`;
-  return shape.at(axis) ?? refuse('INVALID_SHAPE', 'build', problem());
+  return shape.at(axis) ?? refuse('INVALID_SHAPE', 'keras', problem(), { argument: 'the input' });
 }
 
 export function requireRank(shape: Shape | null, rank: number): void {
   if (shape?.length === rank) return;
   refuse(
     'INVALID_SHAPE',
-    'input',
+    'keras',
     `it must have ${rank} axes, the batch included, but its shape is ${formatShape(shape)}`,
+    { argument: 'the input' },
   );
 }
 

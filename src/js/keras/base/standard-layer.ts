@@ -1,6 +1,8 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Variable } from '../../graph/variable.js';
 import { inDType } from '../../lib/scalars.js';
+import { describe, refuse } from '../../runtime/errors.js';
+import { Typed } from '../../runtime/values/literal.js';
 import { readConfig } from './config.js';
 import type { ConfigOf, Fields } from './fields.js';
 import { LAYER, Layer, type LayerOptions, type Sublayer, sublayersAmong } from './layer.js';
@@ -10,6 +12,9 @@ import { constraint, initializer, regularizer } from './weight-options.js';
 export abstract class StandardLayer<F extends Fields = Record<never, never>> extends Layer {
   /** Its options, with the defaults filled in. */
   readonly config: ConfigOf<F>;
+
+  /** For a layer that takes a list: the least and the most inputs. @internal */
+  protected readonly inputCounts: readonly [least: number, most?: number] | undefined;
 
   /** @internal */
   constructor(className: string, fields: F, options: unknown, required?: Record<string, unknown>) {
@@ -25,6 +30,26 @@ export abstract class StandardLayer<F extends Fields = Record<never, never>> ext
   /** @internal */
   override sublayers(): Sublayer[] {
     return [...sublayersAmong(this.config), ...super.sublayers()];
+  }
+
+  /** @internal */
+  protected override checkInputs(inputs: unknown): void {
+    const [least, most] = this.inputCounts ?? [];
+    if (
+      least === undefined
+        ? inputs instanceof Typed
+        : Array.isArray(inputs) &&
+          inputs.length >= least &&
+          inputs.length <= (most ?? Infinity) &&
+          inputs.every((x) => x instanceof Typed)
+    )
+      return;
+    const counts = least === most ? least : `${least} ${most ? `to ${most}` : 'or more'}`;
+    refuse(
+      'INVALID_ARGUMENT',
+      'keras',
+      `its input must be ${least ? `a list of ${counts} tensors` : 'one tensor'}, not ${describe(inputs)}`,
+    );
   }
 
   /** An input or a weight in the dtype of its arithmetic. @internal */

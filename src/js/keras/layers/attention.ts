@@ -8,7 +8,6 @@ import type { CallOptions, LayerOptions } from '../base/layer.js';
 import { SeedStream } from '../base/seeds.js';
 import { knownSize, type Shape, sizeOf, sizesOf } from '../base/shapes.js';
 import { MaskKeeping, maskedSoftmax } from './basic.js';
-import { listOfInputs } from './merging.js';
 import { SEED } from './noise.js';
 
 /** For each step of the query, how many steps it is after each step of the value. */
@@ -33,6 +32,9 @@ const SHARED = {
 };
 
 abstract class SingleHead<F extends typeof SHARED> extends MaskKeeping<F> {
+  /** @internal */
+  protected override readonly inputCounts: readonly [number, number?] = [2, 3];
+
   /** Absent without `useScale`. */
   scale: Variable | undefined;
   /** @internal */
@@ -40,11 +42,11 @@ abstract class SingleHead<F extends typeof SHARED> extends MaskKeeping<F> {
 
   /** Takes the options `useCausalMask` and `returnAttentionScores`. */
   override call(
-    inputs: unknown,
+    inputs: Value[],
     { mask, training, useCausalMask, returnAttentionScores }: CallOptions,
   ): Value | Value[] {
-    const [query, value, key = value] = listOfInputs(inputs, 2, 3);
-    const [queryMask, valueMask] = (mask ?? []) as unknown[];
+    const [query, value, key = value] = inputs;
+    const [queryMask, valueMask] = [mask].flat();
     const kept = allOf([
       maskWithAxis(valueMask, -2),
       Boolean(useCausalMask) && ops.greaterEqual(lagsOf(query, value), 0),

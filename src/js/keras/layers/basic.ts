@@ -26,6 +26,9 @@ export class Identity extends MaskKeeping {
     super('Identity', {}, options);
   }
 
+  /** @internal */
+  protected override checkInputs(): void {}
+
   override call(x: unknown): unknown {
     return x;
   }
@@ -177,6 +180,9 @@ export class Lambda extends StandardLayer<typeof LAMBDA> {
   constructor(fn: (inputs: never) => unknown, options?: LayerOptions) {
     super('Lambda', LAMBDA, options, { function: fn });
   }
+
+  /** @internal */
+  protected override checkInputs(): void {}
 
   override call(inputs: unknown): unknown {
     return this.config.function(inputs as never);

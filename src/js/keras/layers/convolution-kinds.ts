@@ -67,8 +67,9 @@ export abstract class Conv extends Convolution<ReturnType<typeof plainFields>> {
     if (channels % groups !== 0 || filters % groups !== 0) {
       refuse(
         'INVALID_SHAPE',
-        'groups',
+        'keras',
         `${groups} must divide both the ${channels} channels and the ${filters} filters`,
+        { argument: 'groups' },
       );
     }
     this.kernel = this.weightFor('kernel', [...kernelSize, channels / groups, filters]);

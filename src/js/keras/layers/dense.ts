@@ -68,7 +68,10 @@ const EINSUM_DENSE = {
 /** The letters of each term, with a spare letter for each axis that an ellipsis stands for. */
 function termsOf(equation: string, rank: number): string[] {
   const terms = /^([a-z.]+),([a-z]+)->([a-z.]+)$/i.exec(equation.replaceAll(' ', ''))?.slice(1);
-  if (!terms) return refuse('INVALID_ARGUMENT', 'equation', `it must be like 'abc,cd->abd', not ${describe(equation)}`);
+  if (!terms)
+    return refuse('INVALID_ARGUMENT', 'keras', `it must be like 'abc,cd->abd', not ${describe(equation)}`, {
+      argument: 'equation',
+    });
   const spare = [...'ZYXWVUTSRQPONMLKJIHGFEDCBA'].filter((letter) => !equation.includes(letter));
   const elided = spare.slice(0, Math.max(0, rank - terms[0].replace('...', '').length)).join('');
   return terms.map((term) => term.replace('...', elided));
@@ -94,7 +97,9 @@ export class EinsumDense extends StandardLayer<typeof EINSUM_DENSE> {
     const sizeNamed = (letter: string): number =>
       (input.includes(letter) ? shape[input.indexOf(letter)] : null) ??
       outputShape[named.indexOf(letter)] ??
-      refuse('INVALID_SHAPE', 'equation', `neither the input nor outputShape gives the size of '${letter}'`);
+      refuse('INVALID_SHAPE', 'keras', `neither the input nor outputShape gives the size of '${letter}'`, {
+        argument: 'equation',
+      });
     this.kernel = this.weightFor('kernel', Array.from(kernel, sizeNamed));
     if (!biasAxes) return;
     const spanned = [...output].slice([...output].findIndex((letter) => biasAxes.includes(letter)));

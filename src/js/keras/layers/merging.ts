@@ -3,7 +3,7 @@
 import type { Value } from '../../graph/dispatch/bind.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
-import { describe, refuse } from '../../runtime/errors.js';
+import { refuse } from '../../runtime/errors.js';
 import * as field from '../base/fields.js';
 import type { CallOptions, LayerOptions } from '../base/layer.js';
 import { alignedMask, toUnitLength } from '../base/math.js';
@@ -12,13 +12,6 @@ import { StandardLayer } from '../base/standard-layer.js';
 import { MaskKeeping } from './basic.js';
 
 type Masks = readonly (Value | undefined)[];
-
-/** The inputs of a layer that takes a list of them. */
-export function listOfInputs(inputs: unknown, least: number, most = Infinity): Value[] {
-  if (Array.isArray(inputs) && inputs.length >= least && inputs.length <= most) return inputs;
-  const count = least === most ? least : most === Infinity ? `${least} or more` : `${least} to ${most}`;
-  return refuse('INVALID_ARGUMENT', 'input', `it must be a list of ${count} tensors, not ${describe(inputs)}`);
-}
 
 /** An input of lower rank gains axes after its batch. */
 function alike(inputs: readonly Value[]): Value[] {
@@ -33,12 +26,15 @@ function alike(inputs: readonly Value[]): Value[] {
 
 /** Combines its inputs element by element. */
 abstract class Merge extends MaskKeeping {
-  override call(inputs: unknown, { mask }: CallOptions): Value {
-    return this.merge(alike(listOfInputs(inputs, 1)), this.isFromKeras2 ? [] : ((mask ?? []) as Masks));
+  /** @internal */
+  protected override readonly inputCounts: readonly [number, number?] = [1];
+
+  override call(inputs: Value[], { mask }: CallOptions): Value {
+    return this.merge(alike(inputs), this.isFromKeras2 ? [] : ((mask ?? []) as Masks));
   }
 
   override computeMask(_inputs: unknown, masks?: Masks): Value | undefined {
-    const present = masks?.filter((mask) => mask !== undefined) ?? [];
+    const present = [masks].flat().filter((mask) => mask !== undefined);
     if (present.length === 0) return undefined;
     if (this.isFromKeras2) return present.reduce((a, b) => ops.logicalAnd(a, b));
     return present.length === masks?.length ? present.reduce((a, b) => ops.logicalOr(a, b)) : undefined;
@@ -64,13 +60,16 @@ export class Add extends Merge {
 
 /** Its first input less its second. */
 export class Subtract extends Merge {
+  /** @internal */
+  protected override readonly inputCounts: readonly [number, number?] = [2, 2];
+
   constructor(options?: LayerOptions) {
     super('Subtract', {}, options);
   }
 
   /** @internal */
   protected merge(inputs: Value[]): Value {
-    return listOfInputs(inputs, 2, 2).reduce((a, b) => ops.subtract(a, b));
+    return inputs.reduce((a, b) => ops.subtract(a, b));
   }
 }
 
@@ -140,12 +139,15 @@ const CONCATENATE = { axis: field.integer(-1) };
 
 /** Joins its inputs along `axis`, which is the last by default. */
 export class Concatenate extends MaskKeeping<typeof CONCATENATE> {
+  /** @internal */
+  protected override readonly inputCounts: readonly [number, number?] = [1];
+
   constructor(options?: LayerOptions<typeof CONCATENATE>) {
     super('Concatenate', CONCATENATE, options);
   }
 
-  override call(inputs: unknown): Value {
-    return ops.concat(alike(listOfInputs(inputs, 1)), this.config.axis);
+  override call(inputs: Value[]): Value {
+    return ops.concat(alike(inputs), this.config.axis);
   }
 
   override computeMask(inputs: Value[], masks?: Masks): Value | undefined {
@@ -163,15 +165,18 @@ const DOT = {
 
 /** The dot products of two inputs, sample by sample. */
 export class Dot extends StandardLayer<typeof DOT> {
+  /** @internal */
+  protected override readonly inputCounts: readonly [number, number?] = [2, 2];
+
   /** @param axes - The axis that is summed over, or one for each input. */
   constructor(axes: number | readonly number[], options?: LayerOptions<typeof DOT>) {
     super('Dot', DOT, options, { axes });
   }
 
-  override call(given: unknown): Value {
-    const inputs = listOfInputs(given, 2, 2).map((x) => this.cast(x));
+  override call(given: Value[]): Value {
+    const inputs = given.map((x) => this.cast(x));
     const axes = inputs.map((x, i) => axisIn(this.config.axes[i], rankOf(x)));
-    if (axes.includes(0)) refuse('INVALID_ARGUMENT', 'axes', 'the batch cannot be summed over');
+    if (axes.includes(0)) refuse('INVALID_ARGUMENT', 'keras', 'the batch cannot be summed over', { argument: 'axes' });
     const terms = ['cdefgh', 'ijklmn'].map((letters, i) =>
       axesBelow(rankOf(inputs[i]))
         .map((axis) => (axis === 0 ? 'a' : axis === axes[i] ? 'b' : letters[axis - 1]))

@@ -45,7 +45,10 @@ abstract class MultiHead<F extends typeof SHARED> extends MaskKeeping<F> {
   readonly #dense = new Map<keyof Heads, EinsumDense>();
 
   override build(query: Shape, { value, key = value }: CallOptions): void {
-    if (!Array.isArray(value)) refuse('INVALID_ARGUMENT', 'input', 'it must be [query, value] or [query, value, key]');
+    if (![value, key].every((shape) => Array.isArray(shape) && shape.length === query.length))
+      refuse('INVALID_ARGUMENT', 'keras', 'it must be [query, value] or [query, value, key]', {
+        argument: 'the input',
+      });
     const heads = this.headsFor(query);
     const { useBias } = this.#shared;
     const weights = Object.fromEntries(Object.entries(this.config).filter(([name]) => /^(kernel|bias)/.test(name)));

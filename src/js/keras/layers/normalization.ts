@@ -167,7 +167,8 @@ export class GroupNormalization extends Normalizing<typeof GROUP> {
 
   override build(shape: Shape): void {
     const [{ groups }, [channels]] = [this.config, sizesAlong(shape, [this.config.axis])];
-    if (channels % groups !== 0) refuse('INVALID_SHAPE', 'groups', `${groups} must divide the ${channels} channels`);
+    if (channels % groups !== 0)
+      refuse('INVALID_SHAPE', 'keras', `${groups} must divide the ${channels} channels`, { argument: 'groups' });
     this.buildAffine([channels], this.config);
   }
 

@@ -16,6 +16,7 @@ export function operatorNamed(className: string): Operator | undefined {
 /** Settings that say what an operator does anyway. */
 const IMPLIED: Readonly<Record<string, unknown>> = {
   order: 2,
+  out_type: 'int32',
   data_format: 'channels_last',
   fill_mode: 'constant',
   fill_value: 0,
@@ -38,7 +39,9 @@ function decodeArgument(value: unknown): unknown {
       ),
     );
   }
-  return refuse('UNSUPPORTED_OP', 'argument', `one of the kind ${describe(value.class_name)} is not supported`);
+  return refuse('UNSUPPORTED_OP', 'keras', `one of the kind ${describe(value.class_name)} is not supported`, {
+    argument: 'an argument',
+  });
 }
 
 /** A function of keras.ops in a loaded model. Its inputs are Python's positional arguments, and all are as the file has them. */

@@ -66,12 +66,13 @@ const variance: typeof ops.reduceSum = (x, axes, attributes) =>
 
 const argExtreme = (find: typeof ops.argMax): Operator =>
   operator(
-    (x, { axis, keepdims }) => {
-      const found = inDType(axis === undefined ? find(ops.reshape(x, [-1]), 0) : find(x, axis), 'int32');
+    (x, { axis, keepdims, output_type: dtype = 'int32' }) => {
+      const found = inDType(axis === undefined ? find(ops.reshape(x, [-1]), 0) : find(x, axis), dtype as DType);
       return keepdims ? ops.expandDims(found, axis ?? 0) : found;
     },
     'axis',
     'keepdims',
+    'output_type',
   );
 
 const joining = (join: (parts: Value[], axis: number) => Value): Operator => ({

@@ -60,8 +60,9 @@ export class Reshape extends StandardLayer<typeof RESHAPE> {
     if (elementCount(sizes) === total) return reshaped(x, [batch, ...sizes]);
     return refuse(
       'INVALID_SHAPE',
-      'targetShape',
+      'keras',
       `${formatShape(targetShape)} cannot hold a sample of ${formatShape(x.shape)}`,
+      { argument: 'targetShape' },
     );
   }
 }

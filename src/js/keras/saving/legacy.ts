@@ -46,6 +46,9 @@ export function upgradeConfig(className: string, stored: Config, isKeras2: boole
     if (from in config) config[to] = config[from];
     delete config[from];
   };
+  // TensorFlow.js repeats the cell's options in its layer's.
+  const ofCell = className === 'RNN' && isRecord(config.cell) && isRecord(config.cell.config) ? config.cell.config : {};
+  for (const name of Object.keys(ofCell)) if (!['name', 'trainable', 'dtype'].includes(name)) delete config[name];
   if (className === 'LeakyReLU') rename('alpha', 'negative_slope');
   if (className === 'BatchNormalization' && Array.isArray(config.axis) && config.axis.length === 1)
     [config.axis] = config.axis;
@@ -97,8 +100,8 @@ const SETTINGS: Readonly<Record<string, string>> = {
 /** Where TensorFlow's defaults are not those of keras.ops. */
 const DEFAULTS: Readonly<Record<string, Config>> = {
   Gelu: { approximate: false },
-  Argmax: { axis: 0 },
-  Argmin: { axis: 0 },
+  Argmax: { axis: 0, output_type: 'int64' },
+  Argmin: { axis: 0, output_type: 'int64' },
   Normalize: { epsilon: 1e-12 },
 };
 

@@ -38,6 +38,7 @@ const moduleFor = (name: string): string =>
 
 export class Serializer {
   readonly #ids = new Map<Layer, number>();
+  readonly #functions = new Map<string, unknown>();
   readonly #own = new Set<unknown>(Object.values(layerClasses()));
 
   /** Options with their keys in snake case. */
@@ -54,7 +55,7 @@ export class Serializer {
       return storedForms.get(value) ?? storedObject(moduleFor(name), value.className, this.options(value.config));
     if (value === hardSigmoidOfKeras2) return storedFunction('keras._legacy.backend', 'hard_sigmoid');
     if (typeof value === 'function')
-      return nameOfActivation(value) ?? storedForms.get(value) ?? storedFunction('builtins', value.name || name);
+      return nameOfActivation(value) ?? storedForms.get(value) ?? this.#custom(value, value.name || name);
     return isRecord(value)
       ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.value(item, key)]))
       : value;
@@ -65,6 +66,14 @@ export class Serializer {
     const id = this.#ids.get(layer) ?? this.#ids.size;
     this.#ids.set(layer, id);
     return { ...this.#describe(layer), shared_object_id: id };
+  }
+
+  /** Two functions must not go by one name, or loading would take one for both. */
+  #custom(fn: unknown, wanted: string): Stored {
+    let name = wanted;
+    for (let count = 1; (this.#functions.get(name) ?? fn) !== fn; count++) name = `${wanted}_${count}`;
+    this.#functions.set(name, fn);
+    return storedFunction('builtins', name);
   }
 
   #describe(layer: Layer): Stored {

@@ -1,4 +1,5 @@
 // Keras's usual callbacks.
+import { hasDisk } from '../../formats/sources/disk.js';
 
 import { checkFunction, checkOptions } from '../../runtime/arguments.js';
 import { describe, refuse } from '../../runtime/errors.js';
@@ -227,6 +228,44 @@ function filledIn(pattern: string, values: Logs): string {
       values[name] ?? refuse('INVALID_ARGUMENT', 'ModelCheckpoint', `the logs have no ${describe(name)} for the path`);
     return digits ? value.toFixed(Number(digits)) : String(value).padStart(Number(width ?? 0), '0');
   });
+}
+
+const CSV = {
+  filename: field.text(),
+  separator: field.text(','),
+  /** Adds to the file, in place of replacing it. */
+  append: field.flag(),
+};
+
+/** In Node, writes each epoch's logs as a row of a CSV file. */
+export class CSVLogger extends Callback implements Hooks {
+  readonly #config: ConfigOf<typeof CSV>;
+  #keys: string[] | undefined;
+
+  constructor(filename: string, options?: OptionsOf<typeof CSV>) {
+    super();
+    if (!hasDisk()) refuse('INVALID_ARGUMENT', 'CSVLogger', "it needs Node; elsewhere, read fit's history");
+    this.#config = readConfig('CSVLogger', CSV, options, { filename });
+  }
+
+  /** @internal */
+  onTrainBegin(): void {
+    this.#keys = undefined;
+  }
+
+  /** @internal */
+  async onEpochEnd(epoch: number, logs: Logs): Promise<void> {
+    const [{ filename, separator, append }, isFirst] = [this.#config, this.#keys === undefined];
+    this.#keys ??= Object.keys(logs).sort();
+    const file = await process.getBuiltinModule('fs/promises').open(filename, isFirst && !append ? 'w' : 'a');
+    try {
+      const header = (await file.stat()).size === 0 ? [['epoch', ...this.#keys]] : [];
+      const rows = [...header, [epoch, ...this.#keys.map((key) => logs[key] ?? 'NA')]];
+      await file.writeFile(rows.map((row) => `${row.join(separator)}\n`).join(''));
+    } finally {
+      await file.close();
+    }
+  }
 }
 
 /** Stops once the loss is not finite. */

@@ -59,7 +59,8 @@ export class CategoryEncoding extends Categorizing<typeof ENCODING> {
   }
 
   override call(x: Value, { countWeights }: CallOptions): Value {
-    if (countWeights) refuse('UNSUPPORTED_OP', 'countWeights', 'weighted counts are not supported');
+    if (countWeights)
+      refuse('UNSUPPORTED_OP', 'keras', 'weighted counts are not supported', { argument: 'countWeights' });
     return encodeCategories(x, this.config.outputMode, this.config.numTokens, this.computeDType);
   }
 }

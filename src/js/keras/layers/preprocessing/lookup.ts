@@ -124,7 +124,7 @@ export abstract class Lookup<F extends typeof VOCABULARY = typeof VOCABULARY> ex
   /** The vocabulary as an op's input. Without one, only shapes can be inferred. @internal */
   protected tokenInput(tokens: readonly Token[]): Value {
     if (!this.#tokens && !isInferringShapes())
-      refuse('INVALID_ARGUMENT', 'vocabulary', 'there is none; call adapt or setVocabulary');
+      refuse('INVALID_ARGUMENT', 'keras', 'there is none; call adapt or setVocabulary', { argument: 'vocabulary' });
     return ops.identity(numbersAs(tokens as number[], typeof this.specials.oovToken === 'string' ? 'string' : 'int64'));
   }
 

@@ -120,8 +120,9 @@ export class TextVectorization extends Lookup<typeof TEXT> {
     if (rankOf(x) > 2 || (rankOf(x) === 2 && (x.shape?.[1] ?? 1) !== 1)) {
       refuse(
         'INVALID_SHAPE',
-        'input',
+        'keras',
         `it must have one text for each sample, but its shape is ${formatShape(x.shape)}`,
+        { argument: 'the input' },
       );
     }
     const isCustom = typeof standardize === 'function';

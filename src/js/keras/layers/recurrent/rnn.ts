@@ -56,7 +56,7 @@ export abstract class Recurrent<F extends typeof RECURRENT = typeof RECURRENT> e
     if (shape.length < 3) requireRank(shape, 3);
     const { stateful } = this.settings;
     if (stateful && shape[0] === null)
-      refuse('INVALID_SHAPE', 'stateful', 'it needs a fixed batch size; give Input a batchSize');
+      refuse('INVALID_SHAPE', 'keras', 'it needs a fixed batch size; give Input a batchSize', { argument: 'stateful' });
     // Only a stateful layer uses these sizes, and it must know them all.
     let sizes = shape
       .slice(2)
@@ -98,7 +98,9 @@ export abstract class Recurrent<F extends typeof RECURRENT = typeof RECURRENT> e
       states.push(...results[1]);
     });
     if (given.length > states.length)
-      refuse('INVALID_ARGUMENT', 'initialState', `it has ${given.length} tensors for ${states.length} states`);
+      refuse('INVALID_ARGUMENT', 'keras', `it has ${given.length} tensors for ${states.length} states`, {
+        argument: 'initialState',
+      });
     for (const [i, state] of this.#states.entries()) state.assign(states[i]);
     if (returnSequences) output = swapFirstAxes(output);
     return returnState ? [output, ...states] : output;
@@ -158,7 +160,9 @@ function fittingState(state: Value | undefined, sizes: readonly Size[]): Value {
   const shape = sizes.map((size) => (typeof size === 'number' ? size : null));
   if (state && couldMatch(state.shape, shape)) return state;
   const given = state ? formatShape(state.shape) : 'missing';
-  return refuse('INVALID_SHAPE', 'state', `one must have shape ${formatShape(shape)}, but it is ${given}`);
+  return refuse('INVALID_SHAPE', 'keras', `one must have shape ${formatShape(shape)}, but it is ${given}`, {
+    argument: 'state',
+  });
 }
 
 const RNN_FIELDS = {

@@ -21,7 +21,8 @@ interface CustomCell {
 export function sizesOfCell(cell: Layer, input: readonly Size[]): { states: Size[][]; output: Size[] } {
   const { stateSize, outputSize } = cell as CustomCell;
   const states = cell instanceof GatedCell ? cell.stateSizes(input) : [stateSize ?? []].flat().map((size) => [size]);
-  if (states.length === 0) refuse('INVALID_ARGUMENT', 'cell', `${cell.className} needs a stateSize`);
+  if (states.length === 0)
+    refuse('INVALID_ARGUMENT', 'keras', `${cell.className} needs a stateSize`, { argument: 'cell' });
   return { states, output: outputSize === undefined ? states[0] : [outputSize] };
 }
 

@@ -222,6 +222,6 @@ export class AUC extends Confusion<typeof AREA> {
 
   /** @internal */
   protected override select([targets, scores, weights]: Value[]): Value[] {
-    return [targets, this.config.fromLogits ? ops.sigmoid(scores) : scores, weights];
+    return [targets, this.config.fromLogits ? ops.sigmoid(scores) : ops.maximum(ops.minimum(scores, 1), 0), weights];
   }
 }
