@@ -26,3 +26,8 @@ test('a new head learns, and comes back from its checkpoint', () => {
 test('a session trains a classifier', () => {
   expect(Number(figuresOf('train-in-session.mjs').at(-1))).toBeGreaterThan(0.9);
 });
+
+test('a loaded Keras model is fine-tuned, and comes back from its file', () => {
+  const [before, head, tuned, restored] = figuresOf('fine-tune-keras.mjs').map(Number);
+  expect([before < 0.7, head > 0.9, tuned > 0.9, restored]).toEqual([true, true, true, tuned]);
+});
