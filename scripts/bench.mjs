@@ -7,7 +7,19 @@ import { installDependencies } from './lib/dependencies.mjs';
 import { buildPackage } from './lib/package.mjs';
 import { announce, stop } from './lib/shell.mjs';
 
-const SUITES = ['models', 'race', 'training', 'keras', 'size', 'sweep', 'scaling', 'graph', 'memory', 'convert'];
+const SUITES = [
+  'models',
+  'race',
+  'training',
+  'keras',
+  'page',
+  'size',
+  'sweep',
+  'scaling',
+  'graph',
+  'memory',
+  'convert',
+];
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [OPTION...]
 

@@ -345,6 +345,8 @@ const LISTS = {
     call(fixed([3, 2]), (x) => stacked(bindAll('list.pop', [listOf(x), -1], DOUBLES)[0])),
   ],
   'list.get': [call(fixed([3, 2]), (x) => bind('list.get', [listOf(x), 1, -1], DOUBLES))],
+  'list.gather': [call(fixed([3, 2]), (x) => bind('list.gather', [listOf(x), [2, 0, 2], -1], DOUBLES))],
+  'list.scatter': [call(fixed([3, 2], [2, 2]), (x, rows) => stacked(bind('list.scatter', [listOf(x), rows, [2, 0]])))],
   'list.set': [call(fixed([3, 2], [2]), (x, row) => stacked(bind('list.set', [listOf(x), 1, row])))],
   'list.add': [call(fixed([3, 2], [3, 2]), (x, y) => stacked(bind('list.add', [listOf(x), listOf(y)])))],
 };

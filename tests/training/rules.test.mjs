@@ -18,8 +18,7 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
   zeros`.split(/\s+/);
 
 /** Ops that give floats and have no rule, so that a gradient through them is refused. */
-const REFUSED =
-  `bincount bitcast combinedNonMaxSuppression compare dequantize host.call list.concat list.gather list.scatter
+const REFUSED = `bincount bitcast combinedNonMaxSuppression compare dequantize host.call list.concat
   nonMaxSuppression optimizer.update quantize quantize.range
   quantize.scale quantize.zeroPoint quantized.rescale table.build table.find unique`.split(/\s+/);
 

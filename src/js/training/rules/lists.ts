@@ -34,5 +34,15 @@ export const listRules = (): Rules => ({
     undefined,
     () => itemOf(g, index, item),
   ],
+  'list.gather': (g, { inputs: [list, indices] }) => [
+    () => {
+      const [distinct, places] = ops.unique(indices);
+      return ops.listScatter(blankLike(list, g), ops.unsortedSegmentSum(g, places, ops.size(distinct)), distinct);
+    },
+  ],
+  'list.scatter': (g, { inputs: [, rows, indices] }) => [
+    () => ops.listScatter(g, zeroGradient(rows), indices),
+    () => shapedLike(ops.listGather(g, indices, rowShapeOf(rows), { dtype: rows.dtype }), rows),
+  ],
   'list.add': (g) => [() => g, () => g],
 });
