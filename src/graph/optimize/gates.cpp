@@ -115,7 +115,7 @@ class GateMatcher {
         if (slot != kNoSlot && flow_.isReadOutside(slot, members_)) outputs.push_back(slot);
       }
     }
-    for (size_t i = 0; i < members_.size(); ++i) takeSources(*members_[i]);
+    for (const Step* member : std::vector(members_)) takeSources(*member);
     for (const Slot slot : outputs) gates_->resultTerms.push_back(termFor(slot, 0));
     if (outputs.empty() || gates_->terms.size() > kMostTerms) return;
     flow_.replace(members_, {.inputs = inputs_, .outputs = outputs, .fusion = gates_});
@@ -153,8 +153,9 @@ class GateMatcher {
   void takeSources(const Step& step) {
     for (const Slot slot : step.inputs) {
       Step* const source = flow_.soleSource(slot, step);
-      if (widthOf(slot) > gates_->width && source != nullptr && isElementwise(*source, widthOf(slot)))
-        members_.push_back(source);
+      if (widthOf(slot) <= gates_->width || source == nullptr || !isElementwise(*source, widthOf(slot))) continue;
+      members_.push_back(source);
+      if (members_.size() < 2 * kMostScannedSteps) takeSources(*source);
     }
   }
 

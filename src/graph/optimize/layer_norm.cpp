@@ -90,8 +90,8 @@ class NormMatcher {
     if (sum == nullptr) return false;
     const size_t side = flow_.scalarAt(*sum, 1) ? 1 : 0;
     const auto epsilon = flow_.scalarAt(*sum, side);
-    const Step* const variance = epsilon ? takeMean(sum->inputs[1 - side]) : nullptr;
-    if (variance == nullptr) return false;
+    const Step* const variance = takeMean(sum->inputs[1 - side]);
+    if (!epsilon || variance == nullptr) return false;
     epsilon_ = *epsilon;
     const Step* difference = take(variance->inputs[0], "squaredDifference");
     if (const Step* square = take(variance->inputs[0], "square")) difference = take(square->inputs[0], "subtract");
@@ -147,9 +147,8 @@ class NormMatcher {
     if (!divides && !is("negative") && !is("stopGradient") && !is("multiply") && !is("add") && !is("subtract"))
       return {};
     const auto a = valueOf(step.inputs[0]);
-    const auto b = step.inputs.size() == 1 ? term(0, is("negative") ? -1 : 1)
-                   : divides               ? term(kInverse)
-                                           : valueOf(step.inputs[1]);
+    auto b = step.inputs.size() == 1 ? term(0, is("negative") ? -1 : 1) : valueOf(step.inputs[1]);
+    if (divides) b = term(kInverse);
     if (!a || !b) return {};
     const bool sums = is("add") || is("subtract");
     Polynomial result = sums ? *a : Polynomial{};
