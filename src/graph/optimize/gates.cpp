@@ -1,5 +1,5 @@
-// The gates of a recurrent cell: sums are split along their last axis, and the parts go through elementwise ops to give
-// several results. All of that runs as one pipeline, which reads the parts where they lie. The bits are the same.
+// The gates of a recurrent cell: sums, often split along their last axis, go through elementwise ops to give several
+// results. All of that runs as one pipeline, which reads the parts where they lie. The bits are the same.
 
 #include <utility>
 
@@ -11,7 +11,7 @@ namespace tensorcast {
 namespace {
 
 constexpr size_t kMostTerms = 64;
-/// How far past the split its gates are looked for.
+/// How far past the first step the gates are looked for.
 constexpr size_t kMostScannedSteps = 64;
 
 /// An op on earlier terms; or else, with no op, the columns of an input from `offset` on.
@@ -92,17 +92,17 @@ struct Gates final : Fusion {
 
 class GateMatcher {
  public:
-  GateMatcher(Dataflow& flow, Step& split) : flow_(flow), split_(split) {
-    const Shape& shape = flow.typeOf(split.inputs[0]).shape;
+  GateMatcher(Dataflow& flow, Step& first) : flow_(flow), first_(first) {
+    const Shape& shape = flow.typeOf(first.inputs[0]).shape;
     gates_->rank = shape.rank();
-    gates_->width = widthOf(split.inputs[0]) / static_cast<int32_t>(split.outputs.size());
+    gates_->width = widthOf(first.inputs[0]) / static_cast<int32_t>(first.outputs.size());
   }
 
   void run() {
-    if (gates_->width <= 1 || !isSplit(split_)) return;
+    if (gates_->width <= 1 || (!isSplit(first_) && !isElementwise(first_, gates_->width))) return;
     // The gates end where some other step needs one of their values.
-    for (Step& step : flow_.stepsFrom(split_, kMostScannedSteps)) {
-      if (step.guards == split_.guards && (isSplit(step) || isElementwise(step, gates_->width))) {
+    for (Step& step : flow_.stepsFrom(first_, kMostScannedSteps)) {
+      if (step.guards == first_.guards && (isSplit(step) || isElementwise(step, gates_->width))) {
         members_.push_back(&step);
       } else if (std::ranges::any_of(step.inputs, [this](Slot slot) { return memberGiving(slot) != nullptr; })) {
         break;
@@ -192,7 +192,7 @@ class GateMatcher {
   }
 
   Dataflow& flow_;
-  Step& split_;
+  Step& first_;
   std::shared_ptr<Gates> gates_ = std::make_shared<Gates>();
   std::vector<Step*> members_;
   std::vector<Slot> inputs_;
@@ -203,7 +203,8 @@ class GateMatcher {
 }  // namespace
 
 void fuseGates(Dataflow& flow, Step& step) {
-  if (Dataflow::is(&step, "split")) GateMatcher(flow, step).run();
+  // A cell with a matrix for each gate has no split.
+  if (Dataflow::is(&step, "split") || (Dataflow::is(&step, "sigmoid") && flow.isInLoop(step))) GateMatcher(flow, step).run();
 }
 
 }  // namespace tensorcast

@@ -84,11 +84,13 @@ export function tidy<T>(fn: () => T): T {
   relieve('tidy');
   const outer = current;
   const scope = new Scope();
+  let result: T | undefined;
   let returned: Set<unknown> | undefined;
   current = scope;
   holdResidents(1);
   try {
-    const result = fn();
+    result = fn();
+    if (result instanceof Tensor) return result;
     checkSynchronous('tidy', result);
     if (scope.tensors.length > 0) returned = objectsIn(result);
     return result;
@@ -96,7 +98,7 @@ export function tidy<T>(fn: () => T): T {
     holdResidents(-1);
     current = outer;
     for (const tensor of scope.tensors) {
-      if (returned?.has(tensor)) outer?.add(tensor);
+      if (tensor === result || returned?.has(tensor)) outer?.add(tensor);
       else if (tensor.isScoped) tensor.dispose();
     }
   }

@@ -43,7 +43,8 @@ function misuse(caller: string, signature: Signature, problem: string, code: Err
 }
 
 function isOptions(value: unknown): value is Options {
-  if (typeof value !== 'object' || value instanceof Typed || value instanceof Literal) return false;
+  if (typeof value !== 'object' || Array.isArray(value) || value instanceof Typed || value instanceof Literal)
+    return false;
   return tagOf(value) === 'Object' && !isComplex(value);
 }
 

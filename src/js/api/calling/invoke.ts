@@ -11,7 +11,7 @@ import { tidy } from '../../runtime/scope.js';
 import { type Options, optionsIn, type Signature, signatureOf } from '../../runtime/signature.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { Typed } from '../../runtime/values/literal.js';
-import { refuseWrapping } from './wrapping.js';
+import { mayHaveWrapped, refuseWrapping } from './wrapping.js';
 
 /** Takes the required arguments, and then an object of the optional ones. */
 type Body = (...args: never[]) => unknown;
@@ -64,18 +64,36 @@ function rethrowAsOwn(caller: string, signature: Signature, args: readonly unkno
   return rethrow(error, argument ? { caller, argument } : { caller });
 }
 
+/** The required arguments, and then the options. */
+const argumentsFor = ({ required }: Signature, args: readonly unknown[], options: Options): unknown[] => [
+  ...args.slice(0, required.length),
+  options,
+];
+
+/** The common counts of arguments are spelled out, since making an array of them is a tenth of a small call. */
+function callWith(
+  body: (...args: unknown[]) => unknown,
+  signature: Signature,
+  args: readonly unknown[],
+  options: Options,
+): unknown {
+  const count = signature.required.length;
+  if (count === 1) return body(args[0], options);
+  return count === 2 ? body(args[0], args[1], options) : body(...argumentsFor(signature, args, options));
+}
+
 /** Calls a function whose body is one op. See {@link Signature} for the form of `parameters`. */
 export function invoke<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
   const signature = signatureOf(parameters);
   const call = body as (...args: unknown[]) => Results;
   try {
     const options: Options = optionsIn(caller, signature, args);
-    const given = args.slice(0, signature.required.length);
-    given.push(options);
+    const name = args.length > signature.required.length ? options.name : undefined;
     const result =
-      options.name === undefined ? call(...given) : named(checkName(caller, options.name, caller), given, body);
-    if (result instanceof Typed && result.type.info.kind.endsWith('int'))
-      refuseWrapping(caller, given, call, result as Value);
+      name === undefined
+        ? callWith(call, signature, args, options)
+        : named(checkName(caller, name, caller), argumentsFor(signature, args, options), body);
+    if (mayHaveWrapped(caller, result)) refuseWrapping(caller, argumentsFor(signature, args, options), call, result);
     return result as Results;
   } catch (error) {
     return rethrowAsOwn(caller, signature, args, error);
@@ -92,5 +110,12 @@ function holds(given: unknown, value: Value, depth: number): boolean {
 export function compose<Results>(caller: string, parameters: string, args: readonly unknown[], body: Body): Results {
   // Disposing of a result must never free an argument.
   const owned = (value: Value): Value => (holds(args, value, 2) ? ops.identity(value) : value);
-  return invoke(caller, parameters, args, (...given) => tidy(() => mapResults(body(...given), owned)));
+  const isArgument = (value: unknown): boolean => value instanceof Typed && holds(args, value as Value, 2);
+  return invoke(caller, parameters, args, (...given) =>
+    tidy(() => {
+      const results = body(...given) as object;
+      const hasArgument = results instanceof Typed ? isArgument(results) : Object.values(results).some(isArgument);
+      return hasArgument ? mapResults(results, owned) : results;
+    }),
+  );
 }

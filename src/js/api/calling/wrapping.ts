@@ -26,6 +26,17 @@ const LISTS = ['addN', 'einsum'];
 /** Whether a plain number beside such a tensor has to be watched. */
 export const isNarrow = ({ info }: TypeRecord): boolean => info.bytes <= 2 && info.kind !== 'float';
 
+const WRAPPING = new Set(Object.keys(OPERANDS));
+
+/** The quick test that every call makes of its result. */
+export function mayHaveWrapped(caller: string, result: unknown): result is Value {
+  return (
+    WRAPPING.has(caller) &&
+    result instanceof Typed &&
+    (result.type.info.kind === 'int' || result.type.info.kind === 'uint')
+  );
+}
+
 function isPlain(value: unknown): boolean {
   const input = value instanceof Typed || readInput('', value);
   return input instanceof Literal && input.type === undefined;
@@ -58,8 +69,7 @@ export function refuseWrapping(
   call: (...args: unknown[]) => unknown,
   result: Value,
 ): void {
-  const positions = OPERANDS[caller];
-  if (!positions) return;
+  const positions = OPERANDS[caller] ?? [];
   const isList = LISTS.includes(caller);
   const plain = positions.flatMap((i) => (isList ? (args[i] as unknown[]) : [args[i]])).map(isPlain);
   const isAllPlain = plain.every(Boolean);

@@ -97,6 +97,8 @@ export function knownShape(caller: string, shape: unknown): number[] {
 /** Indices of their own dtype, except that an empty list is not float32. */
 export function indicesInput(caller: string, indices: unknown): Input | Stack {
   const input = readInput(caller, indices);
-  if (input instanceof Literal && input.sorts === 0) input.type ??= INT32;
+  // With a dtype, a few indices travel inside the request.
+  const isFew = Array.isArray(indices) && indices.length <= MAX_RANK && indices.every(isInt32);
+  if (input instanceof Literal && (input.sorts === 0 || isFew || isInt32(indices))) input.type ??= INT32;
   return input;
 }
