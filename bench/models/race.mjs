@@ -42,6 +42,9 @@ export const modelContenders = [
 /** @type {Entry} */
 export const peakContender = { id: 'peak', title: 'Peak', module: here('peak.mjs') };
 
+/** @type {Entry} */
+export const crowdedContender = { id: 'crowded', title: 'Too many threads', module: here('crowded.mjs') };
+
 /** A start takes far longer than a run, so there are fewer. */
 const STARTS = 3;
 

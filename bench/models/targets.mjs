@@ -73,3 +73,11 @@ export function targetTable(runs, entries) {
   );
   return table(['Engine', 'Measure', 'Reached', 'Target', 'Missed by'], rows);
 }
+
+/** @param {string[]} models @param {import('./report.mjs').Run} run */
+export function crowdingVerdict(models, { results }) {
+  /** @param {ModelResult} result */
+  const ratioOf = ({ times }) => times.tensorcast / times.crowded;
+  const title = 'Least speed on four threads for each core, against one thread';
+  return `${title}: ${judge({ title, models, ratioOf, least: 1 }, results).join(' ').trim()}`;
+}

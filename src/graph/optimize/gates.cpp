@@ -204,7 +204,8 @@ class GateMatcher {
 
 void fuseGates(Dataflow& flow, Step& step) {
   // A cell with a matrix for each gate has no split.
-  if (Dataflow::is(&step, "split") || (Dataflow::is(&step, "sigmoid") && flow.isInLoop(step))) GateMatcher(flow, step).run();
+  if (Dataflow::is(&step, "split") || (Dataflow::is(&step, "sigmoid") && flow.isInLoop(step)))
+    GateMatcher(flow, step).run();
 }
 
 }  // namespace tensorcast
