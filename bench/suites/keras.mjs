@@ -179,18 +179,21 @@ async function layersModels(engine, entries, wants, rounds) {
 
 /** @param {Engine} engine @param {Entry[]} entries @param {(name: string) => boolean} wants @param {number} rounds @returns {Promise<Part>} */
 async function epochs(engine, entries, wants, rounds) {
+  const peers = entries.filter((entry) => entry !== OURS);
   /** @type {[string, number[]][]} */
   const results = [];
   for (const [name, { title, samples }] of Object.entries(NETWORKS).filter(([name]) => wants(name))) {
-    const { times } = await race(
-      engine,
-      'fitting',
-      entries.map((entry) => [entry, name]),
-      rounds,
-    );
-    results.push([`${title}; ${samples} samples`, times]);
+    // TensorFlow.js's cpu backend is the slower by far, so it races only where its wasm backend cannot.
+    for (const peer of peers.length > 0 ? peers : [undefined]) {
+      const sides = [OURS, ...(peer ? [peer] : [])].map((entry) => /** @type {[Entry, string]} */ ([entry, name]));
+      const { times } = await race(engine, 'fitting', sides, rounds);
+      if (!times.every(Number.isFinite)) continue;
+      results.push([`${title}; ${samples} samples${peer ? `; against ${peer.title}` : ''}`, times]);
+      break;
+    }
   }
-  const { table: rows, leads } = leadsOver('An epoch of `fit`', entries, results);
+  const columns = [OURS, ...peers.slice(0, 1).map((peer) => ({ ...peer, title: 'TensorFlow.js' }))];
+  const { table: rows, leads } = leadsOver('An epoch of `fit`', columns, results);
   return {
     table: rows,
     verdicts: [['An epoch of fit', verdict('3× on each', leads.length > 0 ? Math.min(...leads) >= 3 : undefined)]],
@@ -206,7 +209,7 @@ export async function run({ wants, peers, rounds = 9 }) {
     ...(wants('MobileNetV2') ? [await againstSavedModel(engine, cold, rounds)] : []),
     ...(wants('ResNet50') ? [await peakOfLoading(cold)] : []),
     await layersModels(engine, entries, wants, rounds),
-    await epochs(engine, entries, wants, rounds),
+    await epochs(engine, entries, wants, Math.ceil(rounds / 3)),
   ];
   return {
     page: 'keras.md',

@@ -101,7 +101,10 @@ export function buildProgram(version: string): Command {
   program
     .command('run')
     .description('run a model, and print or save its outputs')
-    .argument('<model>', 'the path or URL of a Keras or .tflite file, a SavedModel, a frozen graph or a TensorFlow.js model')
+    .argument(
+      '<model>',
+      'the path or URL of a Keras or .tflite file, a SavedModel, a frozen graph or a TensorFlow.js model',
+    )
     .option(...INPUT, collect)
     .option(...VALUE, collect)
     .option('--fetch <name>', "an output's or a node's name, in place of all outputs; repeatable", collect)

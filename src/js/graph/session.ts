@@ -26,7 +26,8 @@ export interface RunOptions {
 
 /** In the order of the core's Rounding, in include/tensorcast/session.h. */
 const ROUNDINGS = ['eager', 'reassociated', 'relaxed'] as const;
-type Rounding = (typeof ROUNDINGS)[number];
+/** @internal */
+export type Rounding = (typeof ROUNDINGS)[number];
 
 /** Counts of blocks, by the names of random streams. */
 export type Positions = Readonly<Record<string, number>>;

@@ -13,7 +13,7 @@ export { Sequential } from './sequential.js';
 export * as callbacks from './training/callbacks.js';
 export type { CompileOptions, Logs } from './training/compile.js';
 export type { Batches, Samples } from './training/data.js';
-export type { FitOptions, History } from './training/fit.js';
+export type { FitOptions, History } from './training/fit-options.js';
 export * as losses from './training/losses.js';
 export * as metrics from './training/metrics/index.js';
 export * as optimizers from './training/optimizers.js';

@@ -2,7 +2,7 @@ import { checkSourceOptions, type SourceOptions } from '../formats/sources/optio
 import type { ModelSource } from '../formats/sources/source.js';
 import { checkFlag } from '../runtime/arguments.js';
 import { TensorcastError } from '../runtime/errors.js';
-import type { LayerOptions } from './base/layer.js';
+import type { LayerOptions } from './base/layer-options.js';
 import { Model } from './model.js';
 import type { KerasFiles } from './saving/files.js';
 import { readCompileOptions } from './saving/objective.js';

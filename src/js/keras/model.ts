@@ -2,7 +2,6 @@ import { checkSourceOptions, type SourceOptions } from '../formats/sources/optio
 import type { ModelSource } from '../formats/sources/source.js';
 import { isRecord } from '../formats/tensors.js';
 import type { Value } from '../graph/dispatch/bind.js';
-import * as ops from '../lib/ops.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { refuse, rethrow } from '../runtime/errors.js';
 import { dispose, tidy } from '../runtime/scope.js';
@@ -13,7 +12,7 @@ import { readConfig } from './base/config.js';
 import type { OptionsOf } from './base/fields.js';
 import * as field from './base/fields.js';
 import { Input } from './base/input.js';
-import type { LayerOptions } from './base/layer.js';
+import type { LayerOptions } from './base/layer-options.js';
 import { type KerasTensors, Network } from './base/network.js';
 import { SeedStream } from './base/seeds.js';
 import { flatten, type KerasTensor } from './base/symbolic.js';
@@ -28,10 +27,12 @@ import {
   batchOf,
   type GivenBatch,
   isBatches,
+  joined,
   type Samples,
   sampleCount,
 } from './training/data.js';
-import { BATCHING, FIT, type FitOptions, type History, runTraining, type Trainer } from './training/fit.js';
+import { runTraining, type Trainer } from './training/fit.js';
+import { BATCHING, FIT, type FitOptions, type History } from './training/fit-options.js';
 import { predictingStep, type Step, testingStep, trainingStep } from './training/steps.js';
 import { summarize } from './training/summary.js';
 
@@ -306,16 +307,4 @@ export class Model extends Network {
     this.#predicting?.dispose();
     this.#predicting = undefined;
   }
-}
-
-/** The outputs of all the batches. Texts that were padded to each batch's longest are padded to the longest of all. */
-function joined(parts: readonly Value[]): Value {
-  const widest = (parts[0].shape as number[]).map((_, axis) =>
-    Math.max(...parts.map(({ shape }) => shape?.[axis] as number)),
-  );
-  const padded = parts.map((part) => {
-    const margins = widest.map((size, axis) => [0, axis === 0 ? 0 : size - (part.shape?.[axis] as number)]);
-    return margins.some(([, after]) => after > 0) ? ops.pad(part, 0, margins) : part;
-  });
-  return ops.concat(padded, 0);
 }

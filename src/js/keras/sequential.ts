@@ -1,6 +1,7 @@
 import { describe, refuse } from '../runtime/errors.js';
 import { Input, InputLayer } from './base/input.js';
-import { freshName, Layer, type LayerOptions } from './base/layer.js';
+import { Layer } from './base/layer.js';
+import { freshName, type LayerOptions } from './base/layer-options.js';
 import type { Shape } from './base/shapes.js';
 import { KerasTensor } from './base/symbolic.js';
 import { Model } from './model.js';

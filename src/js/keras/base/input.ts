@@ -4,7 +4,8 @@ import { refuse } from '../../runtime/errors.js';
 import { readConfig } from './config.js';
 import type { OptionsOf } from './fields.js';
 import * as field from './fields.js';
-import { LAYER, Layer } from './layer.js';
+import { Layer } from './layer.js';
+import { LAYER } from './layer-options.js';
 import { KerasTensor } from './symbolic.js';
 
 const INPUT = {

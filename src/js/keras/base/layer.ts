@@ -11,7 +11,6 @@ import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { checkFlag, checkOptions } from '../../runtime/arguments.js';
 import type { DType } from '../../runtime/data-type.js';
-import { numericDTypes } from '../../runtime/dtypes.js';
 import { describe, formatShape, refuse, rethrow } from '../../runtime/errors.js';
 import { Owned } from '../../runtime/owned.js';
 import { tidy } from '../../runtime/scope.js';
@@ -21,77 +20,16 @@ import { mapLeaves } from '../../training/nesting.js';
 import type { Regularizer } from '../regularizers.js';
 import { companionsOf, maskOf, setMask } from './annotations.js';
 import { readConfig, snakeCase } from './config.js';
-import type { ConfigOf, Fields, OptionsOf } from './fields.js';
-import * as field from './fields.js';
+import type { ConfigOf, OptionsOf } from './fields.js';
+import { type Applied, type CallOptions, freshName, LAYER, type LayerOptions, WEIGHT } from './layer-options.js';
 import { countLayerUse } from './loading.js';
 import type { SeedStream } from './seeds.js';
 import { rankOf, type Shape, sizeOf } from './shapes.js';
 import { callSymbolically, flatten, isInferringShapes, type KerasTensor, symbolsIn } from './symbolic.js';
 import { Weight } from './weight.js';
-import { constraint, initializer, regularizer } from './weight-options.js';
-
-const POLICIES = ['float32', 'float64', 'float16', 'bfloat16', 'mixed_float16', 'mixed_bfloat16'] as const;
-
-/** The options of every layer. */
-export const LAYER = {
-  /** Unique in its model. By default it is the class's name in snake case, with a number. */
-  name: field.optional(field.text()),
-  /** With `false`, training leaves its weights alone. */
-  trainable: field.flag(true),
-  /** The dtype of its weights and its arithmetic. A `mixed_` one keeps float32 weights. */
-  dtype: field.choice(...POLICIES),
-  /** A penalty on its outputs. */
-  activityRegularizer: regularizer(),
-};
-
-/** The options of a layer: those that all have, and its own fields. */
-export type LayerOptions<F extends Fields = Record<never, never>> = OptionsOf<typeof LAYER & F>;
-
-const WEIGHT = {
-  /** Its name within the layer. */
-  name: field.text('variable'),
-  /** Its sizes. It is a scalar by default. */
-  shape: field.optional(field.list(field.count(undefined, 0))),
-  /** `'glorot_uniform'` by default. */
-  initializer: initializer('glorot_uniform'),
-  /** A penalty that training adds to the loss. */
-  regularizer: regularizer(),
-  /** Applied after each step of training. */
-  constraint: constraint(),
-  /** With `false`, optimizers leave it alone. */
-  trainable: field.flag(true),
-  /** The layer's by default. */
-  dtype: field.optional(field.choice(...numericDTypes)),
-};
-
-/** Options of {@link Layer.apply} and {@link Layer.call}. A layer may take more of its own. */
-export interface CallOptions {
-  /** Turns on dropout, augmentation and the statistics of the batch. By default it is that of the calling layer. */
-  training?: boolean;
-  /** Which steps count. By default it is the mask that came with the input; a list of inputs has a list of masks. */
-  mask?: unknown;
-  [name: string]: unknown;
-}
-
-/** What a layer gives for an input: symbolic tensors for symbolic ones. */
-export type Applied<X> = X extends KerasTensor | readonly KerasTensor[] | Readonly<Record<string, KerasTensor>>
-  ? KerasTensor
-  : Tensor;
 
 /** What the layers inside one outermost call share. */
 let context: { training: boolean; readonly losses: Value[] } | undefined;
-
-const namesTaken = new Map<string, number>();
-
-/** @internal */
-export function freshName(className: string): string {
-  const count = namesTaken.get(className) ?? 0;
-  namesTaken.set(className, count + 1);
-  return snakeCase(className) + (count > 0 ? `_${count}` : '');
-}
-
-const shapesOf = (inputs: unknown): unknown =>
-  mapLeaves('keras', inputs, (x) => (x instanceof Typed ? (x as Value).shape : x));
 
 /** A mask as a tensor, or a list of them with gaps; or undefined if there is none at all. */
 function givenMask(mask: unknown): unknown {
@@ -101,6 +39,9 @@ function givenMask(mask: unknown): unknown {
     ? mapLeaves('mask', mask, (leaf) => leaf ?? undefined)
     : ops.identity(mask as Arg);
 }
+
+const shapesOf = (inputs: unknown): unknown =>
+  mapLeaves('keras', inputs, (x) => (x instanceof Typed ? (x as Value).shape : x));
 
 /**
  * A step of a model, with its weights. Extend it with `build`, which makes the weights for an input's shape, and

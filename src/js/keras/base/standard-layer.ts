@@ -5,7 +5,8 @@ import { describe, refuse } from '../../runtime/errors.js';
 import { Typed } from '../../runtime/values/literal.js';
 import { readConfig } from './config.js';
 import type { ConfigOf, Fields } from './fields.js';
-import { LAYER, Layer, type LayerOptions, type Sublayer, sublayersAmong } from './layer.js';
+import { Layer, type Sublayer, sublayersAmong } from './layer.js';
+import { LAYER, type LayerOptions } from './layer-options.js';
 import { constraint, initializer, regularizer } from './weight-options.js';
 
 /** A layer that Keras has too. Its options are a list of fields. */

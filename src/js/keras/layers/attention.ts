@@ -4,7 +4,7 @@ import * as ops from '../../lib/ops.js';
 import { countUpTo, inDType } from '../../lib/scalars.js';
 import { Typed } from '../../runtime/values/literal.js';
 import * as field from '../base/fields.js';
-import type { CallOptions, LayerOptions } from '../base/layer.js';
+import type { CallOptions, LayerOptions } from '../base/layer-options.js';
 import { SeedStream } from '../base/seeds.js';
 import { knownSize, type Shape, sizeOf, sizesOf } from '../base/shapes.js';
 import { MaskKeeping, maskedSoftmax } from './basic.js';

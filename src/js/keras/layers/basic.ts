@@ -9,7 +9,7 @@ import { activate, activation } from '../base/activation.js';
 import { setMask } from '../base/annotations.js';
 import type { Fields } from '../base/fields.js';
 import * as field from '../base/fields.js';
-import type { CallOptions, LayerOptions } from '../base/layer.js';
+import type { CallOptions, LayerOptions } from '../base/layer-options.js';
 import { alignedMask } from '../base/math.js';
 import { axesBelow, axisIn, knownSize, rankOf, type Shape } from '../base/shapes.js';
 import { StandardLayer, weightFields } from '../base/standard-layer.js';

@@ -7,7 +7,7 @@ import { refuse } from '../../runtime/errors.js';
 import { activate } from '../base/activation.js';
 import type { ConfigOf } from '../base/fields.js';
 import * as field from '../base/fields.js';
-import type { LayerOptions } from '../base/layer.js';
+import type { LayerOptions } from '../base/layer-options.js';
 import { channelAxis, knownSize, requireRank, type Shape, withChannelsLast } from '../base/shapes.js';
 import { StandardLayer, weightFields } from '../base/standard-layer.js';
 import { BIASED } from './dense.js';

@@ -5,7 +5,7 @@ import { inDType } from '../../lib/scalars.js';
 import { describe, refuse } from '../../runtime/errors.js';
 import { activate, activation } from '../base/activation.js';
 import * as field from '../base/fields.js';
-import type { LayerOptions } from '../base/layer.js';
+import type { LayerOptions } from '../base/layer-options.js';
 import { project } from '../base/math.js';
 import { knownSize, productOf, rankOf, requireRank, reshaped, type Shape, sizesOf } from '../base/shapes.js';
 import { StandardLayer, weightFields } from '../base/standard-layer.js';

@@ -1,5 +1,6 @@
 export { InputLayer } from '../base/input.js';
-export { type CallOptions, Layer, type LayerOptions } from '../base/layer.js';
+export { Layer } from '../base/layer.js';
+export type { CallOptions, LayerOptions } from '../base/layer-options.js';
 export { AdditiveAttention, Attention } from './attention.js';
 export {
   Activation,

@@ -5,7 +5,7 @@ import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import { refuse } from '../../runtime/errors.js';
 import * as field from '../base/fields.js';
-import type { CallOptions, LayerOptions } from '../base/layer.js';
+import type { CallOptions, LayerOptions } from '../base/layer-options.js';
 import { alignedMask, toUnitLength } from '../base/math.js';
 import { axesBelow, axisIn, rankOf } from '../base/shapes.js';
 import { StandardLayer } from '../base/standard-layer.js';

@@ -4,7 +4,7 @@ import type { Value } from '../../graph/dispatch/bind.js';
 import * as ops from '../../lib/ops.js';
 import type { ConfigOf } from '../base/fields.js';
 import * as field from '../base/fields.js';
-import type { CallOptions, LayerOptions } from '../base/layer.js';
+import type { CallOptions, LayerOptions } from '../base/layer-options.js';
 import { SeedStream } from '../base/seeds.js';
 import { axisIn, channelAxis, rankOf, type Shape, type Size, sizeOf, sizesOf } from '../base/shapes.js';
 import { MaskKeeping } from './basic.js';

@@ -5,7 +5,7 @@ import * as ops from '../../lib/ops.js';
 import { inDType, widened } from '../../lib/scalars.js';
 import { refuse } from '../../runtime/errors.js';
 import * as field from '../base/fields.js';
-import type { CallOptions, LayerOptions } from '../base/layer.js';
+import type { CallOptions, LayerOptions } from '../base/layer-options.js';
 import { alignedMask, meanOver, momentsOver, toUnitLength } from '../base/math.js';
 import { axesBelow, axisIn, knownSize, rankOf, reshaped, type Shape, sizeOf, sizesOf } from '../base/shapes.js';
 import { StandardLayer, weightFields } from '../base/standard-layer.js';

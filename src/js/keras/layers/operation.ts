@@ -3,7 +3,8 @@ import * as ops from '../../lib/ops.js';
 import { numbersAs } from '../../lib/scalars.js';
 import { resolveType } from '../../runtime/dtypes.js';
 import { describe, refuse } from '../../runtime/errors.js';
-import { type CallOptions, Layer } from '../base/layer.js';
+import { Layer } from '../base/layer.js';
+import type { CallOptions } from '../base/layer-options.js';
 import { type Operator, operators } from './operators.js';
 
 let table: Record<string, Operator> | undefined;

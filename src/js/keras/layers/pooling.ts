@@ -2,7 +2,7 @@ import type { Value } from '../../graph/dispatch/bind.js';
 import * as ops from '../../lib/ops.js';
 import { inDType } from '../../lib/scalars.js';
 import * as field from '../base/fields.js';
-import type { CallOptions, LayerOptions } from '../base/layer.js';
+import type { CallOptions, LayerOptions } from '../base/layer-options.js';
 import { axesBelow, channelAxis, requireRank, withChannelsLast } from '../base/shapes.js';
 import { StandardLayer } from '../base/standard-layer.js';
 import { pool, type WindowSize } from './windows.js';

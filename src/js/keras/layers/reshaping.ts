@@ -9,7 +9,7 @@ import { inDType } from '../../lib/scalars.js';
 import { formatShape, refuse } from '../../runtime/errors.js';
 import type { Field } from '../base/fields.js';
 import * as field from '../base/fields.js';
-import type { LayerOptions } from '../base/layer.js';
+import type { LayerOptions } from '../base/layer-options.js';
 import {
   axesBelow,
   channelsLast,

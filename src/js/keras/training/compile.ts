@@ -1,6 +1,5 @@
 // What `compile` is given, and the loss and the metrics of a batch that follow from it.
 
-import { isRecord } from '../../formats/tensors.js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import { withObserver } from '../../graph/dispatch/context.js';
 import * as ops from '../../lib/ops.js';
@@ -15,7 +14,7 @@ import { checkAmount } from '../../training/optimizers/options.js';
 import { type Classes, entryNamed, snakeCase, without } from '../base/config.js';
 import { rankOf } from '../base/shapes.js';
 import { flatten } from '../base/symbolic.js';
-import type { Batch } from './data.js';
+import { type Batch, perOutput } from './data.js';
 import type { SampleFunction } from './loss-functions.js';
 import type { Loss } from './losses.js';
 import * as losses from './losses.js';
@@ -112,22 +111,6 @@ function metricMaker(given: unknown): (yTrue: Value, yPred: Value) => Metric {
   if (Class) return () => new Class({ name: given });
   const loss = LossClass ? new LossClass() : rejectName('metric', given, metricClasses());
   return () => new metrics.MeanMetricWrapper(loss.call.bind(loss) as SampleFunction, { name: given });
-}
-
-/** What an argument has for each output. With one output, a list is all for that. */
-export function perOutput(caller: string, role: string, given: unknown, names: readonly string[]): unknown[] {
-  if (isRecord(given)) {
-    const unknown = Object.keys(given).find((name) => !names.includes(name));
-    if (unknown === undefined) return names.map((name) => given[name]);
-    refuse('INVALID_ARGUMENT', caller, `${role} names ${describe(unknown)}, but the outputs are ${describe(names)}`);
-  }
-  if (!Array.isArray(given) || names.length === 1) return names.map(() => given);
-  if (given.length === names.length) return given;
-  return refuse(
-    'INVALID_ARGUMENT',
-    caller,
-    `${role} needs an entry for each of the outputs ${describe(names)}, not ${describe(given)}`,
-  );
 }
 
 interface Head {

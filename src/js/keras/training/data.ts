@@ -11,7 +11,6 @@ import { Typed } from '../../runtime/values/literal.js';
 import { mapLeaves } from '../../training/nesting.js';
 import type { SeedStream } from '../base/seeds.js';
 import { flatten } from '../base/symbolic.js';
-import { perOutput } from './compile.js';
 
 /** Tensors or arrays, with the samples along the first axis: one, a list, or an object by the layers' names. */
 export type Samples = TensorLike | readonly TensorLike[] | Readonly<Record<string, TensorLike>>;
@@ -37,6 +36,22 @@ export const sampleCount = (batch: Batch): number => tensorsIn(batch)[0].shape[0
 export interface Ends {
   tensorsOf(x: unknown): unknown;
   outputNames(x: unknown): readonly string[];
+}
+
+/** What an argument has for each output. With one output, a list is all for that. */
+export function perOutput(caller: string, role: string, given: unknown, names: readonly string[]): unknown[] {
+  if (isRecord(given)) {
+    const unknown = Object.keys(given).find((name) => !names.includes(name));
+    if (unknown === undefined) return names.map((name) => given[name]);
+    refuse('INVALID_ARGUMENT', caller, `${role} names ${describe(unknown)}, but the outputs are ${describe(names)}`);
+  }
+  if (!Array.isArray(given) || names.length === 1) return names.map(() => given);
+  if (given.length === names.length) return given;
+  return refuse(
+    'INVALID_ARGUMENT',
+    caller,
+    `${role} needs an entry for each of the outputs ${describe(names)}, not ${describe(given)}`,
+  );
 }
 
 /** The weight of each class, by its number. One that is not listed weighs 1. */
@@ -169,4 +184,16 @@ export function* adoptBatches(caller: string, model: Ends, batches: Batches<Iter
     yield adoptBatch(caller, model, given, serial);
     serial = Tensor.made;
   }
+}
+
+/** The outputs of all the batches. Texts that were padded to each batch's longest are padded to the longest of all. */
+export function joined(parts: readonly Value[]): Value {
+  const widest = (parts[0].shape as number[]).map((_, axis) =>
+    Math.max(...parts.map(({ shape }) => shape?.[axis] as number)),
+  );
+  const padded = parts.map((part) => {
+    const margins = widest.map((size, axis) => [0, axis === 0 ? 0 : size - (part.shape?.[axis] as number)]);
+    return margins.some(([, after]) => after > 0) ? ops.pad(part, 0, margins) : part;
+  });
+  return ops.concat(padded, 0);
 }

@@ -2,14 +2,14 @@ import { isPlain } from '../../graph/dispatch/context.js';
 import { toTensor } from '../../graph/dispatch/to-tensor.js';
 import { GraphNode } from '../../graph/node.js';
 import type { TensorLike } from '../../graph/operand-types.js';
+import type { Rounding } from '../../graph/session.js';
 import type { Variable } from '../../graph/variable.js';
 import * as ops from '../../lib/ops.js';
 import { checkFunction } from '../../runtime/arguments.js';
 import { refuse } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import { Tensor } from '../../runtime/tensor.js';
-import type { TypedArray } from '../../runtime/values/arrays.js';
-import { typeOfArray } from '../../runtime/values/arrays.js';
+import { type TypedArray, typeOfArray } from '../../runtime/values/arrays.js';
 import { entriesOf, leavesOf, mapLeaves } from '../nesting.js';
 import { Draws } from './draws.js';
 import { HeldValues } from './held-values.js';
@@ -83,9 +83,11 @@ class Traces {
   readonly #signatures = new Signatures();
   readonly #traces = new Map<string, Kept>();
   readonly #draws: Draws;
+  readonly #rounding: () => Rounding;
 
-  constructor(fn: Callable) {
+  constructor(fn: Callable, rounding: () => Rounding) {
     this.#fn = fn;
+    this.#rounding = rounding;
     this.#draws = new Draws(fn);
   }
 
@@ -119,7 +121,7 @@ class Traces {
   /** As in Python, a function that makes variables is traced again, and must then use those. */
   #trace(self: unknown, args: unknown[], fed: Tensor[], instances: unknown[], isRepeat = false): Kept {
     const held = new HeldValues(self, instances);
-    const trace = new Trace();
+    const trace = new Trace(this.#rounding());
     this.count++;
     try {
       trace.build(fed, (inputs) => {
@@ -153,7 +155,15 @@ export function traceFunction<Args extends unknown[] = Tensor[], Result = unknow
   fn: (...args: Args) => Result,
 ): TracedFunction<Args, Result> {
   checkFunction(caller, fn);
-  const traces = new Traces(fn as Callable);
+  return traceRounding(fn, () => 'eager');
+}
+
+/** As `traceFunction`, but each new trace asks how it may round. @internal */
+export function traceRounding<Args extends unknown[], Result>(
+  fn: (...args: Args) => Result,
+  rounding: () => Rounding,
+): TracedFunction<Args, Result> {
+  const traces = new Traces(fn as Callable, rounding);
   function call(this: unknown, ...args: unknown[]): unknown {
     return tidy(() => traces.call(this, args));
   }

@@ -8,7 +8,7 @@ import { Graph } from '../../graph/graph.js';
 import { GraphNode } from '../../graph/node.js';
 import type { TensorLike } from '../../graph/operand-types.js';
 import { placeholder } from '../../graph/placeholders.js';
-import { Session } from '../../graph/session.js';
+import { type Rounding, Session } from '../../graph/session.js';
 import * as ops from '../../lib/ops.js';
 import { checkSynchronous } from '../../runtime/arguments.js';
 import type { DType } from '../../runtime/dtypes.js';
@@ -32,7 +32,7 @@ export class Trace implements Tracer {
   readonly #graph = new Graph();
   /** The eager tensors that are built into it. */
   readonly captured = new Set<Tensor>();
-  readonly #session = new Session(this.#graph);
+  readonly #session: Session;
   /** Whether each variable that it reads was trainable then, on which its gradients depend. */
   readonly #trainable = new Map<EagerVariable, boolean>();
   /** How each placeholder gets its value from the arguments of a call. */
@@ -46,6 +46,10 @@ export class Trace implements Tracer {
   #openLoops = 0;
   /** The arguments of the call that is being traced. */
   #args: readonly Tensor[] = [];
+
+  constructor(rounding: Rounding) {
+    this.#session = new Session(this.#graph, rounding);
+  }
 
   /** `fn` is given a placeholder for each of `args`. */
   build(args: readonly Tensor[], fn: (inputs: GraphNode[]) => unknown): void {

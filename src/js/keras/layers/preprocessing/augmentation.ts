@@ -6,7 +6,7 @@ import { inDType } from '../../../lib/scalars.js';
 import { type Warping, warp } from '../../../lib/warp.js';
 import type { ConfigOf, Field, OptionsOf } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
-import type { CallOptions, LayerOptions } from '../../base/layer.js';
+import type { CallOptions, LayerOptions } from '../../base/layer-options.js';
 import { meanOver } from '../../base/math.js';
 import { type DataFormat, reshaped, sizeOf, sizesOf } from '../../base/shapes.js';
 import { RandomLayer, SEED } from '../noise.js';

@@ -7,7 +7,7 @@ import type { DType } from '../../../runtime/data-type.js';
 import { refuse } from '../../../runtime/errors.js';
 import type { Field, Fields } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
-import type { CallOptions, LayerOptions } from '../../base/layer.js';
+import type { CallOptions, LayerOptions } from '../../base/layer-options.js';
 import { productOf, reshaped, type Size, sizesOf } from '../../base/shapes.js';
 import { StandardLayer } from '../../base/standard-layer.js';
 

@@ -3,7 +3,7 @@ import type { Arg, Value } from '../../../graph/dispatch/bind.js';
 import * as ops from '../../../lib/ops.js';
 import { inDType } from '../../../lib/scalars.js';
 import * as field from '../../base/fields.js';
-import type { LayerOptions } from '../../base/layer.js';
+import type { LayerOptions } from '../../base/layer-options.js';
 import { type DataFormat, rankOf, requireRank, sizeOf, withChannelsLast } from '../../base/shapes.js';
 import { StandardLayer } from '../../base/standard-layer.js';
 

@@ -9,7 +9,7 @@ import { tidy } from '../../../runtime/scope.js';
 import type { Tensor } from '../../../runtime/tensor.js';
 import type { ConfigOf } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
-import type { LayerOptions } from '../../base/layer.js';
+import type { LayerOptions } from '../../base/layer-options.js';
 import { sizeOf } from '../../base/shapes.js';
 import { isInferringShapes } from '../../base/symbolic.js';
 import { Categorizing, encodeCategories, type OutputMode, token } from './categories.js';

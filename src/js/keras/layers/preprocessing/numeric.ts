@@ -9,7 +9,7 @@ import { tidy } from '../../../runtime/scope.js';
 import type { Tensor } from '../../../runtime/tensor.js';
 import type { Numbers } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
-import type { LayerOptions } from '../../base/layer.js';
+import type { LayerOptions } from '../../base/layer-options.js';
 import { EPSILON, momentsOver } from '../../base/math.js';
 import { axesBelow, rankOf, reshaped, type Shape } from '../../base/shapes.js';
 import { MaskKeeping } from '../basic.js';

@@ -7,7 +7,7 @@ import type { Tensor } from '../../../runtime/tensor.js';
 import { decodeText, encodeText } from '../../../runtime/text.js';
 import type { Field } from '../../base/fields.js';
 import * as field from '../../base/fields.js';
-import type { LayerOptions } from '../../base/layer.js';
+import type { LayerOptions } from '../../base/layer-options.js';
 import { axesBelow, rankOf, reshaped, sizeOf, sizesOf } from '../../base/shapes.js';
 import type { TensorFunction } from '../../regularizers.js';
 import { countByRow } from './categories.js';

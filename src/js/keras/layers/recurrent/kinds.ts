@@ -1,7 +1,8 @@
 // The recurrent layers that make their own cells.
 
 import * as field from '../../base/fields.js';
-import type { Layer, LayerOptions } from '../../base/layer.js';
+import type { Layer } from '../../base/layer.js';
+import type { LayerOptions } from '../../base/layer-options.js';
 import type { DataFormat } from '../../base/shapes.js';
 import type { WindowSize } from '../windows.js';
 import {
