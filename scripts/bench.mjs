@@ -19,6 +19,7 @@ const SUITES = [
   'graph',
   'memory',
   'convert',
+  'shrink',
 ];
 
 const USAGE = `Usage: npm run bench -- [SUITE...] [OPTION...]

@@ -3,7 +3,7 @@ import * as tf from 'tensorcast';
 import { describe, expect, test } from 'vitest';
 import { root } from '../../scripts/lib/shell.mjs';
 import { workspace } from '../cli/support.mjs';
-import { decodeAll, edited, expectCalls, expectRejection, models, readSample } from '../models/support.mjs';
+import { edited, expectCalls, expectRejection, models, readSample } from '../models/support.mjs';
 
 const SAMPLE = `${root}samples/digits-cnn`;
 const images = tf.readNpz(readSample('digits-test.npz')).get('pixels').cast('float32').reshape([-1, 8, 8, 1]);
@@ -22,7 +22,7 @@ describe('quantize and cast', () => {
     [{ action: 'cast', to: 'float16' }, 80],
     [{ action: 'cast', to: 'bfloat16', rounding: 'stochastic' }, 35],
   ])('%o gives a smaller sample that runs', async (options, leastSnr) => {
-    const { files, inputBytes, outputBytes } = await tf.convertModel(SAMPLE, options);
+    const { files, inputBytes, outputBytes } = await tf.convertModel(SAMPLE, { ...options, minSnr: 'none' });
     const snr = await snrOf(files);
     expect(snr).toBeGreaterThan(leastSnr);
     // In float32 it is over 120.
@@ -31,7 +31,7 @@ describe('quantize and cast', () => {
   });
 
   test('each weight is scaled along the outputs of its layer, and nothing else is touched', async () => {
-    const { files } = await tf.convertModel(models['keras/convolutional'].files, { action: 'quantize', to: 'int8' });
+    const { files } = await tf.convertModel(models['keras/convolutional'].files, { action: 'quantize', to: 'int8', minSnr: 'none' });
     const { weights } = JSON.parse(await files.at(-1).text()).weightsManifest[0];
     const narrowed = weights.filter(({ quantization }) => quantization);
     const isDepthwise = ({ name }) => name.includes('depthwise');
@@ -78,7 +78,7 @@ describe('quantize and cast', () => {
 test('compareModels blames the one layer that was changed', async () => {
   const { tensors } = await tf.convertModel(SAMPLE, { action: 'quantize', to: 'int4' });
   const { name } = tensors[1];
-  const { files } = await tf.convertModel(SAMPLE, { action: 'quantize', to: 'int4', include: [name] });
+  const { files } = await tf.convertModel(SAMPLE, { action: 'quantize', to: 'int4', minSnr: 'none', include: [name] });
   const { outputs, layers } = await tf.compareModels(SAMPLE, files, images);
   expect(layers).toMatchObject([{ weight: name, share: 1 }]);
   expect(outputs[0].error.snrDb).toBeCloseTo(await snrOf(files), 2);

@@ -19,7 +19,7 @@ const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcas
 
 /** Ops that give floats and have no rule, so that a gradient through them is refused. */
 const REFUSED = `bincount bitcast combinedNonMaxSuppression compare dequantize host.call list.concat
-  nonMaxSuppression optimizer.update quantize quantize.range
+  nonMaxSuppression optimizer.update quantize quantize.compensated quantize.feedback quantize.range
   quantize.scale quantize.zeroPoint quantized.rescale table.build table.find unique`.split(/\s+/);
 
 test('every op has a rule or a reason to lack one', () => {

@@ -1,29 +1,17 @@
 import { withoutSecrets } from '../formats/sources/address.js';
 import type { ModelPort } from '../models/index.js';
-import { formatShape } from '../runtime/errors.js';
-import { type ComparedOutput, compareModels, type ModelComparison } from '../shrink/index.js';
+import { compareModels, type ModelComparison } from '../shrink/index.js';
 import { readInputs } from './files/run-inputs.js';
-import { ERROR_HEADINGS, errorCells, errorNote } from './reports/error-report.js';
+import { outputLines } from './reports/model-report.js';
 import { withProgress } from './reports/progress.js';
 import { formatTable, print, printJson } from './reports/terminal.js';
 import type { RunFlags } from './run.js';
 
 const MOST_LAYERS_SHOWN = 10;
 
-function noteOn({ dtype, error, different, otherShape }: ComparedOutput): string {
-  if (otherShape) return `the other has shape ${formatShape(otherShape)}`;
-  return dtype.includes('float') ? errorNote(error) : `${different} differ`;
-}
-
-function printComparison({ outputs, layers }: ModelComparison): void {
-  const rows = outputs.map((row) => [
-    row.name,
-    row.dtype,
-    formatShape(row.shape),
-    ...errorCells(row.error),
-    noteOn(row),
-  ]);
-  print(formatTable(['output', 'dtype', 'shape', ...ERROR_HEADINGS, ''], 3, rows));
+function printComparison({ outputs, layers, madeUp }: ModelComparison): void {
+  print(outputLines(outputs));
+  if (madeUp?.length) print(['', `Made up: ${madeUp.join(', ')}. For figures on real inputs, pass --input.`]);
   if (layers.length === 0) return;
   const shown = layers.slice(0, MOST_LAYERS_SHOWN);
   const causes = shown.map((row) => [
@@ -36,14 +24,15 @@ function printComparison({ outputs, layers }: ModelComparison): void {
   ]);
   print([
     '',
-    `The ${shown.length} of ${layers.length} changed layers that cause most of the error; to keep one, --exclude its weight:`,
+    `The ${shown.length} of ${layers.length} changed layers that cause most of the error; to keep one, --exclude it:`,
     ...formatTable(['layer', 'weight', 'weight SNR dB', 'output SNR dB', 'share', ''], 2, causes),
   ]);
 }
 
 export async function compareModelsCommand(reference: string, other: string, flags: RunFlags): Promise<void> {
   const { input = [], value = [], signature, tags, json } = flags;
-  const inputs = (ports: readonly ModelPort[]) => readInputs(input, value, ports);
+  const isGiven = input.length + value.length > 0;
+  const inputs = isGiven ? (ports: readonly ModelPort[]) => readInputs(input, value, ports) : undefined;
   const comparison = await withProgress((onProgress) =>
     compareModels(reference, other, inputs, { signature, tags, onProgress }),
   );

@@ -39,3 +39,10 @@ export function integerIn(low: number, high: number): (text: string) => number {
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
+
+/** The parser of a number of decibels, or `none`. */
+export function decibelsOrNone(text: string): number | 'none' {
+  if (text === 'none') return text;
+  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a number of decibels, or none.');
+}

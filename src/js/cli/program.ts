@@ -12,7 +12,7 @@ import { type ConvertFlags, convertWeightsCommand } from './convert-weights.js';
 import { isModelPath } from './files/model-path.js';
 import { inspectCommand } from './inspect.js';
 import { inspectModelCommand } from './inspect-model.js';
-import { collect, dtypeAmong, integerIn } from './option-values.js';
+import { collect, decibelsOrNone, dtypeAmong, integerIn } from './option-values.js';
 import { runCommand } from './run.js';
 
 const INT32_MAX = 2 ** 31 - 1;
@@ -31,6 +31,7 @@ Examples:
   tensorcast run saved_model_folder --input image=digit.npy
   tensorcast convert saved_model_folder web_model --to float16
   tensorcast quantize saved_model_folder small_model --to int8
+  tensorcast quantize model.keras smaller_model --to int4 --block-size 32 --calibration photos/
   tensorcast compare saved_model_folder small_model --input image=digit.npy
   tensorcast inspect model.safetensors
   tensorcast cast model.safetensors small.safetensors --to bfloat16 --rounding stochastic
@@ -40,7 +41,11 @@ Examples:
 
 function readingOptions(command: Command): Command {
   return command
-    .option('--include <pattern>', 'only the tensors whose names match, as in "*.weight"; repeatable', collect)
+    .option(
+      '--include <pattern>',
+      'only the tensors, or a model\'s layers, whose names match, as in "*.weight"; repeatable',
+      collect,
+    )
     .option('--exclude <pattern>', 'not the tensors whose names match; repeatable', collect)
     .option(
       '--input-dtype <dtype>',
@@ -62,17 +67,31 @@ function converting(command: Command, outputs: string): void {
       )
       .option('-f, --force', 'replace the output if it exists')
       .option(...TAGS),
-  ).action((input: string, output: string, { tags, ...flags }: ConvertFlags & { tags?: string }) =>
+  ).action((input: string, output: string, { tags, ...flags }: ConvertFlags & ConvertModelFlags) =>
     isModelPath(input)
       ? convertModelCommand(action, input, output, { ...flags, tags })
       : convertWeightsCommand(action, input, output, flags),
   );
 }
 
-function roundingOptions(command: Command): Command {
-  const rounding = new Option('--rounding <mode>', 'stochastic rounding has more noise but no bias');
+function measuringOptions(command: Command): Command {
   return command
-    .addOption(rounding.choices(['nearest', 'stochastic']).default('nearest'))
+    .option(
+      '--calibration <name=file>',
+      "a model's sample inputs: an .npy or .npz file, or a folder of pictures; repeatable (default: made up)",
+      collect,
+    )
+    .option(
+      '--min-snr <dB>',
+      "keep layers wider until each of a model's outputs reaches this, or none (default: 20)",
+      decibelsOrNone,
+    );
+}
+
+function roundingOptions(command: Command): Command {
+  const rounding = new Option('--rounding <mode>', 'the default is compensated for a model, and nearest for weights');
+  return measuringOptions(command)
+    .addOption(rounding.choices(['compensated', 'nearest', 'stochastic']))
     .option(
       '--seed <integer>',
       'the seed of stochastic rounding (default: 0)',
@@ -117,7 +136,7 @@ export function buildProgram(version: string): Command {
     .option('--json', 'print the outputs in full, as JSON')
     .action(runCommand);
 
-  program
+  const convert = program
     .command('convert')
     .description('write a model as a TensorFlow.js graph model: frozen, pruned and sharded')
     .argument('<model>', 'the path or URL of any model that can be loaded')
@@ -129,9 +148,10 @@ export function buildProgram(version: string): Command {
     .option('--shard-size <bytes>', 'the most in each file of weights (default: 4 MiB)', integerIn(1024, INT32_MAX))
     .option('-f, --force', 'replace the output if it exists')
     .option('--json', 'print the report as JSON')
-    .action((model: string, folder: string, flags: ConvertModelFlags) =>
-      convertModelCommand('convert', model, folder, flags),
-    );
+    .addOption(new Option('--rounding <mode>', 'the default is compensated').choices(['compensated', 'nearest']));
+  measuringOptions(convert).action((model: string, folder: string, flags: ConvertModelFlags) =>
+    convertModelCommand('convert', model, folder, flags),
+  );
 
   const cast = program
     .command('cast')

@@ -21,12 +21,26 @@ function matches(pattern: readonly string[], name: readonly string[]): boolean {
   return pattern.slice(at).every((character) => character === '*');
 }
 
-/** The names that the patterns choose. `unmatched` hears of a pattern that matches nothing, which is likely a mistake. */
+const MOST_NEAR_NAMES = 3;
+
+/** The names that share most pairs of neighbouring letters with a pattern, the shortest first among equals. */
+function nearNames(pattern: string, names: readonly string[]): string[] {
+  const text = pattern.toLowerCase();
+  const pairs = Array.from(text.slice(1), (_, i) => text.slice(i, i + 2));
+  return [...new Set(names)]
+    .map((name) => ({ name, shared: pairs.filter((pair) => name.toLowerCase().includes(pair)).length }))
+    .sort((a, b) => b.shared - a.shared || a.name.length - b.name.length)
+    .slice(0, MOST_NEAR_NAMES)
+    .map(({ name }) => name);
+}
+
+/** The names that the patterns choose, by the name itself or by its alias. `unmatched` hears of a pattern that matches nothing, which is likely a mistake. */
 export function select(
   names: readonly string[],
   selection: Selection,
   unmatched: (option: keyof Selection, problem: string) => void,
   fail: Fail,
+  aliases: readonly string[] = names,
 ): Set<string> {
   const matching = (option: keyof Selection) => {
     const patterns = selection[option];
@@ -35,9 +49,11 @@ export function select(
     }
     return patterns?.flatMap((pattern) => {
       const characters = [...pattern];
-      const found = names.filter((name) => matches(characters, [...name]));
+      const found = names.filter((name, i) => [name, aliases[i]].some((each) => matches(characters, [...each])));
       if (found.length === 0) {
-        unmatched(option, `${quote(pattern)} matches no tensor; a pattern covers the whole name, as in "*.bias"`);
+        const near = nearNames(pattern, [...names, ...aliases]).map(quote).join(', ');
+        const advice = `a pattern covers the whole name, as in "*.bias"${near && `. The nearest are ${near}`}`;
+        unmatched(option, `${quote(pattern)} matches no tensor; ${advice}`);
       }
       return found;
     });

@@ -8,6 +8,7 @@ import * as ops from '../lib/ops.js';
 import { tidy } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { packWeights } from './narrow-weights.js';
+import type { Transposed } from './program.js';
 
 /** Past this, one value that fills a constant is repeated only when a run needs it. */
 const LARGEST_EAGER_FILL = 4096;
@@ -15,6 +16,7 @@ const LARGEST_EAGER_FILL = 4096;
 /** The nodes of a model's stored tensors. Every frontend makes them here, so each is in the core once. */
 export class Constants {
   readonly #nodes = new WeakMap<TensorDef, GraphNode>();
+  readonly #transposed = new WeakMap<TensorDef, Transposed>();
   #expandedBytes = 0;
 
   constructor(
@@ -29,7 +31,15 @@ export class Constants {
 
   /** The tensor with its axes in another order, as a file's filters may need. Only that form is kept. */
   addTransposed(def: TensorDef, order: readonly number[]): GraphNode {
-    return this.#addWeights(def, order);
+    const known = this.#transposed.get(def);
+    if (known && String(known.order) === String(order)) return known.node;
+    const node = this.#addWeights(def, order);
+    this.#transposed.set(def, { node, order });
+    return node;
+  }
+
+  findTransposed(def: TensorDef): Transposed | undefined {
+    return this.#transposed.get(def);
   }
 
   add(def: TensorDef): GraphNode {

@@ -185,7 +185,7 @@ export class Model extends Owned {
   }
 }
 
-function namedValues(caller: string, { inputs: ports }: BoundSignature, inputs: unknown): [unknown, TensorLike][] {
+export function namedValues(caller: string, { inputs: ports }: BoundSignature, inputs: unknown): [unknown, TensorLike][] {
   if (inputs === undefined) return [];
   if (tagOf(inputs) === 'Map') return [...(inputs as Map<unknown, TensorLike>)];
   if (tagOf(inputs) === 'Object' && !(inputs instanceof Typed)) return Object.entries(inputs as object);

@@ -1,4 +1,5 @@
 // Builds a program's graph, for a frontend that walks its file once from the inputs to the outputs.
+
 import { type Fail, failFor } from '../formats/failure.js';
 import type { TensorDef } from '../formats/tensor-def.js';
 import { withGraph, withObserver } from '../graph/dispatch/context.js';
@@ -7,7 +8,7 @@ import type { AnyNode, GraphNode, PartialShape } from '../graph/node.js';
 import * as ops from '../lib/ops.js';
 import { tidy } from '../runtime/scope.js';
 import { Constants } from './constants.js';
-import type { BoundSignature, ModelPort, ProgramGraph } from './program.js';
+import type { BoundSignature, ModelPort, ProgramGraph, Transposed } from './program.js';
 
 /** A node under the name that users know it by. Its shape is the node's, unless the file declares one. */
 export interface Port extends Partial<Pick<ModelPort, 'shape' | 'quantization'>> {
@@ -98,6 +99,10 @@ export class ProgramBuilder implements ProgramGraph {
 
   nodeOf(tensor: TensorDef): GraphNode | undefined {
     return this.#constants.find(tensor);
+  }
+
+  transposedOf(tensor: TensorDef): Transposed | undefined {
+    return this.#constants.findTransposed(tensor);
   }
 
   lacking(fetches: readonly AnyNode[]): string[] {

@@ -42,6 +42,12 @@ export interface BoundSignature {
   readonly outputs: ReadonlyMap<string, AnyNode>;
 }
 
+/** The node of a stored tensor's transpose. */
+export interface Transposed {
+  readonly node: GraphNode;
+  readonly order: readonly number[];
+}
+
 /** A program as a graph, which whoever asked for it disposes of. */
 export interface ProgramGraph {
   readonly graph: Graph;
@@ -54,6 +60,8 @@ export interface ProgramGraph {
   find(name: string, signature: BoundSignature, side: 'inputs' | 'outputs'): AnyNode | undefined;
   /** The node that gives a stored tensor's values, if the graph reads it. */
   nodeOf(tensor: TensorDef): GraphNode | undefined;
+  /** The same for a tensor that the graph holds only with its axes in another order. */
+  transposedOf?(tensor: TensorDef): Transposed | undefined;
   /** The unsupported ops that `fetches` need when `fed` are given. */
   lacking(fetches: readonly AnyNode[], fed: ReadonlySet<AnyNode>): string[];
   /** Whether any of it can be run. */

@@ -15,7 +15,7 @@ import { noteRead } from './read-files.js';
 type Input = [name: string, value: TensorLike];
 
 /** `NAME=TEXT`, or the text alone for a model with one input. */
-function split(flag: string, argument: string, ports: readonly ModelPort[]): [name: string, text: string] {
+export function split(flag: string, argument: string, ports: readonly ModelPort[]): [name: string, text: string] {
   const at = argument.indexOf('=');
   if (at > 0) return [argument.slice(0, at), argument.slice(at + 1)];
   const names = ports.map(({ name }) => quote(name)).join(', ') || 'none';
@@ -24,7 +24,7 @@ function split(flag: string, argument: string, ports: readonly ModelPort[]): [na
     : reject(`write ${flag} NAME=${argument}; the inputs are ${names}`);
 }
 
-function parsing<T>(path: string, parse: (bytes: Uint8Array) => T): T {
+export function parsing<T>(path: string, parse: (bytes: Uint8Array) => T): T {
   noteRead(path);
   try {
     return parse(readFileSync(path));

@@ -1,6 +1,7 @@
 import { isLostByNumPy } from '../../formats/npy/descr.js';
 import { numericDTypes } from '../../runtime/dtypes.js';
 import { formatShape } from '../../runtime/errors.js';
+import type { ModelConversion } from '../../shrink/models/model-report.js';
 import type { Conversion } from '../../shrink/weights/index.js';
 import { formatOfName } from '../../shrink/weights/output/layout.js';
 import { plural } from '../../shrink/weights/wording.js';
@@ -42,9 +43,14 @@ function printConversion(output: string, conversion: Conversion): void {
   ]);
 }
 
-export function reportConversion(input: string, output: string, conversion: Conversion, json = false): void {
-  const { inputBytes, outputBytes, error, tensors, warnings } = conversion;
-  if (json) printJson({ input, output, inputBytes, outputBytes, error, tensors });
+export function reportConversion(
+  input: string,
+  output: string,
+  conversion: Conversion & Partial<ModelConversion>,
+  json = false,
+): void {
+  const { inputBytes, outputBytes, error, tensors, warnings, outputs, measured, kept } = conversion;
+  if (json) printJson({ input, output, outputs, measured, kept, inputBytes, outputBytes, error, tensors });
   else printConversion(output, conversion);
   printWarnings(warnings);
   if (!error) warn('no tensor was converted; the report says why each was kept');

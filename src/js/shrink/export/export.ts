@@ -5,11 +5,11 @@ import type { Program, ProgramGraph } from '../../models/program.js';
 import { describeUnsupported, weightsOf } from '../../models/program.js';
 import { quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
-import { layerName } from '../models/layer-weights.js';
+import { closure, layerName, operandsOf } from '../walk.js';
 import type { Context } from '../weights/context.js';
 import { Branches } from './guards.js';
 import { listFamilies } from './list-families.js';
-import { Lowering, loopOf, type Survey } from './lowering.js';
+import { Lowering, type Survey } from './lowering.js';
 import { type ExportedModel, modelJson } from './model-json.js';
 import { everyNode, resultNode, type TfNode, typeOf, type ValueType } from './nodes.js';
 import { isHeld } from './rules/rule.js';
@@ -21,25 +21,6 @@ interface Port extends ValueType {
 interface Signature extends Pick<Survey, 'weights' | 'initialValues'> {
   readonly inputs: ReadonlyMap<string, Port>;
   readonly outputs: ReadonlyMap<string, Port>;
-}
-
-/** `roots` and all that they lead to, in the order that they run in. */
-function closure(roots: readonly AnyNode[], sourcesOf: (node: AnyNode) => readonly AnyNode[]): AnyNode[] {
-  const found = new Set(roots);
-  for (const node of found) for (const source of sourcesOf(node)) found.add(source);
-  return [...found].sort((a, b) => a.id - b.id);
-}
-
-/** The nodes whose values a node is made from. A loop's result needs only what is carried for it. */
-function operandsOf(node: AnyNode): readonly AnyNode[] {
-  const { kind, operands } = node.record;
-  const loop = loopOf(node);
-  if (!loop) return operands;
-  const position = (kind === 'carry' ? loop.carried : loop.last).indexOf(node as GraphNode);
-  if (position < 0) return [...operands, ...loop.carried, loop.condition];
-  return kind === 'carry'
-    ? [...operands, loop.next[position], loop.condition, loop.last[position]]
-    : [loop.carried[position]];
 }
 
 function lowerSignature(signature: Signature, { reject }: Context): [Map<string, TfNode>, Map<string, TfNode>] {
@@ -118,8 +99,8 @@ function signatureOf(program: Program, built: ProgramGraph, name: string | undef
       bound.description[side].map((port) => [port.name, { ...port, node: bound[side].get(port.name) as GraphNode }]),
     );
   const weights = [...weightsOf(program)].flatMap(([stored, weight]) => {
-    const node = built.nodeOf(stored);
-    return node ? [[node, { name: weight, stored }] as const] : [];
+    const [node, moved] = [built.nodeOf(stored), built.transposedOf?.(stored)?.node];
+    return node || moved ? [[node ?? (moved as GraphNode), { name: weight, stored: node && stored }] as const] : [];
   });
   const initialValues = built
     .initializers()

@@ -14,10 +14,9 @@ export type Guards = ReadonlySet<Guard>;
 export const UNGUARDED: Guards = new Set();
 
 export function union(sets: readonly Guards[]): Guards {
-  return sets.reduce((all, set) => {
-    if (all.size === 0) return set;
-    return [...set].every((guard) => all.has(guard)) ? all : new Set([...all, ...set]);
-  }, UNGUARDED);
+  const largest = sets.reduce((best, set) => (set.size > best.size ? set : best), UNGUARDED);
+  const all = sets.flatMap((set) => [...set]);
+  return all.every((guard) => largest.has(guard)) ? largest : new Set(all);
 }
 
 export class Branches {

@@ -1,7 +1,9 @@
 // What is known of the items of a graph's lists. A family is a list with all that is made from it.
+
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import type { AnyNode, GraphNode, PartialShape } from '../../graph/node.js';
 import type { DType } from '../../runtime/dtypes.js';
+import { insideLoops } from '../walk.js';
 import type { ValueType } from './nodes.js';
 
 export interface ListFamily {
@@ -84,8 +86,7 @@ export function listFamilies(nodes: readonly AnyNode[]): Map<AnyNode, ListFamily
     for (const member of rest.flat()) group.push(member);
     for (const member of [group[0], ...rest.flat()]) groups.set(member, group);
   }
-  const loops = [...new Set(nodes.flatMap(({ record }) => record.loop ?? []))];
-  const isInLoop = ({ id }: AnyNode): boolean => loops.some(({ start, end }) => start < id && id < end.id);
+  const isInLoop = insideLoops(nodes);
   const families = new Map([...new Set(groups.values())].map((group) => [group, describe(group, isInLoop)]));
   return new Map([...groups].map(([node, group]) => [node, families.get(group) as ListFamily]));
 }

@@ -11,7 +11,7 @@ import { Graph } from '../../graph/graph.js';
 import type { AnyNode, GraphNode, Loop } from '../../graph/node.js';
 import * as ops from '../../lib/ops.js';
 import { typeNamed } from '../../runtime/dtypes.js';
-import { layerName } from '../models/layer-weights.js';
+import { layerName, loopOf } from '../walk.js';
 import { constantWire, fold, knownValue } from './folding.js';
 import { type Branches, type Guard, type Guards, union } from './guards.js';
 import type { ListFamily } from './list-families.js';
@@ -25,21 +25,13 @@ export interface Survey {
   readonly branches: Branches;
   readonly lists: ReadonlyMap<AnyNode, ListFamily>;
   /** The name and the stored form of each weight. */
-  readonly weights: ReadonlyMap<AnyNode, { name: string; stored: TensorDef }>;
+  readonly weights: ReadonlyMap<AnyNode, { name: string; stored?: TensorDef }>;
   /** The value that each variable has once the model has loaded. */
   readonly initialValues: ReadonlyMap<AnyNode, GraphNode>;
 }
 
 const wiresOf = (node: TfNode, guards = union(node.inputs.map((input) => input.guards))): Wire[] =>
   node.results.map((_, index) => ({ node, index, guards }));
-
-/** The loop that a node carries a value round, or is a result of. The carried values directly follow its start. */
-export function loopOf({ record, graph, id }: AnyNode): Loop | undefined {
-  if (record.kind !== 'carry') return record.loop;
-  let start = id;
-  while (graph.builder.records[start].kind === 'carry') start--;
-  return graph.builder.records[start].loop;
-}
 
 export class Lowering {
   readonly #scratch = new Graph();

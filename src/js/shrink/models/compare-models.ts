@@ -1,5 +1,4 @@
 import { type Comparison, type ErrorSums, errorSums, summarizeError } from '../../api/compare.js';
-import { cast, notEqual, reduceSum } from '../../api/index.js';
 import { failFor } from '../../formats/failure.js';
 import type { ModelSource } from '../../formats/sources/source.js';
 import type { TensorDef } from '../../formats/tensor-def.js';
@@ -7,15 +6,19 @@ import { tensorOf } from '../../formats/tensor-def.js';
 import type { LoadOptions } from '../../models/frontend.js';
 import { modelOf } from '../../models/load-model.js';
 import type { ModelInputs, ModelRunOptions } from '../../models/model.js';
-import type { ModelPort, Program } from '../../models/program.js';
+import type { ModelPort, Program, ProgramGraph } from '../../models/program.js';
 import { weightsOf } from '../../models/program.js';
 import { readModel } from '../../models/read-model.js';
 import { checkOptions } from '../../runtime/arguments.js';
-import { dtypeInfo } from '../../runtime/dtypes.js';
 import { formatShape, quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
+import type { LayerWeight } from './layer-weights.js';
 import { layerWeights } from './layer-weights.js';
+import type { ComparedOutput } from './output-errors.js';
+import { OutputErrors } from './output-errors.js';
+import { samplePorts } from './samples/made-up.js';
+import { samplesFor } from './samples/samples.js';
 
 /** Options of {@link compareModels}. */
 export interface CompareModelsOptions
@@ -25,16 +28,6 @@ export interface CompareModelsOptions
   layers?: boolean;
   /** Hears how much of that search is done, from 0 to 1, and which layer is in hand. */
   onProgress?(fraction: number, layer: string): void;
-}
-
-/** One output of two models. */
-export interface ComparedOutput extends ModelPort {
-  /** For real numbers and bools. */
-  error?: Comparison;
-  /** How many elements differ. It is absent if the shapes do. */
-  different?: number;
-  /** The other model's shape, if it differs. */
-  otherShape?: readonly number[];
 }
 
 /** What one layer's changed weights do to the outputs on their own. */
@@ -57,6 +50,8 @@ export interface ModelComparison {
   outputs: ComparedOutput[];
   /** The layers whose weights differ, the most harmful first. */
   layers: ComparedLayer[];
+  /** What was made up for each input, if none were given. */
+  madeUp?: string[];
 }
 
 /** The inputs, or a function from the signature's inputs to them. */
@@ -65,36 +60,42 @@ export type ComparisonInputs = ModelInputs | ((ports: readonly ModelPort[]) => M
 const CALLER = 'compareModels';
 const fail = /* @__PURE__ */ failFor(CALLER);
 
+/** Of the runs that are made up, these few are enough to rank the layers. */
+const RUNS_FOR_A_LAYER = 2;
+
 type Outputs = Record<string, Tensor>;
 
-function sumsOf(reference: Tensor, other: Tensor): ErrorSums | undefined {
-  const isReal = [reference, other].every(({ dtype }) => !/complex|other/.test(dtypeInfo(dtype).kind));
-  return isReal && formatShape(reference.shape) === formatShape(other.shape) ? errorSums(reference, other) : undefined;
-}
-
-function compareOutput(name: string, reference: Tensor, other: Tensor | undefined): ComparedOutput {
-  const { dtype, shape } = reference;
-  if (!other) return fail(`the other model has no output ${quote(name)}`, 'INVALID_ARGUMENT');
-  if (formatShape(shape) !== formatShape(other.shape)) return { name, dtype, shape, otherShape: other.shape };
-  const sums = sumsOf(reference, other);
-  const differs = notEqual(reference, other.dtype === dtype ? other : cast(other, dtype));
-  return {
-    name,
-    dtype,
-    shape,
-    error: sums && summarizeError(sums),
-    different: reduceSum(cast(differs, 'int32')).item(),
-  };
-}
-
-/** The mean over outputs of noise over power, so that large outputs do not drown small ones. */
-function relativeNoise(reference: Outputs, other: Outputs): number {
-  const ratios = Object.entries(reference).map(([name, value]) => {
-    const sums = sumsOf(value, other[name]);
-    if (!sums) return formatShape(value.shape) === formatShape(other[name].shape) ? 0 : 1;
-    return sums.sumSquaredError / (sums.sumSquaredReference || 1);
+/** Each output's errors over all the runs. */
+function errorsOf(expected: readonly Outputs[], actual: readonly Outputs[]): OutputErrors[] {
+  return Object.keys(expected[0]).map((name, _, { length }) => {
+    if (!Object.hasOwn(actual[0], name)) fail(`the other model has no output ${quote(name)}`, 'INVALID_ARGUMENT');
+    const errors = new OutputErrors(name, length === 1);
+    for (const [run, outputs] of expected.entries()) errors.add(outputs[name], actual[run][name]);
+    return errors;
   });
-  return ratios.reduce((sum, ratio) => sum + ratio, 0) / ratios.length;
+}
+
+function withGraphOf<T>(program: Program, use: (built: ProgramGraph) => T): T {
+  const built = program.build(CALLER);
+  try {
+    return use(built);
+  } finally {
+    built.graph.dispose();
+  }
+}
+
+const layersOf = (program: Program): LayerWeight[] =>
+  withGraphOf(program, (built) => layerWeights(built, weightsOf(program)));
+
+/** The inputs that `convertModel` measures on when it has no calibration. */
+function madeUpInputs(program: Program, name: string | undefined): { runs: ModelInputs[]; madeUp: string[] } {
+  return withGraphOf(program, (built) => {
+    const ports = samplePorts(built, built.signatures.get(name ?? '') ?? built.main);
+    const { measuring, report } = samplesFor(ports, new Map(), (problem) =>
+      fail(`${problem}; pass the inputs`, 'INVALID_FEED'),
+    );
+    return { runs: measuring.map((sample) => sample()), madeUp: report.madeUp };
+  });
 }
 
 /** Names do not survive every conversion, so a weight's counterpart is the nearest one of its shape. */
@@ -117,15 +118,14 @@ function blameLayers(
   noiseOf: (model: Program) => number,
   { onProgress }: CompareModelsOptions,
 ): ComparedLayer[] {
-  const names = weightsOf(reference);
-  const candidates = new Set(layerWeights(CALLER, other).keys());
-  const weights = [...layerWeights(CALLER, reference)];
-  const changed = weights.flatMap(([def, { layer }], i) => {
+  const candidates = new Set(layersOf(other).map(({ def }) => def));
+  const weights = layersOf(reference);
+  const changed = weights.flatMap(({ def, name, layer }, i) => {
     onProgress?.(i / weights.length, layer);
     const found = counterpartOf(def, candidates);
     if (!found || (found.sums.sumSquaredError === 0 && found.sums.nonFinite === 0)) return [];
     const noise = noiseOf(reference.mapWeights((each) => (each === def ? found.def : each)));
-    return [{ layer, weight: names.get(def) as string, weightError: summarizeError(found.sums), noise }];
+    return [{ layer, weight: name, weightError: summarizeError(found.sums), noise }];
   });
   const total = changed.reduce((sum, { noise }) => sum + noise, 0) || 1;
   return changed
@@ -135,12 +135,12 @@ function blameLayers(
 
 /**
  * Runs two models on the same inputs, and measures the error of the second's outputs. It then runs the first with one
- * layer's weights from the second at a time, to tell which layers cause that error.
+ * layer's weights from the second at a time, to tell which layers cause that error. Without `inputs`, they are made up.
  */
 export async function compareModels(
   reference: ModelSource,
   other: ModelSource,
-  inputs: ComparisonInputs,
+  inputs?: ComparisonInputs,
   options?: CompareModelsOptions,
 ): Promise<ModelComparison> {
   const given = checkOptions(CALLER, options, [
@@ -155,24 +155,35 @@ export async function compareModels(
   const first = (await readModel(CALLER, reference, { tags, fetchOptions })).program.mapWeights((tensor) => tensor);
   const second = (await readModel(CALLER, other, { tags, fetchOptions })).program.mapWeights((tensor) => tensor);
   return tidy(() => {
-    let values: ModelInputs | undefined;
-    // Each run has a fresh model, since some keep state.
-    const run = (program: Program): Outputs => {
+    const invented = inputs === undefined ? madeUpInputs(first, signature) : undefined;
+    let runs = invented?.runs;
+    const run = (program: Program, count?: number): Outputs[] => {
       const model = modelOf(CALLER, program);
       // A model that was converted for TensorFlow.js has only the one signature, under the default name.
       const key = program === second && Object.keys(model.signatures).length === 1 ? undefined : signature;
       try {
-        values ??= typeof inputs === 'function' ? inputs(model.signatures[key ?? '']?.inputs ?? model.inputs) : inputs;
-        return model.run(values, { signature: key, maxIterations });
+        runs ??= [
+          typeof inputs === 'function'
+            ? inputs(model.signatures[key ?? '']?.inputs ?? model.inputs)
+            : (inputs as ModelInputs),
+        ];
+        return runs.slice(0, count).map((values) => {
+          model.resetState();
+          return model.run(values, { signature: key, maxIterations });
+        });
       } finally {
         model.dispose();
       }
     };
-    const [expected, actual] = [run(first), run(second)];
-    const outputs = Object.entries(expected).map(([name, value]) =>
-      compareOutput(name, value, Object.hasOwn(actual, name) ? actual[name] : undefined),
-    );
-    const noiseOf = (model: Program): number => tidy(() => relativeNoise(expected, run(model)));
-    return { outputs, layers: layers ? blameLayers(first, second, noiseOf, given) : [] };
+    const expected = run(first);
+    const outputs = errorsOf(expected, run(second)).map((errors) => errors.summary());
+    // Each output's noise is over its own power, so that large outputs do not drown small ones.
+    const noiseOf = (model: Program): number =>
+      tidy(() => errorsOf(expected.slice(0, RUNS_FOR_A_LAYER), run(model, RUNS_FOR_A_LAYER)).reduce((sum, { noise }) => sum + noise, 0) / outputs.length);
+    return {
+      outputs,
+      layers: layers ? blameLayers(first, second, noiseOf, given) : [],
+      ...(invented && { madeUp: invented.madeUp }),
+    };
   });
 }

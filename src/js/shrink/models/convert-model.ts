@@ -1,45 +1,49 @@
-import { summarizeError } from '../../api/compare.js';
+import type { OutputFile } from '../../formats/manifest-writer.js';
 import { SHARD_BYTES } from '../../formats/manifest-writer.js';
 import type { ModelSource } from '../../formats/sources/source.js';
-import type { TensorDef } from '../../formats/tensor-def.js';
 import type { LoadOptions } from '../../models/frontend.js';
-import type { Program } from '../../models/program.js';
 import { readModel } from '../../models/read-model.js';
 import { checkInteger, checkOptions } from '../../runtime/arguments.js';
 import { type DTypeLike, optionalType } from '../../runtime/dtypes.js';
 import { describe } from '../../runtime/errors.js';
 import { Context } from '../weights/context.js';
-import type { Conversion, ConvertedTensor } from '../weights/convert.js';
-import { addErrors, NO_ERROR } from '../weights/error-sums.js';
 import { type ConvertOptions, checkConvertOptions } from '../weights/options.js';
-import { layerWeights } from './layer-weights.js';
-import { deliver, exportedDraft, shrunkDraft } from './model-files.js';
-import { type Narrower, narrow, storedBytes } from './narrow.js';
+import { deliver, exportedDraft, exportedFiles, shrunkDraft } from './model-files.js';
+import type { ModelConversion } from './model-report.js';
+import type { Narrower } from './narrow.js';
+import type { Calibration, Goal } from './shrink-program.js';
 
 /** Options of {@link convertModel}. They are the flags of the command that has the action's name. */
 export interface ConvertModelOptions
-  extends Omit<ConvertOptions, 'action' | 'to' | 'output' | 'onValues' | 'inputDtype'>,
+  extends Omit<ConvertOptions, 'action' | 'to' | 'rounding' | 'output' | 'onValues' | 'inputDtype'>,
     Pick<LoadOptions, 'tags' | 'fetchOptions'> {
   /** `'convert'` writes a TensorFlow.js graph model. The others write a model that `loadModel` runs. */
   action: ConvertOptions['action'] | 'convert';
   /** The dtype of the layers' weights. To convert, it is optional, and float16 or uint8. */
   to?: DTypeLike;
+  /** `'compensated'`, the default, rounds each weight so as to undo the others' errors on the sample inputs. */
+  rounding?: 'compensated' | 'nearest' | 'stochastic';
+  /** Sample inputs, as `run` takes them, along the first axis. Without them, they are made up. */
+  calibration?: Calibration;
+  /** The least signal-to-noise ratio of any output in decibels, 20 by default. `'none'` narrows every layer. */
+  minSnr?: number | 'none';
   /** The one signature to convert. The default is `'serving_default'`, or else the first. */
   signature?: string;
   /** The most bytes in each file of weights, 4 MiB by default. */
   shardSize?: number;
 }
 
-const CALLER = 'convertModel';
+type OwnOptions = Omit<ConvertModelOptions, 'tags' | 'fetchOptions' | 'signature' | 'shardSize'>;
 
-function checkSettings(options: Omit<ConvertModelOptions, 'tags' | 'signature' | 'shardSize'>): {
-  settings: Narrower;
-  context: Context;
-} {
+const CALLER = 'convertModel';
+const DEFAULT_MIN_SNR = 20;
+
+function checkSettings(options: Omit<OwnOptions, 'calibration' | 'minSnr'>): { settings: Narrower; context: Context } {
   if (options.action !== 'convert') return checkConvertOptions(options as ConvertOptions, CALLER);
   checkOptions(CALLER, options, [
     'action',
     'to',
+    'rounding',
     'include',
     'exclude',
     'createFile',
@@ -55,64 +59,39 @@ function checkSettings(options: Omit<ConvertModelOptions, 'tags' | 'signature' |
       'INVALID_DTYPE',
     );
   }
-  return { settings: { ...options, to, action: to === 'uint8' ? 'affine' : 'cast' }, context };
+  if (options.rounding === 'stochastic')
+    context.reject(`to convert, ${context.spell('rounding')} must be compensated or nearest`);
+  return { settings: { ...options, to, rounding: undefined, action: to === 'uint8' ? 'affine' : 'cast' }, context };
 }
 
-const storedAs = ({ dtype, narrowing }: TensorDef): string => narrowing?.dtype ?? dtype;
-
-/** The model with its layers' weights narrowed, and a row for each of those. */
-async function withNarrowWeights(
-  model: Program,
-  names: ReadonlyMap<TensorDef, string>,
-  settings: Narrower,
-  context: Context,
-): Promise<Pick<Conversion, 'tensors' | 'error'> & { replaced: Map<TensorDef, TensorDef> }> {
-  const weights = [...layerWeights(CALLER, model)].map(([def, reading]) => ({
-    def,
-    reading,
-    name: names.get(def) as string,
-  }));
-  const selected = context.select(weights.map(({ name }) => name));
-  const advance = context.progress(weights.length);
-  const replaced = new Map<TensorDef, TensorDef>();
-  const tensors: ConvertedTensor[] = [];
-  let sums = NO_ERROR;
-  for (const { def, reading, name } of weights) {
-    const isChosen = selected.has(name) && def.shape.length >= (settings.minRank ?? 0);
-    let outcome = isChosen ? await narrow(def, name, reading, settings, context) : 'not selected';
-    const row = { name, shape: def.shape, from: storedAs(def), to: storedAs(def), inputBytes: storedBytes(def) };
-    if (
-      typeof outcome !== 'string' &&
-      outcome.tensor.narrowing?.groups &&
-      storedBytes(outcome.tensor) >= row.inputBytes
-    ) {
-      outcome = 'with its scales it would be no smaller';
-    }
-    if (typeof outcome === 'string') {
-      tensors.push({ ...row, outputBytes: row.inputBytes, kept: outcome });
-    } else {
-      tensors.push({
-        ...row,
-        to: storedAs(outcome.tensor),
-        outputBytes: storedBytes(outcome.tensor),
-        error: summarizeError(outcome.sums),
-      });
-      replaced.set(def, outcome.tensor);
-      sums = addErrors(sums, outcome.sums);
-    }
-    advance(name, 1);
-  }
-  const error = replaced.size > 0 ? summarizeError(sums) : undefined;
-  return { replaced, tensors, error };
+function checkGoal(options: OwnOptions): { goal: Goal; context: Context } {
+  const { calibration, minSnr = DEFAULT_MIN_SNR, rounding = 'compensated', ...rest } = options;
+  if (!['compensated', 'nearest', 'stochastic'].includes(rounding))
+    new Context(CALLER, {}).reject(
+      `rounding must be 'compensated', 'nearest' or 'stochastic', not ${describe(rounding)}`,
+    );
+  const compensates = rounding === 'compensated';
+  const { settings, context } = checkSettings(compensates ? rest : { ...rest, rounding });
+  const { reject, spell } = context;
+  if (minSnr !== 'none' && !Number.isFinite(minSnr))
+    reject(`${spell('minSnr')} must be a number of decibels or 'none', not ${describe(minSnr)}`);
+  const idle = (['calibration', 'minSnr', 'rounding'] as const).find((name) => options[name] !== undefined);
+  if (idle && (settings.action === 'dequantize' || settings.to === undefined))
+    reject(`${spell(idle)} has no effect, since no weight is narrowed`);
+  return { goal: { settings, compensates, calibration, minSnr: minSnr === 'none' ? undefined : minSnr }, context };
 }
 
 /**
- * Writes a model again: for TensorFlow.js, or with its layers' weights cast or quantized, each along the axis that its
- * layer suits. Biases, shapes and other constants are left alone. `source` is anything that `loadModel` takes.
+ * Writes a model again: for TensorFlow.js, or with its layers' weights cast or quantized. It runs the model before and
+ * after, and the layers that hurt most stay wider until every output reaches `minSnr`. Biases, shapes and other
+ * constants are left alone. `source` is anything that `loadModel` takes.
+ *
+ * @example
+ * const { files, outputs, kept } = await tf.convertModel('models/posenet', { action: 'quantize', to: 'int8' });
  */
-export async function convertModel(source: ModelSource, options: ConvertModelOptions): Promise<Conversion> {
+export async function convertModel(source: ModelSource, options: ConvertModelOptions): Promise<ModelConversion> {
   const { tags, fetchOptions, signature, shardSize = SHARD_BYTES, ...rest } = { ...options };
-  const { settings, context } = checkSettings(rest);
+  const { goal, context } = checkGoal(rest);
   const isForTensorFlowJs = rest.action === 'convert';
   if (checkInteger(CALLER, 'shardSize', shardSize) < 1024)
     context.reject(`${context.spell('shardSize')} must be 1024 or more`);
@@ -121,16 +100,17 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
 
   const { program, byteLength } = await readModel(CALLER, source, { tags, fetchOptions, signal: rest.signal });
   const needed = program.mapWeights((tensor) => tensor);
-  const exported = isForTensorFlowJs
-    ? (await import('../export/export.js')).exportSignature(CALLER, needed, signature, context)
-    : undefined;
-  const draft = exported ? await exportedDraft(CALLER, exported, shardSize) : shrunkDraft(needed, shardSize);
-  const { replaced, tensors, error } =
-    exported && settings.to === undefined
-      ? { replaced: new Map(), tensors: [], error: undefined }
-      : await withNarrowWeights(draft.program, draft.names, settings, context);
-  const outputs = draft.files(replaced);
-  const outputBytes = outputs.flatMap(({ parts }) => parts).reduce((sum, { length }) => sum + length, 0);
-  const files = await deliver(outputs, settings.createFile, context);
-  return { files, tensors, inputBytes: byteLength, outputBytes, error, warnings: context.warnings };
+  const exported =
+    isForTensorFlowJs && (await import('../export/export.js')).exportSignature(CALLER, needed, signature, context);
+  let written: Pick<ModelConversion, 'tensors' | 'outputs' | 'kept'> & { parts: OutputFile[] };
+  if (exported && rest.to === undefined)
+    written = { parts: exportedFiles(exported, shardSize), tensors: [], outputs: [], kept: [] };
+  else {
+    const draft = exported ? await exportedDraft(CALLER, exported, shardSize) : shrunkDraft(needed, shardSize);
+    written = await (await import('./shrink-draft.js')).shrinkDraft(CALLER, draft, goal, context);
+  }
+  const { parts, ...report } = written;
+  const outputBytes = parts.flatMap((file) => file.parts).reduce((sum, { length }) => sum + length, 0);
+  const files = await deliver(parts, goal.settings.createFile, context);
+  return { files, ...report, inputBytes: byteLength, outputBytes, warnings: context.warnings };
 }

@@ -1,22 +1,30 @@
 // Finds the constants that layers multiply by, which are the ones worth shrinking. Biases, shapes, anchors and the
 // like reach no such op, and so are left alone.
-
 import type { TensorDef } from '../../formats/tensor-def.js';
 import type { Application } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import type { AnyNode, GraphNode } from '../../graph/node.js';
-import type { Program } from '../../models/program.js';
-import { weightsOf } from '../../models/program.js';
+import type { ProgramGraph } from '../../models/program.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
+import { layerName, opOf, readersOf } from '../walk.js';
 
 /** How a layer reads a weight. */
 export interface Reading {
-  /** The name of the layer's node. */
-  readonly layer: string;
   /** The axis of the layer's outputs, each of which can have a scale of its own. */
   readonly outputs: number;
   /** The axis that the layer sums over, along which blocks run. */
   readonly inputs: number;
+  /** The nodes from the stored tensor to the layer's operand, and then the layer. */
+  readonly path: readonly GraphNode[];
+}
+
+export interface LayerWeight extends Reading {
+  readonly def: TensorDef;
+  /** The tensor's name in the file, and the layer's as `profile` prints it. */
+  readonly name: string;
+  readonly layer: string;
+  /** Set if the path starts from the tensor's transpose. */
+  readonly order?: readonly number[];
 }
 
 /** A table with shorter rows holds coordinates, and not embeddings. */
@@ -37,76 +45,52 @@ function axesFor({ op, attributes, inputs }: Application, index: number): [numbe
   if (op.name !== 'einsum') return undefined;
   const [operands, result] = String(attributes.equation).split('->');
   const labels = [...operands.split(',')[index]].reverse();
-  const lastAxis = (isKept: boolean): number =>
-    -1 -
-    Math.max(
-      0,
-      labels.findIndex((label) => result.includes(label) === isKept),
-    );
+  const lastAxis = (isKept: boolean): number => -1 - Math.max(0, labels.findIndex((label) => result.includes(label) === isKept));
   return [lastAxis(true), lastAxis(false)];
 }
 
 /** The axis of an op's input that an axis of its result comes from, as far as that can be told. */
-function sourceAxis({ op, inputs }: Application, axis: number): number {
-  if (op.name !== 'transpose') return axis;
-  const order = inputs[1] && knownNumbers(inputs[1]);
+function sourceAxis(node: AnyNode, axis: number): number {
+  if (opOf(node) !== 'transpose') return axis;
+  const [, given] = node.record.operands;
+  const order = given && knownNumbers(given as GraphNode);
   return order ? ((order.at(axis) ?? 0) % order.length) - order.length : axis;
 }
 
-/** Inside a function, a node's name is `call#call#layer#op`. */
-export const layerName = ({ name }: AnyNode): string => name.split('#').at(-2) ?? name;
-
-function readingOf(
-  value: AnyNode,
-  readers: ReadonlyMap<AnyNode, AnyNode[]>,
-  seen: Set<AnyNode>,
-  passes: number,
-): Reading | undefined {
-  for (const reader of passes > MOST_PASSES ? [] : (readers.get(value) ?? [])) {
+function readingOf(value: GraphNode, readers: (node: AnyNode) => readonly AnyNode[], seen: Set<AnyNode>, passes: number): Reading | undefined {
+  for (const reader of (passes > MOST_PASSES ? [] : readers(value)) as GraphNode[]) {
     const { application, kind } = reader.record;
-    const axes = application && axesFor(application, application.inputs.indexOf(value as GraphNode));
-    if (axes) return { layer: layerName(reader), outputs: axes[0], inputs: axes[1] };
+    const axes = application && axesFor(application, application.inputs.indexOf(value));
+    if (axes) return { outputs: axes[0], inputs: axes[1], path: [value, reader] };
     const keepsWeight = application ? PASSING.test(application.op.name) && isConstant(reader) : kind === 'switch';
     if (!keepsWeight || seen.has(reader)) continue;
     const found = readingOf(reader, readers, seen.add(reader), passes + 1);
-    if (found && !application) return found;
-    if (found && application)
-      return {
-        ...found,
-        outputs: sourceAxis(application, found.outputs),
-        inputs: sourceAxis(application, found.inputs),
-      };
+    if (found) return { outputs: sourceAxis(reader, found.outputs), inputs: sourceAxis(reader, found.inputs), path: [value, ...found.path] };
   }
   return undefined;
 }
 
 /** Whether it is made of constants within a few steps, unlike an activation that a constant scales. */
-function isConstant(node: AnyNode, steps = MOST_PASSES): boolean {
-  const { kind, application } = node.record;
-  if (kind === 'constant' || steps === 0) return kind === 'constant';
-  const operands =
-    kind === 'switch' ? node.inputs.slice(0, 1) : application?.inputs.filter(({ dtype }) => dtype === node.dtype);
-  return operands?.slice(0, 2).every((input) => isConstant(input as AnyNode, steps - 1)) ?? false;
+export function isConstant(node: AnyNode, steps = MOST_PASSES): boolean {
+  const { kind, operands } = node.record;
+  if (kind === 'constant' || steps === 0 || (kind !== 'op' && kind !== 'switch')) return kind === 'constant';
+  const alike = operands.filter(({ dtype }) => dtype === node.dtype);
+  const sources = kind === 'switch' || alike.length === 0 ? operands.slice(0, 1) : alike.slice(0, 2);
+  return sources.every((input) => isConstant(input, steps - 1));
 }
 
-/** The float matrices and filters of a program that its layers read, with axes counted from the first. */
-export function layerWeights(caller: string, program: Program): Map<TensorDef, Reading> {
-  const built = program.build(caller);
-  try {
-    const readers = new Map<AnyNode, AnyNode[]>();
-    for (const node of built.graph.nodes()) {
-      for (const input of node.inputs) readers.get(input)?.push(node) ?? readers.set(input, [node]);
-    }
-    const weights = new Map<TensorDef, Reading>();
-    for (const tensor of weightsOf(program).keys()) {
-      const rank = tensor.shape.length;
-      const node = rank >= 2 && dtypeInfo(tensor.dtype).kind === 'float' && built.nodeOf(tensor);
-      const found = node && readingOf(node, readers, new Set(), 0);
-      const fromFirst = (axis: number): number => Math.max(0, rank + axis);
-      if (found) weights.set(tensor, { ...found, outputs: fromFirst(found.outputs), inputs: fromFirst(found.inputs) });
-    }
-    return weights;
-  } finally {
-    built.graph.dispose();
-  }
+/** The float matrices and filters among `names` that a graph's layers read, with axes counted from the first. */
+export function layerWeights(built: ProgramGraph, names: ReadonlyMap<TensorDef, string>): LayerWeight[] {
+  // Signatures share weights but not layers, and the default one's layers are those that get measured.
+  const graphs = [...new Set([built.main, ...built.signatures.values()])].map((signature) => readersOf(nodesOf(signature)));
+  const firstReading = (node: GraphNode): Reading | undefined =>
+    graphs.reduce((found: Reading | undefined, readers) => found ?? readingOf(node, readers, new Set(), 0), undefined);
+  return [...names].flatMap(([def, name]) => {
+    const rank = def.shape.length;
+    const { node, order } = built.transposedOf?.(def) ?? { node: built.nodeOf(def) };
+    const found = node && rank >= 2 && dtypeInfo(def.dtype).kind === 'float' && firstReading(node);
+    if (!found) return [];
+    const [outputs, inputs] = [found.outputs, found.inputs].map((axis) => order?.at(axis) ?? Math.max(0, rank + axis));
+    return [{ def, name, layer: layerName(found.path[found.path.length - 1]), outputs, inputs, order, path: found.path }];
+  });
 }

@@ -28,7 +28,7 @@ export interface WeightsOptions extends Selection {
 /** Something that the user should hear of, though the work went on. */
 export interface WeightsWarning {
   /** What kind of thing happened. */
-  kind: 'overflow' | 'precision' | 'non-finite' | 'size' | 'other-tool' | 'left-out' | 'selection' | 'shard';
+  kind: 'overflow' | 'precision' | 'non-finite' | 'size' | 'other-tool' | 'left-out' | 'selection' | 'shard' | 'not-measured';
   /** The tensor that it happened to, if it was one. */
   tensor?: string;
   /** What happened. */
@@ -80,13 +80,13 @@ export class Context {
     this.warnings.push(warning);
   }
 
-  /** The names that the patterns choose. */
-  select(names: readonly string[]): Set<string> {
+  /** The names that the patterns choose, by the name itself or by its alias. */
+  select(names: readonly string[], aliases?: readonly string[]): Set<string> {
     const unmatched = (option: keyof Selection, problem: string) => {
       const message = `${this.spell(option)} ${problem}`;
       return option === 'include' ? this.reject(message) : this.warn({ kind: 'selection', message });
     };
-    return select(names, this.options, unmatched, this.reject);
+    return select(names, this.options, unmatched, this.reject, aliases);
   }
 
   /** Gives the function to call as `total` elements get done. It is also where the work can be ended. */

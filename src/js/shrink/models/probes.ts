@@ -1,0 +1,55 @@
+// Chooses the values by which a narrowed model is judged.
+//
+// A model may make choices, as an argMax or a non-max suppression does. On noise its candidates are all but tied, so
+// the least change picks others, and the outputs then say nothing about the weights. So the choices can be held as the
+// original made them, and the scores that they were made from are judged as well.
+import type { AnyNode, GraphNode } from '../../graph/node.js';
+import type { BoundSignature } from '../../models/program.js';
+import { Branches } from '../export/guards.js';
+import { closure, insideLoops, operandsOf, opOf, readersOf } from '../walk.js';
+
+export interface Probes {
+  /** Every node that the outputs need. */
+  readonly nodes: ReadonlySet<AnyNode>;
+  /** Whether a node has one value in every run, so that it can be fetched or fed. */
+  isPlain(node: AnyNode): boolean;
+  /** Random draws, which are always held. */
+  readonly draws: readonly GraphNode[];
+  readonly choices: readonly GraphNode[];
+  /** What stands in for the outputs while the choices are held. */
+  readonly judged: readonly GraphNode[];
+}
+
+const isFloat = ({ dtype }: AnyNode): boolean => /^b?float/.test(dtype ?? '');
+
+/** `weights` are the nodes that may change. */
+export function probesOf(signature: BoundSignature, weights: readonly GraphNode[]): Probes {
+  const { description, outputs } = signature;
+  const results = description.outputs.map(({ name }) => outputs.get(name) as GraphNode);
+  const nodes = nodesOf(signature);
+  const [branches, isInLoop] = [new Branches(nodes), insideLoops(nodes)];
+  const isPlain = (node: AnyNode): boolean => !isInLoop(node) && branches.of(node).size === 0 && node.dtype !== 'variant';
+
+  const readers = readersOf(nodes);
+  const readsValues = (node: AnyNode): boolean => !/^(shape|size|rank|zerosLike|onesLike)$/.test(opOf(node));
+  const affected = new Set(closure(weights, (node) => readers(node).filter(readsValues)));
+  const scoresOf = (node: AnyNode): AnyNode[] => node.record.operands.filter((input) => isFloat(input) && affected.has(input));
+  const isChoice = (node: AnyNode): boolean =>
+    node.record.kind === 'op' && !isFloat(node) && !/^(variant|complex|string)/.test(node.dtype ?? '') && readsValues(node) && scoresOf(node).length > 0;
+  const choices = nodes.filter(isChoice);
+
+  // A choice inside a loop or a branch cannot be held, so what goes into that loop or branch is judged in its place.
+  const unheld = new Set(closure(choices.filter((node) => !isPlain(node)), readers));
+  const before = closure([...unheld], (node) => (isPlain(node) && !unheld.has(node) ? [] : operandsOf(node)));
+  const scores = [...choices.flatMap(scoresOf), ...before.filter((node) => isFloat(node) && affected.has(node))];
+  const isSteady = (node: AnyNode): boolean => isPlain(node) && !unheld.has(node) && !weights.includes(node as GraphNode);
+  // A suppression gives as many scores as boxes, so those go with its choice.
+  const held = choices.filter(isPlain).flatMap((node) => (/Suppression$/.test(opOf(node)) ? (node.record.outputs ?? []) : [node]));
+  return {
+    nodes: new Set(nodes),
+    isPlain,
+    draws: nodes.filter((node) => node.record.application?.op.stateful && isPlain(node)) as GraphNode[],
+    choices: [...new Set(held)] as GraphNode[],
+    judged: [...new Set([...results.filter((node) => !unheld.has(node)), ...scores.filter(isSteady)])] as GraphNode[],
+  };
+}
