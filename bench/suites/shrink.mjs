@@ -25,11 +25,36 @@ export async function run({ wants }) {
       const shrunk = to ? [`${figure(row.snrDb)} dB`, `${row.kept} of ${row.layers}`] : ['', ''];
       const cost = to ? `${duration(1e9 * row.seconds)}, ${byteSize(row.peakBytes)}` : '';
       const title = { '': 'as published', int4: 'int4, blocks of 32' }[to] ?? to;
-      rows.push([to ? '' : name, title, byteSize(row.bytes), ...shrunk, duration(row.runNanoseconds), byteSize(row.heldBytes), cost]);
+      rows.push([
+        to ? '' : name,
+        title,
+        byteSize(row.bytes),
+        ...shrunk,
+        duration(row.runNanoseconds),
+        byteSize(row.heldBytes),
+        cost,
+      ]);
       const isMet = row.seconds < (limit?.seconds ?? 0) && row.peakBytes < (limit?.bytes ?? Infinity);
-      if (limit && to) targets.push([`${name}, ${to}`, verdict(`${limit.seconds} s${limit.bytes ? ` and ${byteSize(limit.bytes)}` : ''}`, isMet)]);
+      if (limit && to)
+        targets.push([
+          `${name}, ${to}`,
+          verdict(`${limit.seconds} s${limit.bytes ? ` and ${byteSize(limit.bytes)}` : ''}`, isMet),
+        ]);
     }
   }
-  const headings = ['Model', 'Weights', 'Files', 'Worst output', 'Layers kept wider', 'A run', 'Memory', 'Shrinking takes'];
-  return { page: 'shrinking.md', sections: { shrink: table(headings, rows) }, details: table(['Shrinking', 'Target'], targets) };
+  const headings = [
+    'Model',
+    'Weights',
+    'Files',
+    'Worst output',
+    'Layers kept wider',
+    'A run',
+    'Memory',
+    'Shrinking takes',
+  ];
+  return {
+    page: 'shrinking.md',
+    sections: { shrink: table(headings, rows) },
+    details: table(['Shrinking', 'Target'], targets),
+  };
 }

@@ -18,6 +18,8 @@ struct Profile {
   struct Entry {
     std::vector<NodeId> nodes;
     double milliseconds = 0;
+    /// Of its result, the first time that it ran.
+    Shape shape;
   };
 
   /// The time in milliseconds.

@@ -88,20 +88,22 @@ Profile& lastProfile() {
   return profile;
 }
 
-/// -> a count, and for each step its milliseconds and its nodes.
+/// -> a count, and for each step its milliseconds, its nodes and its result's sizes.
 int takeProfile() {
   return guarded([] {
     const std::vector<Profile::Entry> entries = std::move(lastProfile().entries);
     size_t nodes = 0;
     for (const Profile::Entry& entry : entries) nodes += entry.nodes.size();
     // A tensor takes more words than any of these.
-    reserveReply(1 + (2 * entries.size() + nodes) / kMaxRank);
+    reserveReply(1 + entries.size() + nodes / kMaxRank);
     Writer reply;
     reply.number(entries.size());
     for (const Profile::Entry& entry : entries) {
       reply.number(entry.milliseconds);
       reply.number(entry.nodes.size());
       for (const NodeId node : entry.nodes) reply.number(node);
+      reply.number(entry.shape.rank());
+      for (int axis = 0; axis < entry.shape.rank(); ++axis) reply.number(static_cast<double>(entry.shape[axis]));
     }
   });
 }

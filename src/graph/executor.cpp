@@ -53,6 +53,7 @@ void Executor::record(Profile& profile, size_t at, double milliseconds) const {
   Profile::Entry& entry = profile.entries[at];
   entry.milliseconds += milliseconds;
   if (!entry.nodes.empty()) return;
+  entry.shape = values_[*std::ranges::find_if(chain.back().outputs, isAlive)].shape;
   for (const Step& step : chain) {
     entry.nodes.push_back(step.node);
     for (const NodeId node : step.absorbed) entry.nodes.push_back(node);

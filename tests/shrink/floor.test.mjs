@@ -15,10 +15,12 @@ const worst = ({ outputs }) => Math.min(...outputs.map(({ error }) => error.snrD
 const normal = (shape, seed) => tf.random.statelessNormal(shape, [seed, 0]);
 
 const weight = (name, x) => constant(name, 1, x.shape, [4, x.bytes()]);
-const placeholder = (name, shape, type = 1) => node(name, 'Placeholder', [], { dtype: attr.type(type), shape: attr.shape(shape) });
+const placeholder = (name, shape, type = 1) =>
+  node(name, 'Placeholder', [], { dtype: attr.type(type), shape: attr.shape(shape) });
 
 /** Rows that lie near a space of few dimensions, as activations do. */
-const correlated = (count, seed) => tf.matmul(normal([count, 6], seed), normal([6, 150], 0)).add(normal([count, 150], seed + 1).multiply(0.05));
+const correlated = (count, seed) =>
+  tf.matmul(normal([count, 6], seed), normal([6, 150], 0)).add(normal([count, 150], seed + 1).multiply(0.05));
 
 test.each([
   [{ action: 'quantize', to: 'int8' }],
@@ -28,22 +30,36 @@ test.each([
   [{ action: 'convert', to: 'uint8' }],
 ])('compensated rounding beats nearest on samples that it never saw, for %o', async (options) => {
   const transposed = { transpose_b: Uint8Array.of(0x28, 1) };
-  const model = graphDef([placeholder('x', [-1, 150]), weight('w', normal([37, 150], 1)), node('y', 'MatMul', ['x', 'w'], transposed)]);
+  const model = graphDef([
+    placeholder('x', [-1, 150]),
+    weight('w', normal([37, 150], 1)),
+    node('y', 'MatMul', ['x', 'w'], transposed),
+  ]);
   const snrWith = async (rounding) => {
-    const { files } = await tf.convertModel(model, { ...options, rounding, minSnr: 'none', calibration: correlated(2048, 2) });
+    const { files } = await tf.convertModel(model, {
+      ...options,
+      rounding,
+      minSnr: 'none',
+      calibration: correlated(2048, 2),
+    });
     return worst(await tf.compareModels(model, files, correlated(64, 4), { layers: false }));
   };
   expect(await snrWith(undefined)).toBeGreaterThan((await snrWith('nearest')) + 8);
 });
 
 test('convolutions are compensated too, in a model whose signatures share them', async () => {
-  const snrWith = async (rounding) => worst(await tf.convertModel(SAMPLE, { ...INT4, rounding, minSnr: 'none', calibration: images }));
+  const snrWith = async (rounding) =>
+    worst(await tf.convertModel(SAMPLE, { ...INT4, rounding, minSnr: 'none', calibration: images }));
   expect(await snrWith('compensated')).toBeGreaterThan((await snrWith('nearest')) + 3);
 });
 
 test('the figures are those of the model that is written, and the same on every run', async () => {
   const result = await tf.convertModel(SAMPLE, INT4);
-  expect(result.measured).toMatchObject({ source: 'made up', floorDb: 25, madeUp: [expect.stringContaining('pink noise')] });
+  expect(result.measured).toMatchObject({
+    source: 'made up',
+    floorDb: 25,
+    madeUp: [expect.stringContaining('pink noise')],
+  });
   expect(result.outputs).toMatchObject([{ name: 'scores', topClassAgreement: expect.any(Number) }]);
   expect(worst(result)).toBeGreaterThanOrEqual(25);
   expect(worst(await tf.compareModels(SAMPLE, result.files))).toBeCloseTo(worst(result), 1);
@@ -52,7 +68,7 @@ test('the figures are those of the model that is written, and the same on every 
 
 test('a higher floor keeps more layers wider, and says which', async () => {
   let bytes = 0;
-  for (const minSnr of [10, 50, 70, 200]) {
+  for (const minSnr of [10, 60, 75, 200]) {
     const result = await tf.convertModel(SAMPLE, { ...INT4, minSnr, calibration: images });
     expect(result.measured).toMatchObject({ source: 'calibration', floorDb: minSnr, madeUp: [] });
     expect(worst(result)).toBeGreaterThanOrEqual(minSnr);
@@ -66,7 +82,10 @@ test('a higher floor keeps more layers wider, and says which', async () => {
 test('the layer that hurts most for its bytes is the one that stays wide', async () => {
   const model = graphDef([
     placeholder('x', [-1, 64]),
-    ...[['large', [64, 256], 1], ['small', [64, 8], 100]].flatMap(([name, shape, size]) => [
+    ...[
+      ['large', [64, 256], 1],
+      ['small', [64, 8], 100],
+    ].flatMap(([name, shape, size]) => [
       weight(`${name}/w`, normal(shape, 1).multiply(size)),
       node(name, 'MatMul', ['x', `${name}/w`]),
     ]),
@@ -77,11 +96,19 @@ test('the layer that hurts most for its bytes is the one that stays wide', async
   expect(kept).toEqual([{ layer: 'small', weight: 'small/w', dtype: 'int8', reason: expect.stringMatching(/\d dB/) }]);
   const { tensors } = await tf.convertModel(model, { ...INT4, exclude: ['large'] });
   expect(tensors[0]).toMatchObject({ name: 'large/w', kept: 'not selected' });
-  await expectRejection(tf.convertModel(model, { ...INT4, include: ['smal'] }), 'INVALID_ARGUMENT', 'The nearest are "small"');
+  await expectRejection(
+    tf.convertModel(model, { ...INT4, include: ['smal'] }),
+    'INVALID_ARGUMENT',
+    'The nearest are "small"',
+  );
 });
 
 test('weights that overflow a cast stay wide', async () => {
-  const model = graphDef([placeholder('x', [-1, 16]), weight('w', normal([16, 16], 1).multiply(1e5)), node('y', 'MatMul', ['x', 'w'])]);
+  const model = graphDef([
+    placeholder('x', [-1, 16]),
+    weight('w', normal([16, 16], 1).multiply(1e5)),
+    node('y', 'MatMul', ['x', 'w']),
+  ]);
   expect((await tf.convertModel(model, { action: 'cast', to: 'float16' })).kept).toMatchObject([{ dtype: 'float32' }]);
 });
 
@@ -125,7 +152,10 @@ test.each([
     weight('w', normal([3, 3, 3, 8], 1).multiply(0.3)),
     node('scaled', 'Mul', ['x', 'gain']),
     node('centred', 'AddV2', ['scaled', 'offset']),
-    node('y', 'Conv2D', ['centred', 'w'], { strides: Uint8Array.of(10, 6, 26, 4, 1, 1, 1, 1), padding: attr.text('VALID') }),
+    node('y', 'Conv2D', ['centred', 'w'], {
+      strides: Uint8Array.of(10, 6, 26, 4, 1, 1, 1, 1),
+      padding: attr.text('VALID'),
+    }),
   ]);
   const { measured } = await tf.convertModel(model, { action: 'quantize', to: 'int8' });
   expect(measured.madeUp).toEqual([`pink noise from ${range.join(' to ')} for "x"`]);
@@ -147,7 +177,10 @@ test('a model that cannot be run is marked at 8 bits, and refused at fewer', asy
 });
 
 test.each(Object.keys(models))('%s is shrunk within the floor, or marked', async (id) => {
-  const { outputs, measured, warnings, tensors } = await tf.convertModel(models[id].files, { action: 'quantize', to: 'int8' });
+  const { outputs, measured, warnings, tensors } = await tf.convertModel(models[id].files, {
+    action: 'quantize',
+    to: 'int8',
+  });
   if (!measured) expect(tensors.length === 0 || warnings[0].kind === 'not-measured').toBe(true);
   for (const { error } of outputs) expect(error?.snrDb ?? Infinity).toBeGreaterThanOrEqual(20);
 });
@@ -172,14 +205,17 @@ test('bad calibration is refused', async () => {
 });
 
 test('the command reports the outputs first, and takes arrays and pictures', () => {
-  const png = (i) => encode({ width: 8, height: 8, channels: 1, data: images.index(i).multiply(15).cast('uint8').data() });
+  const png = (i) =>
+    encode({ width: 8, height: 8, channels: 1, data: images.index(i).multiply(15).cast('uint8').data() });
   const { run, json, refuses } = workspace({
     'digits.npy': tf.writeNpy(images),
     'digits.npz': tf.writeNpz({ image: images, labels: [1] }),
     ...Object.fromEntries([0, 1, 2, 3].map((i) => [`pictures/${i}.png`, png(i)])),
   });
   const quantize = `quantize ${SAMPLE} out --force --to int4 --block-size 32`;
-  expect(run(`${quantize} --min-snr 50`).stdout).toMatch(/^output .*\nscores .*top class agrees.*Made up: pink noise.*stayed wider/s);
+  expect(run(`${quantize} --min-snr 50`).stdout).toMatch(
+    /^output .*\nscores .*top class agrees.*Made up: pink noise.*stayed wider/s,
+  );
   expect(run(`compare ${SAMPLE} out`).stdout).toMatch(/scores.*Made up: pink noise/s);
   const [first, second] = ['image=digits.npy', 'digits.npz'].map((file) => json(`${quantize} --calibration ${file}`));
   expect([first.measured.source, first]).toEqual(['calibration', second]);

@@ -31,7 +31,11 @@ describe('quantize and cast', () => {
   });
 
   test('each weight is scaled along the outputs of its layer, and nothing else is touched', async () => {
-    const { files } = await tf.convertModel(models['keras/convolutional'].files, { action: 'quantize', to: 'int8', minSnr: 'none' });
+    const { files } = await tf.convertModel(models['keras/convolutional'].files, {
+      action: 'quantize',
+      to: 'int8',
+      minSnr: 'none',
+    });
     const { weights } = JSON.parse(await files.at(-1).text()).weightsManifest[0];
     const narrowed = weights.filter(({ quantization }) => quantization);
     const isDepthwise = ({ name }) => name.includes('depthwise');

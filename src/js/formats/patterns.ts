@@ -51,7 +51,9 @@ export function select(
       const characters = [...pattern];
       const found = names.filter((name, i) => [name, aliases[i]].some((each) => matches(characters, [...each])));
       if (found.length === 0) {
-        const near = nearNames(pattern, [...names, ...aliases]).map(quote).join(', ');
+        const near = nearNames(pattern, [...names, ...aliases])
+          .map(quote)
+          .join(', ');
         const advice = `a pattern covers the whole name, as in "*.bias"${near && `. The nearest are ${near}`}`;
         unmatched(option, `${quote(pattern)} matches no tensor; ${advice}`);
       }

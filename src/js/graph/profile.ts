@@ -10,7 +10,7 @@ export interface ProfileEntry {
   readonly name: string;
   /** Its ops, as in `['conv2d', 'add', 'relu']`. */
   readonly ops: readonly string[];
-  /** Of its result, as far as the graph knows it. */
+  /** Of its result in this run; in a loop, in the first pass. */
   readonly dtype: DType;
   readonly shape: PartialShape;
   /** Summed over the passes of any loop around it. */
@@ -22,14 +22,21 @@ export function takeProfile(caller: string, records: readonly NodeRecord[]): Pro
   request(caller, () => core.takeProfile());
   const reply = replyWords();
   const entries: ProfileEntry[] = [];
-  for (let at = 1, left = reply[0]; left > 0; left--, at += 2 + reply[at + 1]) {
-    const nodes = Array.from(reply.subarray(at + 2, at + 2 + reply[at + 1]), (id) => records[id]);
+  let at = 1;
+  const readList = (): number[] => {
+    const list = Array.from(reply.subarray(at + 1, at + 1 + reply[at]));
+    at += 1 + list.length;
+    return list;
+  };
+  for (let left = reply[0]; left > 0; left--) {
+    const milliseconds = reply[at++];
+    const [nodes, shape] = [readList().map((id) => records[id]), readList()];
     if (nodes.length === 0) continue;
     // An imported node is named call#call#name#op.
     const parts = nodes[0].name.split('#');
-    const { type, shape } = nodes[nodes.length - 1];
+    const { type } = nodes[nodes.length - 1];
     const ops = nodes.map(({ op }) => op);
-    entries.push({ name: parts.at(-2) ?? parts[0], ops, dtype: type.name, shape, milliseconds: reply[at] });
+    entries.push({ name: parts.at(-2) ?? parts[0], ops, dtype: type.name, shape, milliseconds });
   }
   return entries;
 }

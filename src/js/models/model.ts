@@ -114,7 +114,7 @@ export class Model extends Owned {
     this.dispose();
   }
 
-  /** Whether a run can change what later runs give. @internal */
+  /** Whether a run can change what later runs give, through variables or random draws. */
   get hasState(): boolean {
     const { records } = this.#open('model').program.graph.builder;
     return records.some((record) => record?.kind === 'variable' || record?.application?.op.stateful);
@@ -185,7 +185,11 @@ export class Model extends Owned {
   }
 }
 
-export function namedValues(caller: string, { inputs: ports }: BoundSignature, inputs: unknown): [unknown, TensorLike][] {
+export function namedValues(
+  caller: string,
+  { inputs: ports }: BoundSignature,
+  inputs: unknown,
+): [unknown, TensorLike][] {
   if (inputs === undefined) return [];
   if (tagOf(inputs) === 'Map') return [...(inputs as Map<unknown, TensorLike>)];
   if (tagOf(inputs) === 'Object' && !(inputs instanceof Typed)) return Object.entries(inputs as object);

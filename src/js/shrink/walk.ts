@@ -1,5 +1,7 @@
 // Walks a built graph.
+
 import type { AnyNode, GraphNode, Loop } from '../graph/node.js';
+import type { BoundSignature } from '../models/program.js';
 
 /** What `profile` calls a node. Inside a function, a node's own name is `call#call#layer#op`. */
 export const layerName = ({ name }: AnyNode): string => name.split('#').at(-2) ?? name;

@@ -26,8 +26,8 @@ MatrixView viewOf(const float* first, size_t rowStride, size_t columnStride = 1)
 /// Rounds `count` values in place, the first of which is weight `at`. `codes` has room for them in any dtype.
 void roundToGrid(float* values, const Grid& grid, size_t at, size_t count, std::byte* codes) {
   const bool isWhole = isInteger(grid.dtype);
-  const float most = isWhole ? static_cast<float>(integerMax(grid.dtype))
-                             : static_cast<float>(info(grid.dtype).format->largest());
+  const float most =
+      isWhole ? static_cast<float>(integerMax(grid.dtype)) : static_cast<float>(info(grid.dtype).format->largest());
   const float least = isWhole ? static_cast<float>(integerMin(grid.dtype)) : -most;
   for (size_t i = 0; i < count; ++i) {
     const float steps = values[i] / grid.scales[at + i];
@@ -59,7 +59,8 @@ bool factorFeedback(const Context& context, float* gram, size_t size) {
       float* const row = corner + k * size;
       const float pivot = pivots.data<float>()[top + k] = row[k];
       if (!(pivot > 0)) return false;
-      for (size_t i = k + 1; i < rows; ++i) addMultiple(corner + i * size + i, row + i, -row[i] / pivot, size - top - i);
+      for (size_t i = k + 1; i < rows; ++i)
+        addMultiple(corner + i * size + i, row + i, -row[i] / pivot, size - top - i);
       for (size_t j = k; j < size - top; ++j) row[j] /= pivot;
     }
   }
@@ -69,7 +70,8 @@ bool factorFeedback(const Context& context, float* gram, size_t size) {
 void roundWithFeedback(const Context& context, float* out, const float* weights, const float* feedback,
                        const Grid& grid, size_t inputs, size_t outputs) {
   const BlockMultiplier multiplier(context, DType::Float32, {kPanel, inputs, outputs});
-  const Tensor errorRows = Tensor::allocate(DType::Float32, {static_cast<int64_t>(inputs), static_cast<int64_t>(outputs)});
+  const Tensor errorRows =
+      Tensor::allocate(DType::Float32, {static_cast<int64_t>(inputs), static_cast<int64_t>(outputs)});
   const Tensor codes = Tensor::allocate(DType::Float64, {static_cast<int64_t>(outputs)});
   float* const errors = errorRows.data<float>();
   std::copy_n(weights, inputs * outputs, out);

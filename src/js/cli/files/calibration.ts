@@ -35,7 +35,8 @@ function picturesIn(folder: string): string[] {
 }
 
 function readPictures(folder: string, port: SamplePort, notes: string[]): Tensor {
-  const picture = port.picture ?? reject(`${folder} is a folder, but the input ${quote(port.name)} does not take pictures`);
+  const picture =
+    port.picture ?? reject(`${folder} is a folder, but the input ${quote(port.name)} does not take pictures`);
   const { height, width, channels, range } = picture;
   const names = picturesIn(folder);
   if (names.length === 0) reject(`${folder} has no .jpg or .png file`);
@@ -45,9 +46,13 @@ function readPictures(folder: string, port: SamplePort, notes: string[]): Tensor
       const pixels = tf.expandDims(decodeImage(bytes, { channels, dtype: 'float32' }), 0);
       return asInput(tf.image.resize(pixels, [height, width], { antialias: true }), port, picture);
     });
-  notes.push(`The pictures were resized to ${width} by ${height}, with values from ${range.join(' to ')}; for another range, pass an .npy file.`);
+  notes.push(
+    `The pictures were resized to ${width} by ${height}, with values from ${range.join(' to ')}; for another range, pass an .npy file.`,
+  );
   return tidy(() => {
-    const all = Array.from({ length: count }, (_, i) => parsing(join(folder, names[Math.floor((i * names.length) / count)]), prepare));
+    const all = Array.from({ length: count }, (_, i) =>
+      parsing(join(folder, names[Math.floor((i * names.length) / count)]), prepare),
+    );
     return port.shape?.length === 3 ? tf.stack(all) : tf.concat(all, 0);
   });
 }
@@ -64,12 +69,15 @@ function readOne(argument: string, ports: readonly SamplePort[], notes: string[]
   const takePictures = ports.filter(({ picture }) => picture);
   const [name, path] = split(FLAG, argument, isFolder(argument) && takePictures.length === 1 ? takePictures : ports);
   const port = ports.find((each) => each.name === name);
-  if (!port) reject(`${FLAG} names ${quote(name)}, but the inputs are ${ports.map((each) => quote(each.name)).join(', ')}`);
+  if (!port)
+    reject(`${FLAG} names ${quote(name)}, but the inputs are ${ports.map((each) => quote(each.name)).join(', ')}`);
   if (isFolder(path)) return [[name, readPictures(path, port, notes)]];
   if (!/\.npz$/i.test(path)) return [[name, parsing(path, readNpy)]];
   const arrays = parsing(path, readNpz);
   const array = arrays.size === 1 ? [...arrays.values()][0] : arrays.get(name);
-  return [[name, array ?? reject(`${path} has no array ${quote(name)}, only ${[...arrays.keys()].map(quote).join(', ')}`)]];
+  return [
+    [name, array ?? reject(`${path} has no array ${quote(name)}, only ${[...arrays.keys()].map(quote).join(', ')}`)],
+  ];
 }
 
 export function readCalibration(given: readonly string[], ports: readonly SamplePort[]): CalibrationFiles {

@@ -179,7 +179,13 @@ export async function compareModels(
     const outputs = errorsOf(expected, run(second)).map((errors) => errors.summary());
     // Each output's noise is over its own power, so that large outputs do not drown small ones.
     const noiseOf = (model: Program): number =>
-      tidy(() => errorsOf(expected.slice(0, RUNS_FOR_A_LAYER), run(model, RUNS_FOR_A_LAYER)).reduce((sum, { noise }) => sum + noise, 0) / outputs.length);
+      tidy(
+        () =>
+          errorsOf(expected.slice(0, RUNS_FOR_A_LAYER), run(model, RUNS_FOR_A_LAYER)).reduce(
+            (sum, { noise }) => sum + noise,
+            0,
+          ) / outputs.length,
+      );
     return {
       outputs,
       layers: layers ? blameLayers(first, second, noiseOf, given) : [],

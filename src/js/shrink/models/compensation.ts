@@ -33,7 +33,9 @@ function factorRun(rows: Tensor, first: number, count: number): Run {
   const { values: energies, indices } = tf.math.topK(tf.reduceSum(tf.square(part), 0), count);
   const order = tf.reverse(indices, [0]);
   const sorted = tf.gather(part, order, { axis: 1 });
-  const diagonal = tf.eye(count).multiply(Math.max(DAMPING * (1 + count / rows.shape[0]) * Number(tf.reduceMean(energies).item()), 1e-20));
+  const diagonal = tf
+    .eye(count)
+    .multiply(Math.max(DAMPING * (1 + count / rows.shape[0]) * Number(tf.reduceMean(energies).item()), 1e-20));
   const gram = tf.matmul(sorted, sorted, { transposeA: true }).add(diagonal);
   return { order: order.add(first), feedback: ops.quantizeFeedback(gram) as Tensor };
 }
@@ -59,7 +61,12 @@ export class Compensator {
         const [values, steps, zeros] = matrices.map((matrix) => tf.gather(matrix, order));
         return ops.quantizeCompensated(values, steps, zeros, feedback, { dtype }) as Tensor;
       });
-      const places = ops.invertPermutation(tf.concat(this.#runs.map(({ order }) => order), 0)) as Tensor;
+      const places = ops.invertPermutation(
+        tf.concat(
+          this.#runs.map(({ order }) => order),
+          0,
+        ),
+      ) as Tensor;
       return this.#product.fromMatrix(tf.gather(tf.concat(rounded, 0), places));
     });
   }

@@ -10,10 +10,13 @@ export type Ladder = readonly { readonly bytes: number; readonly squaredError: n
  */
 export function orderOfWidening(ladders: readonly Ladder[], noise: readonly (readonly number[])[]): number[] {
   const levels = ladders.map(() => 0);
-  const shareAt = (layer: number, level: number): number => ladders[layer][level].squaredError / ladders[layer][0].squaredError || 0;
+  const shareAt = (layer: number, level: number): number =>
+    ladders[layer][level].squaredError / ladders[layer][0].squaredError || 0;
   const order: number[] = [];
   for (;;) {
-    const totals = noise[0].map((_, output) => noise.reduce((sum, own, layer) => sum + own[output] * shareAt(layer, levels[layer]), 0));
+    const totals = noise[0].map((_, output) =>
+      noise.reduce((sum, own, layer) => sum + own[output] * shareAt(layer, levels[layer]), 0),
+    );
     let best: { layer: number; worth: number } | undefined;
     for (const [layer, level] of levels.entries()) {
       if (level === ladders[layer].length - 1) continue;

@@ -38,7 +38,13 @@ export function fallbacksOf(settings: Narrower): Narrower[] {
 }
 
 /** Unless it `isFree` to, a layer does not leave the form that was asked for just because another is smaller. */
-async function formsOf(weight: LayerWeight, [asked, ...wider]: readonly Narrower[], isFree: boolean, context: Context, compensator?: Compensator): Promise<Forms> {
+async function formsOf(
+  weight: LayerWeight,
+  [asked, ...wider]: readonly Narrower[],
+  isFree: boolean,
+  context: Context,
+  compensator?: Compensator,
+): Promise<Forms> {
   const first = await narrow(weight, asked, context, compensator);
   const narrowed = typeof first === 'string' ? [] : [first];
   const bytesOf = (form: Narrowed | undefined): number => (form ? storedBytes(form.tensor) : 0);
@@ -52,11 +58,26 @@ async function formsOf(weight: LayerWeight, [asked, ...wider]: readonly Narrower
 }
 
 /** Rows of each product's input, from all the samples. */
-async function sampleRows(products: readonly LayerProduct[], { trial, samples }: Guide, pause: Pause, pieces: Tensor[][]): Promise<void> {
+async function sampleRows(
+  products: readonly LayerProduct[],
+  { trial, samples }: Guide,
+  pause: Pause,
+  pieces: Tensor[][],
+): Promise<void> {
   for (const [turn, sample] of products.length > 0 ? samples.entries() : []) {
     const rows = tidy(() => {
-      const values = trial.run(products.map(({ input }) => input), trial.feedsOf(sample));
-      return products.map((product) => tidy(() => tf.cast(product.rowsOf(values.get(product.input) as Tensor, Math.ceil(rowsWanted(product) / samples.length), turn), 'float32')));
+      const values = trial.run(
+        products.map(({ input }) => input),
+        trial.feedsOf(sample),
+      );
+      return products.map((product) =>
+        tidy(() =>
+          tf.cast(
+            product.rowsOf(values.get(product.input) as Tensor, Math.ceil(rowsWanted(product) / samples.length), turn),
+            'float32',
+          ),
+        ),
+      );
     });
     for (const [i, piece] of rows.entries()) pieces[i].push(piece);
     await pause();
@@ -67,19 +88,29 @@ function compensatorOf(product: LayerProduct, pieces: Tensor[]): Compensator | u
   const rows = tf.concat(pieces, 0);
   try {
     dispose(pieces);
-    return rows.size > 0 && tidy(() => isAllFinite(tf.reduceSum(tf.square(rows)))) ? new Compensator(product, rows) : undefined;
+    return rows.size > 0 && tidy(() => isAllFinite(tf.reduceSum(tf.square(rows))))
+      ? new Compensator(product, rows)
+      : undefined;
   } finally {
     rows.dispose();
   }
 }
 
 /** A layer whose input cannot be sampled, as inside a loop, is rounded to nearest. */
-export async function* narrowForms(weights: readonly LayerWeight[], settings: readonly Narrower[], guide: Guide | undefined, context: Context, pause: Pause): AsyncGenerator<Forms> {
+export async function* narrowForms(
+  weights: readonly LayerWeight[],
+  settings: readonly Narrower[],
+  guide: Guide | undefined,
+  context: Context,
+  pause: Pause,
+): AsyncGenerator<Forms> {
   const products = new Map(
     weights.flatMap((weight) => {
       const product = guide?.samples.length ? layerProduct(weight) : undefined;
       const probes = guide?.trial.probes;
-      return product && probes?.nodes.has(product.input) && probes.isPlain(product.input) ? [[weight, product] as const] : [];
+      return product && probes?.nodes.has(product.input) && probes.isPlain(product.input)
+        ? [[weight, product] as const]
+        : [];
     }),
   );
   for (let first = 0; first < weights.length; ) {

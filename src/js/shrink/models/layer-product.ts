@@ -30,15 +30,24 @@ const KEEPS_ORDER = /^(|identity|stopGradient|ensureShape|cast|reshape|expandDim
 
 const countTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
-const fixedShape = ({ shape }: GraphNode): number[] | undefined => (shape?.includes(null) === false ? (shape as number[]) : undefined);
+const fixedShape = ({ shape }: GraphNode): number[] | undefined =>
+  shape?.includes(null) === false ? (shape as number[]) : undefined;
 
 /** Spreads `most` picks over `count` by the golden ratio, which keeps clear of any period. */
 function spread(count: number, most: number, turn: number): number[] {
-  return count <= most ? countTo(count) : countTo(most).map((i) => Math.floor((((turn * most + i) * 0.6180339887498949) % 1) * count));
+  return count <= most
+    ? countTo(count)
+    : countTo(most).map((i) => Math.floor((((turn * most + i) * 0.6180339887498949) % 1) * count));
 }
 
 /** The windows at some pixels of NHWC images. Each group of channels gives a row, so all groups share one rounding. */
-function patchesOf(x: Tensor, [height, width, depth]: readonly number[], { attributes }: Application, most: number, turn: number): Tensor {
+function patchesOf(
+  x: Tensor,
+  [height, width, depth]: readonly number[],
+  { attributes }: Application,
+  most: number,
+  turn: number,
+): Tensor {
   const [batch, rows, columns, channels] = x.shape;
   const rates = [attributes.dilations ?? 1].flat() as number[];
   const [down, across] = [rates[0], rates[rates.length - 1]];
@@ -56,7 +65,10 @@ function patchesOf(x: Tensor, [height, width, depth]: readonly number[], { attri
       return isInside ? (Math.floor(place / lefts / tops) * rows + row) * columns + column : outside;
     }),
   );
-  const pixels = tf.pad(x.reshape([outside, channels]), [[0, 1], [0, 0]]);
+  const pixels = tf.pad(x.reshape([outside, channels]), [
+    [0, 1],
+    [0, 0],
+  ]);
   const windows = tf.gather(pixels, Int32Array.from(sources)).reshape([-1, height * width, groups, depth]);
   return tf.transpose(windows, [0, 2, 1, 3]).reshape([-1, height * width * depth]);
 }
@@ -84,7 +96,8 @@ function movesOf({ def, path, order: first }: LayerWeight): Move[] | undefined {
     if (!shape || !after || elementCount(after) !== elementCount(def.shape)) return undefined;
     if (KEEPS_ORDER.test(opOf(path[i]))) continue;
     const [, given] = path[i].record.operands;
-    const order = opOf(path[i]) === 'transpose' && (given ? knownNumbers(given as GraphNode) : countTo(shape.length).reverse());
+    const order =
+      opOf(path[i]) === 'transpose' && (given ? knownNumbers(given as GraphNode) : countTo(shape.length).reverse());
     if (!order) return undefined;
     moves.push({ shape, order: order.map((axis) => (axis + shape.length) % shape.length) });
   }
@@ -109,15 +122,25 @@ export function layerProduct(weight: LayerWeight): LayerProduct | undefined {
   return {
     input,
     depth,
-    toMatrix: (stored) => moves.reduce((x, move) => tf.transpose(x.reshape(move.shape), move.order), stored).reshape([depth, -1]),
+    toMatrix: (stored) =>
+      moves.reduce((x, move) => tf.transpose(x.reshape(move.shape), move.order), stored).reshape([depth, -1]),
     fromMatrix: (matrix) =>
       moves
-        .reduceRight((x, { shape: from, order }) => tf.transpose(x.reshape(order.map((axis) => from[axis])), order.map((_, axis) => order.indexOf(axis))), matrix)
+        .reduceRight(
+          (x, { shape: from, order }) =>
+            tf.transpose(
+              x.reshape(order.map((axis) => from[axis])),
+              order.map((_, axis) => order.indexOf(axis)),
+            ),
+          matrix,
+        )
         .reshape(weight.def.shape),
     rowsOf(x, most, turn) {
       if (isConvolution) return patchesOf(x, window, application, most, turn);
       const summed = others.map((axis) => axis + x.rank);
-      const rows = tf.transpose(x, [...countTo(x.rank).filter((axis) => !summed.includes(axis)), ...summed]).reshape([-1, depth]);
+      const rows = tf
+        .transpose(x, [...countTo(x.rank).filter((axis) => !summed.includes(axis)), ...summed])
+        .reshape([-1, depth]);
       return tf.gather(rows, Int32Array.from(spread(rows.shape[0], most, turn)));
     },
   };

@@ -1,12 +1,13 @@
 // Finds the constants that layers multiply by, which are the ones worth shrinking. Biases, shapes, anchors and the
 // like reach no such op, and so are left alone.
+
 import type { TensorDef } from '../../formats/tensor-def.js';
 import type { Application } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import type { AnyNode, GraphNode } from '../../graph/node.js';
 import type { ProgramGraph } from '../../models/program.js';
 import { dtypeInfo } from '../../runtime/dtypes.js';
-import { layerName, opOf, readersOf } from '../walk.js';
+import { layerName, nodesOf, opOf, readersOf } from '../walk.js';
 
 /** How a layer reads a weight. */
 export interface Reading {
@@ -45,7 +46,12 @@ function axesFor({ op, attributes, inputs }: Application, index: number): [numbe
   if (op.name !== 'einsum') return undefined;
   const [operands, result] = String(attributes.equation).split('->');
   const labels = [...operands.split(',')[index]].reverse();
-  const lastAxis = (isKept: boolean): number => -1 - Math.max(0, labels.findIndex((label) => result.includes(label) === isKept));
+  const lastAxis = (isKept: boolean): number =>
+    -1 -
+    Math.max(
+      0,
+      labels.findIndex((label) => result.includes(label) === isKept),
+    );
   return [lastAxis(true), lastAxis(false)];
 }
 
@@ -57,7 +63,12 @@ function sourceAxis(node: AnyNode, axis: number): number {
   return order ? ((order.at(axis) ?? 0) % order.length) - order.length : axis;
 }
 
-function readingOf(value: GraphNode, readers: (node: AnyNode) => readonly AnyNode[], seen: Set<AnyNode>, passes: number): Reading | undefined {
+function readingOf(
+  value: GraphNode,
+  readers: (node: AnyNode) => readonly AnyNode[],
+  seen: Set<AnyNode>,
+  passes: number,
+): Reading | undefined {
   for (const reader of (passes > MOST_PASSES ? [] : readers(value)) as GraphNode[]) {
     const { application, kind } = reader.record;
     const axes = application && axesFor(application, application.inputs.indexOf(value));
@@ -65,7 +76,12 @@ function readingOf(value: GraphNode, readers: (node: AnyNode) => readonly AnyNod
     const keepsWeight = application ? PASSING.test(application.op.name) && isConstant(reader) : kind === 'switch';
     if (!keepsWeight || seen.has(reader)) continue;
     const found = readingOf(reader, readers, seen.add(reader), passes + 1);
-    if (found) return { outputs: sourceAxis(reader, found.outputs), inputs: sourceAxis(reader, found.inputs), path: [value, ...found.path] };
+    if (found)
+      return {
+        outputs: sourceAxis(reader, found.outputs),
+        inputs: sourceAxis(reader, found.inputs),
+        path: [value, ...found.path],
+      };
   }
   return undefined;
 }
@@ -82,7 +98,9 @@ export function isConstant(node: AnyNode, steps = MOST_PASSES): boolean {
 /** The float matrices and filters among `names` that a graph's layers read, with axes counted from the first. */
 export function layerWeights(built: ProgramGraph, names: ReadonlyMap<TensorDef, string>): LayerWeight[] {
   // Signatures share weights but not layers, and the default one's layers are those that get measured.
-  const graphs = [...new Set([built.main, ...built.signatures.values()])].map((signature) => readersOf(nodesOf(signature)));
+  const graphs = [...new Set([built.main, ...built.signatures.values()])].map((signature) =>
+    readersOf(nodesOf(signature)),
+  );
   const firstReading = (node: GraphNode): Reading | undefined =>
     graphs.reduce((found: Reading | undefined, readers) => found ?? readingOf(node, readers, new Set(), 0), undefined);
   return [...names].flatMap(([def, name]) => {
@@ -91,6 +109,8 @@ export function layerWeights(built: ProgramGraph, names: ReadonlyMap<TensorDef, 
     const found = node && rank >= 2 && dtypeInfo(def.dtype).kind === 'float' && firstReading(node);
     if (!found) return [];
     const [outputs, inputs] = [found.outputs, found.inputs].map((axis) => order?.at(axis) ?? Math.max(0, rank + axis));
-    return [{ def, name, layer: layerName(found.path[found.path.length - 1]), outputs, inputs, order, path: found.path }];
+    return [
+      { def, name, layer: layerName(found.path[found.path.length - 1]), outputs, inputs, order, path: found.path },
+    ];
   });
 }

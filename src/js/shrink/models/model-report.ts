@@ -37,22 +37,35 @@ function reasonFor({ aloneDb, reason, form }: Choice, to: DType | undefined): st
 }
 
 /** `weights` are all the layers' weights, and `choices` those that were selected. */
-export function reportLayers(weights: readonly LayerWeight[], choices: readonly Choice[], to: DType | undefined): Pick<ModelConversion, 'tensors' | 'error' | 'kept'> {
+export function reportLayers(
+  weights: readonly LayerWeight[],
+  choices: readonly Choice[],
+  to: DType | undefined,
+): Pick<ModelConversion, 'tensors' | 'error' | 'kept'> {
   const byWeight = new Map(choices.map((choice) => [choice.weight, choice]));
   const tensors = weights.map((weight): ConvertedTensor => {
     const { name, def } = weight;
     const choice = byWeight.get(weight);
     const row = { name, shape: def.shape, from: storedAs(def), to: storedAs(def), inputBytes: storedBytes(def) };
-    if (!choice?.form) return { ...row, outputBytes: row.inputBytes, kept: choice ? reasonFor(choice, to) : 'not selected' };
+    if (!choice?.form)
+      return { ...row, outputBytes: row.inputBytes, kept: choice ? reasonFor(choice, to) : 'not selected' };
     const { tensor, sums } = choice.form;
     return { ...row, to: storedAs(tensor), outputBytes: storedBytes(tensor), error: summarizeError(sums) };
   });
   const kept = choices
-    .filter(({ weight, form, aloneDb }) => aloneDb !== undefined || (to && dtypeInfo(storedAs(form?.tensor ?? weight.def)).bits > dtypeInfo(to).bits))
+    .filter(
+      ({ weight, form, aloneDb }) =>
+        aloneDb !== undefined || (to && dtypeInfo(storedAs(form?.tensor ?? weight.def)).bits > dtypeInfo(to).bits),
+    )
     .sort((a, b) => (a.aloneDb ?? Number.MAX_VALUE) - (b.aloneDb ?? Number.MAX_VALUE))
     .map((choice) => {
       const { weight, form } = choice;
-      return { layer: weight.layer, weight: weight.name, dtype: storedAs(form?.tensor ?? weight.def), reason: reasonFor(choice, to) as string };
+      return {
+        layer: weight.layer,
+        weight: weight.name,
+        dtype: storedAs(form?.tensor ?? weight.def),
+        reason: reasonFor(choice, to) as string,
+      };
     });
   const sums = choices.flatMap(({ form }) => form?.sums ?? []);
   return { tensors, kept, error: sums.length > 0 ? summarizeError(sums.reduce(addErrors, NO_ERROR)) : undefined };

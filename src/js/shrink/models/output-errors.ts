@@ -26,7 +26,13 @@ const isReal = ({ dtype }: Tensor): boolean => !/complex|other/.test(dtypeInfo(d
 /** One row for each sample, which sums to 1 or is named as scores are, or is all that the model gives. */
 function isClassScores(name: string, x: Tensor, isOnly: boolean): boolean {
   const classes = x.shape.at(-1) ?? 0;
-  if (dtypeInfo(x.dtype).kind !== 'float' || classes < 2 || x.size === 0 || x.size !== classes * (x.rank > 1 ? x.shape[0] : 1)) return false;
+  if (
+    dtypeInfo(x.dtype).kind !== 'float' ||
+    classes < 2 ||
+    x.size === 0 ||
+    x.size !== classes * (x.rank > 1 ? x.shape[0] : 1)
+  )
+    return false;
   if ((isOnly && x.rank === 2) || /logit|score|prob|class|softmax/i.test(name)) return true;
   return Number(tf.reduceMax(tf.abs(tf.subtract(tf.reduceSum(tf.cast(x, 'float32'), -1), 1))).item()) < 1e-2;
 }
@@ -70,7 +76,10 @@ export class OutputErrors {
   get noise(): number {
     if (this.#otherShape || this.#isBroken) return 1;
     if (!this.#sums) return Number(this.#different > 0);
-    return this.#sums.sumSquaredError && this.#sums.sumSquaredError / (this.#sums.sumSquaredReference || this.#sums.sumSquaredError);
+    return (
+      this.#sums.sumSquaredError &&
+      this.#sums.sumSquaredError / (this.#sums.sumSquaredReference || this.#sums.sumSquaredError)
+    );
   }
 
   summary(): ComparedOutput {

@@ -1,12 +1,14 @@
 // Chooses the values by which a narrowed model is judged.
 //
-// A model may make choices, as an argMax or a non-max suppression does. On noise its candidates are all but tied, so
-// the least change picks others, and the outputs then say nothing about the weights. So the choices can be held as the
-// original made them, and the scores that they were made from are judged as well.
+// A model may make choices, as an argMax does. On noise its candidates are all but tied, so the least change picks
+// others, and the outputs then say nothing about the weights. So the choices are held as the original made them, and the
+// scores that they were made from are judged as well. A ranking of many candidates changes on real inputs too, so a
+// model that has one is judged as it is.
+
 import type { AnyNode, GraphNode } from '../../graph/node.js';
 import type { BoundSignature } from '../../models/program.js';
 import { Branches } from '../export/guards.js';
-import { closure, insideLoops, operandsOf, opOf, readersOf } from '../walk.js';
+import { closure, insideLoops, nodesOf, opOf, readersOf } from '../walk.js';
 
 export interface Probes {
   /** Every node that the outputs need. */
@@ -15,8 +17,10 @@ export interface Probes {
   isPlain(node: AnyNode): boolean;
   /** Random draws, which are always held. */
   readonly draws: readonly GraphNode[];
+  /** Whether it makes choices that cannot be held. */
+  readonly ranks: boolean;
   readonly choices: readonly GraphNode[];
-  /** What stands in for the outputs while the choices are held. */
+  /** The outputs, and the scores behind the choices. */
   readonly judged: readonly GraphNode[];
 }
 
@@ -28,28 +32,30 @@ export function probesOf(signature: BoundSignature, weights: readonly GraphNode[
   const results = description.outputs.map(({ name }) => outputs.get(name) as GraphNode);
   const nodes = nodesOf(signature);
   const [branches, isInLoop] = [new Branches(nodes), insideLoops(nodes)];
-  const isPlain = (node: AnyNode): boolean => !isInLoop(node) && branches.of(node).size === 0 && node.dtype !== 'variant';
+  const isPlain = (node: AnyNode): boolean =>
+    !isInLoop(node) && branches.of(node).size === 0 && node.dtype !== 'variant';
 
   const readers = readersOf(nodes);
   const readsValues = (node: AnyNode): boolean => !/^(shape|size|rank|zerosLike|onesLike)$/.test(opOf(node));
   const affected = new Set(closure(weights, (node) => readers(node).filter(readsValues)));
-  const scoresOf = (node: AnyNode): AnyNode[] => node.record.operands.filter((input) => isFloat(input) && affected.has(input));
+  const scoresOf = (node: AnyNode): AnyNode[] =>
+    node.record.operands.filter((input) => isFloat(input) && affected.has(input));
   const isChoice = (node: AnyNode): boolean =>
-    node.record.kind === 'op' && !isFloat(node) && !/^(variant|complex|string)/.test(node.dtype ?? '') && readsValues(node) && scoresOf(node).length > 0;
+    node.record.kind === 'op' &&
+    !isFloat(node) &&
+    !/^(variant|complex|string)/.test(node.dtype ?? '') &&
+    readsValues(node) &&
+    scoresOf(node).length > 0;
   const choices = nodes.filter(isChoice);
 
-  // A choice inside a loop or a branch cannot be held, so what goes into that loop or branch is judged in its place.
-  const unheld = new Set(closure(choices.filter((node) => !isPlain(node)), readers));
-  const before = closure([...unheld], (node) => (isPlain(node) && !unheld.has(node) ? [] : operandsOf(node)));
-  const scores = [...choices.flatMap(scoresOf), ...before.filter((node) => isFloat(node) && affected.has(node))];
-  const isSteady = (node: AnyNode): boolean => isPlain(node) && !unheld.has(node) && !weights.includes(node as GraphNode);
-  // A suppression gives as many scores as boxes, so those go with its choice.
-  const held = choices.filter(isPlain).flatMap((node) => (/Suppression$/.test(opOf(node)) ? (node.record.outputs ?? []) : [node]));
+  const ranks = choices.some((node) => !isPlain(node) || /^topK$|Suppression$/.test(opOf(node)));
+  const scores = choices.flatMap(scoresOf).filter((node) => isPlain(node) && !weights.includes(node as GraphNode));
   return {
     nodes: new Set(nodes),
     isPlain,
     draws: nodes.filter((node) => node.record.application?.op.stateful && isPlain(node)) as GraphNode[],
-    choices: [...new Set(held)] as GraphNode[],
-    judged: [...new Set([...results.filter((node) => !unheld.has(node)), ...scores.filter(isSteady)])] as GraphNode[],
+    ranks,
+    choices: ranks ? [] : (choices as GraphNode[]),
+    judged: [...new Set([...results, ...scores])] as GraphNode[],
   };
 }

@@ -199,6 +199,13 @@ export class Shrinker {
         kind: 'precision',
         message: `the signature ${quote(name)} is at ${measurement.worstDb.toFixed(1)} dB, through layers that it shares with another`,
       });
+    if (trial.probes.ranks && choices.some(({ aloneDb }) => aloneDb !== undefined)) {
+      this.context.warn({
+        kind: 'size',
+        message: 'the model ranks candidates, and two that swap places count as error, so layers stayed wide',
+        remedy: `if their order does not matter, pass ${this.context.spell('minSnr', 'none')} and check the result on real inputs`,
+      });
+    }
     this.#result.choices.push(...choices);
     this.#result.outputs.push(
       ...measurement.outputs.map((output) => ({ ...output, name: name ? `${name}/${output.name}` : output.name })),

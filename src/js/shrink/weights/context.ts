@@ -28,7 +28,16 @@ export interface WeightsOptions extends Selection {
 /** Something that the user should hear of, though the work went on. */
 export interface WeightsWarning {
   /** What kind of thing happened. */
-  kind: 'overflow' | 'precision' | 'non-finite' | 'size' | 'other-tool' | 'left-out' | 'selection' | 'shard' | 'not-measured';
+  kind:
+    | 'overflow'
+    | 'precision'
+    | 'non-finite'
+    | 'size'
+    | 'other-tool'
+    | 'left-out'
+    | 'selection'
+    | 'shard'
+    | 'not-measured';
   /** The tensor that it happened to, if it was one. */
   tensor?: string;
   /** What happened. */

@@ -21,14 +21,16 @@ export interface SamplePort extends ModelPort {
 /** The length of a sequence that the model leaves open. */
 const FREE_LENGTH = 32;
 /** Ops that pass ids on, in a loop too. */
-const PASSES_IDS = /^(|identity|cast|reshape|squeeze|expandDims|transpose|slice|stridedSlice|concat|split|unstack|where|maximum|minimum|clipByValue|add|ensureShape|list\..*)$/;
+const PASSES_IDS =
+  /^(|identity|cast|reshape|squeeze|expandDims|transpose|slice|stridedSlice|concat|split|unstack|where|maximum|minimum|clipByValue|add|ensureShape|list\..*)$/;
 
 function vocabularyOf(input: GraphNode, readers: (node: AnyNode) => readonly AnyNode[]): number | undefined {
-  const sizes = closure([input], (node) => readers(node).filter((reader) => PASSES_IDS.test(opOf(reader)))).flatMap((ids) =>
-    readers(ids).flatMap(({ record: { operands, application }, shape }) => {
-      if (application?.op.name === 'oneHot' && operands[2] === ids) return shape?.at(-1) ?? [];
-      return (application?.op.name === 'gather' && operands[1] === ids && operands[0].shape?.[0]) || [];
-    }),
+  const sizes = closure([input], (node) => readers(node).filter((reader) => PASSES_IDS.test(opOf(reader)))).flatMap(
+    (ids) =>
+      readers(ids).flatMap(({ record: { operands, application }, shape }) => {
+        if (application?.op.name === 'oneHot' && operands[2] === ids) return shape?.at(-1) ?? [];
+        return (application?.op.name === 'gather' && operands[1] === ids && operands[0].shape?.[0]) || [];
+      }),
   );
   return sizes.length > 0 ? Math.min(...sizes) : undefined;
 }

@@ -49,7 +49,8 @@ function columnOf({ name, dtype, shape }: SamplePort, given: TensorLike, fail: F
     !shape ||
     (values.rank - first === shape.length - skipped &&
       shape.slice(skipped).every((size, i) => (size ?? values.shape[first + i]) === values.shape[first + i]));
-  if (values.dtype.includes('float') && tf.reduceAny(tf.isNan(values)).item()) fail(`the calibration of ${quote(name)} holds a NaN`, 'INVALID_VALUE');
+  if (values.dtype.includes('float') && tf.reduceAny(tf.isNan(values)).item())
+    fail(`the calibration of ${quote(name)} holds a NaN`, 'INVALID_VALUE');
   if (values.size === 0) fail(`the calibration has no samples for ${quote(name)}`);
   if (values.rank > 0 && shape?.length !== 0 && fitsFrom(1, 1) && values.shape[0] >= (shape?.[0] ?? 0))
     return { values, batch: shape?.[0] ?? undefined };
