@@ -8,7 +8,7 @@ import { CASES } from './rule-cases.mjs';
 
 /** Ops that give no floats, or take none. */
 const NO_FLOATS = `argMax argMin assert bitwiseAnd bitwiseOr bitwiseXor broadcastAxes broadcastShapes decodeWav equal
-  greater greaterEqual invert invertPermutation isFinite isInf isNan leftShift less lessEqual list.length list.reserve
+  greater greaterEqual invert invertPermutation isFinite isInf isNan leftShift less lessEqual list.elementShape list.length list.reserve
   logicalAnd logicalNot logicalOr logicalXor nonZero notEqual ones random.categorical random.keyCounter random.permutation
   random.statelessCategorical rank reduceAll reduceAny rightShift searchSorted shape size sparse.reshape
   stochasticCastToInt strings.join strings.nGrams strings.split strings.toHashBucketFast strings.hash strings.lowerAscii

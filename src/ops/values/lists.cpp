@@ -159,6 +159,13 @@ void stack(const Call& call, Results& results) {
 }
 
 /// Inputs: the list, the indices, the element shape.
+/// A size for each axis, with -1 where it is not known; or a scalar -1 if the rank is not.
+void elementShape(const Call& call, Results& results) {
+  const Shape& shape = List::in(call[0]).elementShape;
+  results[0] = shape.hasRank() ? integerTensor(Integers(shape.begin(), shape.end()), DType::Int32)
+                               : integerTensor(Integers{kUnknown}, DType::Int32, {});
+}
+
 Shape gatherShape(const Call& call) {
   requireDType(call[1], "the indices", kIndexTypes);
   return withFirstAxis(partialShapeOf(call[2]), call[1].shape.elements());
@@ -250,6 +257,8 @@ constexpr OpDef kOps[] = {
            [](const Call& call, Results& results) { results[0] = sum(call[0], call[1]); }),
     onList("list.length", kAlways<DType::Int32>, scalarShape,
            [](const Call& call, Results& results) { *results[0].data<uint32_t>() = List::in(call[0]).size(); }),
+    onList(
+        "list.elementShape", kAlways<DType::Int32>, [](const Call&) { return Shape::unknown(); }, elementShape),
     onList(
         "list.get", kTargetType, [](const Call& call) { return partialShapeOf(call[2]); }, get),
     onList("list.gather", kTargetType, gatherShape, gather),

@@ -70,6 +70,25 @@ def refusals() -> Iterator[Case]:
         yield graph_case(f"refusal-{name}", build, [feed], refused=True)
 
 
+def tapes(rng: np.random.Generator) -> Iterator[Case]:
+    """Gradients through a branch and through a recurrent layer, as a model that gives its own saliency holds them."""
+
+    def branch(x: tf.Tensor) -> tf.Tensor:
+        return tf.cond(tf.reduce_sum(x) > 0, lambda: tf.sin(x * x) * x, lambda: tf.exp(-x) * x)
+
+    def recurrence(x: tf.Tensor) -> tf.Tensor:
+        return tf.scan(lambda state, row: tf.tanh(state * row + row), x)
+
+    def optionals(x: tf.Tensor) -> list[tf.Tensor]:
+        optional = tf.experimental.Optional
+        return [optional.from_value(x).has_value(), optional.empty(tf.TensorSpec([])).has_value()]
+
+    x = abs(rng.normal(size=(4, 3))).astype(np.float32)
+    for name, forward, feed in (("taken", branch, x), ("not-taken", branch, -x), ("recurrence", recurrence, x)):
+        yield graph_case(f"tape-{name}", partial(lambda f, x: tf.gradients(f(x), x), forward), [feed], "rank")
+    yield graph_case("optionals", optionals, [x])
+
+
 def unrun_case(name: str, build: Callable[[tf.Tensor], Any], x: np.ndarray, want: list[Any]) -> Case:
     """A graph that this TensorFlow has no kernel for, with outputs that were worked out another way."""
     with tf.Graph().as_default() as graph:
@@ -137,5 +156,6 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
     # TensorFlow leaves the upper triangle uninitialized.
     yield graph_case("Cholesky-indefinite", lambda x: tf.linalg.band_part(tf.linalg.cholesky(x), -1, 0), [np.float32([[1, 2], [2, 1]])])
     yield from xla_slices(rng)
+    yield from tapes(rng)
     for form in (("lstm", "V3", 2, 2), ("gru", "V3", 1, 2), ("rnn_tanh", "V2", 2, 1), ("rnn_relu", "", 1, 1)):
         yield cudnn_case(rng, *form)

@@ -107,6 +107,12 @@ def sparse(f: Floats) -> Iterator[Row]:
     yield from each("RaggedGather", levels, f(5, 2), i32([2, 0, 0]), OUTPUT_RAGGED_RANK=2)
     yield from each("RaggedRange", i32([0, 9, 4]), i32([5, 2, 4]), i32([2, -3, 1]))
     yield from each("RaggedRange", 0.5, np.float32([2, 0]), 0.5)
+    yield from each("SparseReorder", places[[2, 0, 1]], names, shape)
+    yield from each("SparseConcat", (places, places[:2]), (names, names[1:]), (shape, i64([3, 5])), concat_dim=-1)
+    yield from each("SparseSlice", places, names, shape, i64([0, 1]), i64([9, 2]))
+    for axes, keep in (([-1], False), (0, True), ([0, 1], False)):
+        yield from each("SparseReduceSum", places, f(3), shape, axes, keep_dims=keep)
+    yield from each("UniqueWithCounts", words("b", "a", "b"))
     yield from each("SparseTensorDenseMatMul", places, f(3), shape, f(4, 2))
     yield from each("SparseTensorDenseMatMul", places, f(3), shape, f(2, 3), adjoint_a=True, adjoint_b=True)
 

@@ -7,6 +7,7 @@ export const listReserve = (element: Arg, length: Arg, most?: Arg, attrs?: Of<'l
 export const listFromTensor = (x: Arg, element: Arg): Value => bind('list.fromTensor', [x, element]);
 export const listZerosLike = (list: Arg): Value => bind('list.zerosLike', [list]);
 export const listLength = (list: Arg): Value => bind('list.length', [list]);
+export const listElementShape = (list: Arg): Value => bind('list.elementShape', [list]);
 export const listGet = (list: Arg, index: Arg, element: Arg, attrs?: Of<'list.get'>): Value =>
   bind('list.get', [list, index, element], attrs);
 export const listSet = (list: Arg, index: Arg, item: Arg, attrs?: Of<'list.set'>): Value =>

@@ -6,6 +6,7 @@ import { conjugate, minus, negative, plus, square, times, where } from '../../..
 import { alongSecondAxis } from '../../../../lib/layers.js';
 import * as ops from '../../../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../../../lib/scalars.js';
+import type { DType } from '../../../../runtime/data-type.js';
 import { backpropagate } from '../../../../training/backpropagate.js';
 import { stepsOfGraph } from '../../../../training/steps.js';
 import type { Attrs, Converter, Converters } from '../converters/converter.js';
@@ -120,9 +121,31 @@ const poolingGradients = (): Converters => ({
   Dilation2DBackpropFilter: dilationGradient(1),
 });
 
+const ANY_SHAPE = -1;
+
+/** A branch hands what its gradient needs over as an optional value, which here is a list of one item or of none. */
+function optionalValues(): Converters {
+  const none = (dtype: DType): Value => ops.listReserve(ANY_SHAPE, 0, undefined, { dtype });
+  const only = <T>(components: T[], attrs: Attrs): T =>
+    components.length === 1 ? components[0] : attrs.fail('with several components', 'UNSUPPORTED_OP');
+  return {
+    OptionalNone: () => none('float32'),
+    OptionalFromValue: (values, attrs) => ops.listPush(none(only(values, attrs).dtype), values[0]),
+    OptionalHasValue: ([optional]) => ops.greater(ops.listLength(optional), 0),
+    OptionalGetValue: ([optional], attrs) => {
+      const shape = only(attrs.shapes('output_shapes'), attrs)?.map((size) => size ?? ANY_SHAPE);
+      return ops.listGet(optional, 0, shape ? Int32Array.from(shape) : ANY_SHAPE, {
+        dtype: only(attrs.dtypes('output_types'), attrs),
+      });
+    },
+  };
+}
+
 export const converters = (): Converters => ({
   ...fromResults(),
   ...poolingGradients(),
+  ...optionalValues(),
+  TensorListElementShape: ([list], attrs) => inDType(ops.listElementShape(list), attrs.dtype('shape_type')),
   ReluGrad: ([g, x]) => where(ops.greater(x, 0), g, 0),
   Relu6Grad: ([g, x]) => where(ops.logicalAnd(ops.greater(x, 0), ops.less(x, 6)), g, 0),
   LeakyReluGrad: ([g, x], attrs) => where(ops.greater(x, 0), g, times(g, attrs.float('alpha'))),

@@ -18,6 +18,7 @@ import {
   toBucket,
 } from '../../../../lib/sparse/cross.js';
 import { type Decoded, decodeByBeamSearch, decodeGreedily } from '../../../../lib/sparse/ctc.js';
+import { sparseConcat, sparseReduceSum, sparseReorder, sparseSlice } from '../../../../lib/sparse/moves.js';
 import { raggedGather, raggedRange, raggedToSparse } from '../../../../lib/sparse/ragged.js';
 import { combineSets, SET_OPERATIONS, type Sets, setSizes } from '../../../../lib/sparse/sets.js';
 import type { Attrs, Converter, Converters } from '../converters/converter.js';
@@ -27,10 +28,10 @@ const sparseOf = ([indices, values, denseShape]: Value[]): SparseValue<Value> =>
 const partsOf = (...tensors: SparseValue<Value>[]): Value[] =>
   SPARSE_PARTS.flatMap((part) => tensors.map((sparse) => sparse[part]));
 
-function takeSparseColumns(inputs: Value[], count: number, attrs: Attrs): Column[] {
+function takeSparse(inputs: Value[], count: number, attrs: Attrs): SparseValue<Value>[] {
   if (count < 0 || inputs.length < 3 * count) attrs.fail(`it lacks the inputs of ${count} sparse tensors`);
   const [indices, values, shapes] = [0, 1, 2].map(() => inputs.splice(0, count));
-  return indices.map((_, i) => sparseColumn(sparseOf([indices[i], values[i], shapes[i]])));
+  return indices.map((_, i) => sparseOf([indices[i], values[i], shapes[i]]));
 }
 
 const setOperation = (a: Sets, b: Sets, attrs: Attrs): Value[] =>
@@ -40,7 +41,7 @@ const crosserOf = (attrs: Attrs): Crosser =>
   attrs.bool('hashed_output') ? hashing(attrs.bigint('num_buckets'), attrs.bigint('hash_key')) : joining('_X_');
 
 function sparseCross(inputs: Value[], attrs: Attrs, crosser: Crosser): Value[] {
-  const sparse = takeSparseColumns(inputs, attrs.int('N'), attrs);
+  const sparse = takeSparse(inputs, attrs.int('N'), attrs).map(sparseColumn);
   return partsOf(cross([...sparse, ...inputs.map(denseColumn)], crosser));
 }
 
@@ -55,7 +56,7 @@ const saltedCross: Converter = (inputs, attrs) => {
 
 const raggedCross: Converter = (inputs, attrs) => {
   const [values, splits] = [0, 1].map(() => inputs.splice(0, attrs.dtypes('ragged_values_types').length));
-  const sparse = takeSparseColumns(inputs, attrs.int('Nsparse'), attrs);
+  const sparse = takeSparse(inputs, attrs.int('Nsparse'), attrs).map(sparseColumn);
   const byKind: Record<string, Column[] | undefined> = {
     R: splits.map((each, i) => raggedColumn(values[i], each)),
     S: sparse,
@@ -106,6 +107,15 @@ export const converters = (): Converters => ({
   RaggedRange: ([starts, limits, deltas], attrs) => {
     const [splits, values] = raggedRange(starts, limits, deltas);
     return [inDType(splits, attrs.dtype('Tsplits')), values];
+  },
+  SparseReorder: (inputs) => partsOf(sparseReorder(sparseOf(inputs))).slice(0, 2),
+  SparseConcat: (inputs, attrs) =>
+    partsOf(sparseConcat(takeSparse(inputs, Math.max(attrs.int('N'), 1), attrs), attrs.int('concat_dim'))),
+  SparseSlice: (inputs) => partsOf(sparseSlice(sparseOf(inputs), inputs[3], inputs[4])),
+  SparseReduceSum: (inputs, attrs) => sparseReduceSum(sparseOf(inputs), inputs[3], attrs.bool('keep_dims')),
+  UniqueWithCounts: ([x], attrs) => {
+    const [distinct, places] = ops.unique(x, { dtype: attrs.dtype('out_idx') });
+    return [distinct, places, ops.unsortedSegmentSum(ops.onesLike(places), places, ops.size(distinct))];
   },
   SparseTensorDenseMatMul: ([indices, values, shape, dense], attrs) => {
     const [rowAxis, innerAxis] = attrs.bool('adjoint_a') ? [1, 0] : [0, 1];
