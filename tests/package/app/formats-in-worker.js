@@ -1,0 +1,3 @@
+import './formats-here.js';
+
+new Worker(new URL('./formats-here.js', import.meta.url), { type: 'module' });
