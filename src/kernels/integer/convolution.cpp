@@ -53,7 +53,7 @@ class StripMultiplier {
     if (needsDoubles(layer_)) return runInDoubles(strip, block);
     const int32_t* const bias = requantizer == nullptr ? kZeroSums : requantizer->bias(channel);
     for (size_t top = 0; top < layout.depth; top += layout.blockDepth) {
-      multiply(wholeCodes(), strip, top, top == 0 ? bias : sums_);
+      multiply(wholeCodes(), strip, top, bias, top > 0);
     }
     removeZeroPoint(strip, 0, layout.depth);
     if (requantizer != nullptr) return requantizer->finish(sums_, block);
@@ -66,10 +66,10 @@ class StripMultiplier {
     return layer_.layout.bits == 8 ? PanelCodes::Int8 : PanelCodes::Int4;
   }
 
-  void multiply(PanelCodes codes, const PanelLayout::Strip& strip, size_t top, const int32_t* start) {
+  void multiply(PanelCodes codes, const PanelLayout::Strip& strip, size_t top, const int32_t* start = kZeroSums, bool continues = false) {
     const PanelLayout& layout = layer_.layout;
     multiplyPanels(codes, {rows_ + top, rowCount_, layout.evenDepth(), layer_.panels + layout.offsetOf(strip, top),
-                           strip.panels(), layout.pairsAt(top), sums_, start, start != sums_});
+                           strip.panels(), layout.pairsAt(top), sums_, start, continues});
   }
 
   /// Makes the sums over the depths [top, bottom) those of the filter's differences from its zero point.
@@ -88,11 +88,11 @@ class StripMultiplier {
     const PanelLayout& layout = layer_.layout;
     alignas(16) double totals[PatchRows::kMostRows * kSumStride];
     for (size_t top = 0; top < layout.depth; top += layout.blockDepth) {
-      multiply(layout.bits == 16 ? PanelCodes::LowBytes : wholeCodes(), strip, top, kZeroSums);
+      multiply(layout.bits == 16 ? PanelCodes::LowBytes : wholeCodes(), strip, top);
       removeZeroPoint(strip, top, std::min(layout.depth, top + layout.blockDepth));
       accumulate(totals, sums_, block, 1, top == 0);
       if (layout.bits != 16) continue;
-      multiply(PanelCodes::HighBytes, strip, top, kZeroSums);
+      multiply(PanelCodes::HighBytes, strip, top);
       accumulate(totals, sums_, block, UINT8_MAX + 1, false);
     }
     layer_.requantizer->finish(totals, sums_, block);

@@ -3,6 +3,7 @@
 
 #include "kernels/integer/depthwise.h"
 
+#include "kernels/movement/copy.h"
 #include "kernels/pipeline/loop.h"
 
 namespace tensorcast {
@@ -39,72 +40,87 @@ struct LineLayout {
   size_t elements() const { return runs * runLength * kPairElements; }
 };
 
+/// The entries [first, last) of a run, whose two pixels are both on the input. `x` is the pixel of its entry 0.
+TapRange clearEntries(const WindowAxis& axis, int64_t x, size_t length) {
+  const auto entriesBelow = [&](int64_t limit) {
+    return static_cast<int32_t>(limit <= x ? 0 : std::min<int64_t>(length, static_cast<uint32_t>(limit - x - 1) / axis.stride + 1));
+  };
+  const int32_t first = entriesBelow(0);
+  return {first, std::max(first, entriesBelow(int64_t{axis.input} - axis.dilation))};
+}
+
 /// Interleaves `count` lines of one slab of channels. `end` is that of the whole input.
 template <class Code>
-[[gnu::noinline]] void interleave(int16_t* to, const IntegerDepthwise& layer, const LineLayout layout, const Code* line,
+[[gnu::noinline]] void interleave(int16_t* entries, const IntegerDepthwise& layer, const LineLayout layout, const Code* lines,
                                   size_t count, const Code* end) {
   const CodeReader<Code> read(layer.input);
   const WindowAxis axis = layer.window.x;
   const size_t channels = layer.channels;
   const size_t tapStep = axis.dilation * channels;
   const size_t pixelStep = axis.stride * channels;
-  for (; count > 0; --count, line += axis.input * channels) {
-    const auto at = [&](int64_t x) __attribute__((always_inline)) {
-      return x >= 0 && x < axis.input ? read(line + x * channels, end) : I16{};
-    };
-    // Pixels before this one can be read whole.
-    const int64_t safe =
-        line + (axis.input - 1) * channels + kCodeLanes <= end ? axis.input : axis.input - int64_t{kCodeLanes};
-    for (size_t run = 0; run < layout.runs; ++run) {
-      int64_t x = int64_t{2} * run * axis.dilation - axis.padding;
-      const int16_t* const stop = to + layout.runLength * kPairElements;
-      for (; to < stop && x < 0; x += axis.stride, to += kPairElements) putPair(to, at(x), at(x + axis.dilation));
-      if (const int64_t room = safe - axis.dilation - x; room > 0) {
-        const size_t clear =
-            std::min<size_t>((stop - to) / kPairElements, (static_cast<size_t>(room) - 1) / axis.stride + 1);
-        const Code* from = line + x * channels;
-        for (const int16_t* const last = to + clear * kPairElements; to < last; advance(to, kPairElements)) {
-          putPair(to, read(from), read(from + tapStep));
-          advance(from, pixelStep);
+  for (size_t run = 0; run < layout.runs; ++run) {
+    // Positions wrap, which leaves those before the input past its end.
+    const uint32_t origin = 2 * run * axis.dilation - axis.padding;
+    const TapRange inside = clearEntries(axis, static_cast<int32_t>(origin), layout.runLength);
+    const Code* line = lines;
+    for (size_t i = 0; i < count; ++i, line += axis.input * channels) {
+      int16_t* const out = entries + i * layout.elements() + run * layout.runLength * kPairElements;
+      const auto putEdge = [&](size_t first, size_t last) __attribute__((always_inline)) {
+        const auto at = [&](uint32_t x) __attribute__((always_inline)) { return std::cmp_less(x, axis.input) ? read(line + x * channels, end) : I16{}; };
+        for (uint32_t x = origin + first * axis.stride; first < last; ++first, x += axis.stride) {
+          putPair(out + first * kPairElements, at(x), at(x + axis.dilation));
         }
-        x += int64_t{clear} * axis.stride;
+      };
+      const TapRange clear = line + (axis.input - 1) * channels + kCodeLanes <= end ? inside : TapRange{0, 0};
+      putEdge(0, clear.first);
+      putEdge(clear.last, layout.runLength);
+      if (clear.size() == 0) continue;
+      const Code* from = line + (origin + clear.first * axis.stride) * channels;
+      int16_t* to = out + clear.first * kPairElements;
+      const int16_t* const last = out + clear.last * kPairElements;
+      if (tapStep == pixelStep) {
+        for (I16 previous = read(from); to < last; advance(to, kPairElements)) {
+          advance(from, pixelStep);
+          const I16 next = read(from);
+          putPair(to, std::exchange(previous, next), next);
+        }
       }
-      for (; to < stop; x += axis.stride, to += kPairElements) putPair(to, at(x), at(x + axis.dilation));
+      for (; to < last; advance(to, kPairElements), advance(from, pixelStep)) putPair(to, read(from), read(from + tapStep));
     }
   }
 }
 
-/// The taps that one line of the output reads.
+/// The pairs of taps that one line of the output reads, of which there is at least one.
 struct LineTaps {
   const int16_t *entries, *weights;
-  size_t lines, pairs;
-  /// In elements.
-  size_t lineStep, pairStep;
+  /// Of each pair's entries, in bytes.
+  const size_t *offsets, *lastOffset;
 };
 
 /// Writes the sums of `pixels` outputs, rounded up to whole tiles.
 [[gnu::noinline]] void sumLine(int32_t* out, size_t pixels, const LineTaps taps, const int32_t* start) {
-  const int16_t* const lastWeights = taps.weights + taps.lines * taps.pairs * kPairElements;
-  const size_t toNextLine = taps.lineStep - taps.pairs * taps.pairStep;
-  for (size_t x = 0; x < pixels; x += kTilePixels, out += kTilePixels * kCodeLanes) {
+  const int32_t* const end = out + pixels * kCodeLanes;
+  const auto* entries = reinterpret_cast<const std::byte*>(taps.entries);
+  do {
     U32 sums[2 * kTilePixels];
     TC_UNROLL for (size_t i = 0; i < 2 * kTilePixels; ++i) sums[i] = load(start + i % 2 * kLanes<int32_t>);
-    const int16_t* entries = taps.entries + x * kPairElements;
-    for (const int16_t* weights = taps.weights; weights < lastWeights; advance(entries, toNextLine)) {
-      const int16_t* const lineEnd = weights + taps.pairs * kPairElements;
-      do {
-        TC_UNROLL for (size_t i = 0; i < 2 * kTilePixels; ++i) {
-          sums[i] +=
-              as<uint32_t>(wasm_i32x4_dot_i16x8(load(entries + i * kCodeLanes), load(weights + i % 2 * kCodeLanes)));
-          // Without this, Node 20 does all the loads first, and runs out of registers.
-          if (i == kTilePixels - 1 && weights == nullptr) return;
-        }
-        advance(entries, taps.pairStep);
-        advance(weights, kPairElements);
-      } while (weights < lineEnd);
-    }
+    const int16_t* weights = taps.weights;
+    const size_t* offset = taps.offsets;
+    do {
+      const auto* const pair = reinterpret_cast<const int16_t*>(entries + *offset);
+      const I16 halves[] = {load(weights), load(weights + kCodeLanes)};
+      TC_UNROLL for (size_t i = 0; i < 2 * kTilePixels; ++i) {
+        // This is never so. Without a branch here, Node 20 does all the loads first, and runs out of registers.
+        if (i == kTilePixels && pair == weights) return;
+        sums[i] += as<uint32_t>(wasm_i32x4_dot_i16x8(load(pair + i * kCodeLanes), halves[i % 2]));
+      }
+      advance(weights, kPairElements);
+      advance(offset, 1);
+    } while (offset <= taps.lastOffset);
     TC_UNROLL for (size_t i = 0; i < 2 * kTilePixels; ++i) store(out + i * kLanes<int32_t>, sums[i]);
-  }
+    advance(entries, kTilePixels * kPairElements * sizeof(int16_t));
+    advance(out, kTilePixels * kCodeLanes);
+  } while (out < end);
 }
 
 /// Cuts the output into bands of lines, whose interleaved input stays in the cache.
@@ -127,6 +143,10 @@ class Bands {
     entryBytes_ = entryBytes;
     sumBytes_ = sumBytes;
     threadBytes_ = scratch_.size() / threads;
+    const size_t pairs = pairsOf(layer.window.x.taps);
+    for (size_t i = 0; i < down.taps * pairs; ++i) {
+      offsets_[i] = (i / pairs * down.dilation * layout_.elements() + i % pairs * layout_.pairStep * kPairElements) * sizeof(int16_t);
+    }
   }
 
   size_t lines() const { return lines_; }
@@ -154,15 +174,17 @@ class Bands {
     const Requantizer& requantizer = layer_.requantizer;
     const size_t pairs = pairsOf(layer_.window.x.taps);
     constexpr int32_t kZeros[kCodeLanes] = {};
+    const int32_t* const start = inDoubles_ ? kZeros : requantizer.bias(channel);
     for (int32_t y = first; y < last; ++y) {
       const TapRange inside = down.inside(y);
-      const size_t line = inside.size() > 0 ? down.origin(y) + inside.first * down.dilation - top : 0;
-      sumLine(sums + (y - first) * width * kCodeLanes, width,
-              {entries + line * layout_.elements(),
-               layer_.filter + (slab * down.taps + inside.first) * pairs * kPairElements,
-               static_cast<size_t>(inside.size()), pairs, down.dilation * layout_.elements(),
-               layout_.pairStep * kPairElements},
-              inDoubles_ ? kZeros : requantizer.bias(channel));
+      int32_t* const lineSums = sums + (y - first) * width * kCodeLanes;
+      if (inside.size() == 0) {
+        copyMatrix(lineSums, start, sizeof(int32_t), {width, kCodeLanes, 0, 1, kCodeLanes});
+        continue;
+      }
+      const size_t line = down.origin(y) + inside.first * down.dilation - top;
+      const int16_t* const weights = layer_.filter + (slab * down.taps + inside.first) * pairs * kPairElements;
+      sumLine(lineSums, width, {entries + line * layout_.elements(), weights, offsets_, offsets_ + inside.size() * pairs - 1}, start);
     }
 
     const size_t offset = (image * down.output + first) * width * layer_.channels + channel;
@@ -183,6 +205,7 @@ class Bands {
   LineLayout layout_;
   bool inDoubles_;
   size_t lines_, entryBytes_, sumBytes_, threadBytes_;
+  size_t offsets_[IntegerDepthwise::kMostTaps];
   Buffer scratch_;
 };
 

@@ -49,26 +49,34 @@ TC_INLINE void addProducts(U32 (&sums)[kRows][2 * kPanels], const int16_t* first
   } while (panels[0] <= last);
 }
 
-/// Multiplies the rows [first, last) by the panels [left, right), in tiles that divide both.
+/// Multiplies the rows [first, last) by the panels [left, right), in tiles that divide both. There is at least one.
 template <PanelCodes kCodes, size_t kRows, size_t kPanels>
 [[gnu::noinline]] void multiplyTiles(const PanelProduct product, size_t first, size_t last, size_t left, size_t right) {
   const size_t panelBytes = product.pairs * kPairBytes<kCodes>;
-  const size_t startStride = product.startRepeats ? 0 : kSumStride;
+  const std::byte* const end = product.panels + right * panelBytes;
   for (size_t row = first; row < last; row += kRows) {
-    for (size_t panel = left; panel < right; panel += kPanels) {
+    const int16_t* const rows = product.rows + row * product.rowStride;
+    const std::byte* panels = product.panels + left * panelBytes;
+    int32_t* out = product.sums + row * kSumStride + left * kPanelColumns;
+    const int32_t* start = product.start + left * kPanelColumns;
+    do {
       U32 sums[kRows][2 * kPanels];
-      const int32_t* start = product.start + row * startStride + panel * kPanelColumns;
-      TC_UNROLL for (size_t i = 0; i < kRows; ++i, start += startStride) {
-        TC_UNROLL for (size_t j = 0; j < 2 * kPanels; ++j) sums[i][j] = load(start + j * kLanes<int32_t>);
+      const auto each = [&](auto visit) __attribute__((always_inline)) {
+        TC_UNROLL for (size_t i = 0; i < kRows; ++i) {
+          TC_UNROLL for (size_t j = 0; j < 2 * kPanels; ++j) visit(sums[i][j], i * kSumStride, j * kLanes<int32_t>);
+        }
+      };
+      if (product.continues) {
+        each([&](U32& sum, size_t i, size_t j) { sum = load(out + i + j); });
+      } else {
+        each([&](U32& sum, size_t, size_t j) { sum = load(start + j); });
       }
-      addProducts<kCodes, kRows, kPanels>(sums, product.rows + row * product.rowStride, product.rowStride,
-                                          product.panels + panel * panelBytes, panelBytes);
-      int32_t* const out = product.sums + row * kSumStride + panel * kPanelColumns;
-      TC_UNROLL for (size_t i = 0; i < kRows; ++i) {
-        TC_UNROLL for (size_t j = 0; j < 2 * kPanels; ++j)
-            store(out + i * kSumStride + j * kLanes<int32_t>, sums[i][j]);
-      }
-    }
+      addProducts<kCodes, kRows, kPanels>(sums, rows, product.rowStride, panels, panelBytes);
+      each([&](U32& sum, size_t i, size_t j) { store(out + i + j, sum); });
+      advance(panels, kPanels * panelBytes);
+      advance(out, kPanels * kPanelColumns);
+      advance(start, kPanels * kPanelColumns);
+    } while (panels < end);
   }
 }
 
@@ -82,7 +90,7 @@ void multiply(const PanelProduct& product) {
     // A lone row takes several panels at once, to share the loop's own work among more sums.
     constexpr size_t kPanels = 4;
     wide = product.panelCount / kPanels * kPanels;
-    multiplyTiles<kCodes, 1, kPanels>(product, tiled, product.rowCount, 0, wide);
+    if (wide > 0) multiplyTiles<kCodes, 1, kPanels>(product, tiled, product.rowCount, 0, wide);
   }
   if (wide < product.panelCount)
     multiplyTiles<kCodes, 1, 1>(product, tiled, product.rowCount, wide, product.panelCount);

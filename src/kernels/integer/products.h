@@ -16,16 +16,17 @@ struct PanelProduct {
   size_t rowCount, rowStride;
   const std::byte* panels;
   size_t panelCount, pairs;
-  /// The rows of these two are PanelLayout::kStripColumns apart, unless every row has the same start.
+  /// Its rows are PanelLayout::kStripColumns apart.
   int32_t* sums;
+  /// What each column's sums start from, unless they go on from what they are.
   const int32_t* start;
-  bool startRepeats;
+  bool continues;
 };
 
 /// A start for sums that have none.
 extern const int32_t kZeroSums[PanelLayout::kStripColumns];
 
-/// Sets the sums to their start plus the products, modulo 2^32.
+/// Adds the products to the sums, modulo 2^32.
 void multiplyPanels(PanelCodes codes, const PanelProduct& product);
 
 /// The sum of `count` elements of a row.

@@ -149,7 +149,7 @@ class NarrowConvolution::Band {
     for (size_t top = 0; top < layout_.depth; top += layout_.blockDepth) {
       multiplyPanels(layout_.bits == 4 ? PanelCodes::Int4 : PanelCodes::Int8,
                      {narrowed_ + top, count_, layout_.evenDepth(), weights_.panels() + layout_.offsetOf(strip, top),
-                      strip.panels(), layout_.pairsAt(top), sums_, kZeroSums, true});
+                      strip.panels(), layout_.pairsAt(top), sums_, kZeroSums, false});
       if (weights_.form().hasZeroPoints) removeZeroPoints(strip, top);
       (top == 0 ? addScaled<true> : addScaled<false>)(totals_, sums_, count_, strip.panels(),
                                                       weights_.scales(top) + strip.left);
