@@ -12,6 +12,7 @@ const SUITES = [
   'race',
   'training',
   'keras',
+  'tflite',
   'page',
   'size',
   'sweep',

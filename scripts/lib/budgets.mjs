@@ -19,6 +19,7 @@ const running = (path) => `import { loadModel } from 'tensorcast';
 export const APPS = [
   { title: 'Loading and running a graph model', budget: 320_000, code: running('samples/digits-cnn') },
   { title: 'Loading and running a `.keras` file', budget: 380_000, code: running('samples/digits.keras') },
+  { title: 'Loading and running a `.tflite` file', budget: 320_000, code: running('samples/digits-int8.tflite') },
   {
     title: "The README's dtype example, from `tensorcast/core`",
     budget: 85_000,

@@ -1,5 +1,6 @@
 // Checks cases and hashes their results, so that two engines can be compared bit for bit: a case with a tolerance
 // passes on both even when they differ. Runs in Node and in browsers.
+import { liteResults } from '../tflite/cases.mjs';
 import { check, parseCases } from './check.mjs';
 import { fromBase64, valuesOf } from './compare.mjs';
 
@@ -51,7 +52,7 @@ export async function sha256(text) {
 }
 
 /**
- * Runs each `{ suite, graph }` of `plan`, the graphs and the sample. `readFile` gives a Blob for a path in the project.
+ * Runs each `{ suite, graph }` of `plan`, the graphs, the sample and the .tflite files. `readFile` gives a Blob for a path in the project.
  * Gives the failures, and a line with a hash for each result.
  */
 export async function survey(tf, plan, readFile) {
@@ -69,7 +70,11 @@ export async function survey(tf, plan, readFile) {
     }
   }
   const graphs = await parseCases(await readFile('tests/models/cases/graphs.jsonl.gz'));
-  for (const results of [graphResults(tf, graphs), sampleResults(tf, readFile)]) {
+  for (const results of [
+    graphResults(tf, graphs),
+    sampleResults(tf, readFile),
+    liteResults(tf, readFile, spell, failures),
+  ]) {
     for await (const [id, bits] of results) hashes.push(`${id}: ${await sha256(bits)}`);
   }
   return { failures, hashes };

@@ -1,8 +1,10 @@
 // Damages models and graphs, for the fuzzer and for its quick form in the tests.
+import { readFileSync } from 'node:fs';
 import { BinaryReader, BinaryWriter } from '@bufbuild/protobuf/wire';
 import { unzipSync } from 'fflate';
 import * as tf from 'tensorcast';
 import { decodeOneOrAll, cases as kerasCases, runCase } from '../keras/support.mjs';
+import { readLiteCases } from '../tflite/cases.mjs';
 import { bytesOf, decodeAll, models, readCases } from './cases.mjs';
 
 const INTEGERS = [
@@ -179,10 +181,35 @@ async function tryKeras(testCase, random) {
   }
 }
 
+/** Most of a FlatBuffer is aligned words, so changing one reaches an index, a size or an option. */
+function damageWords(bytes, random) {
+  const copy = Uint8Array.from(bytes);
+  const view = new DataView(copy.buffer);
+  for (let count = 1 + random(2); count > 0; count--) {
+    const at = 4 * random(copy.length >> 2);
+    const nudged = view.getInt32(at, true) + [1, -1, 4, -4][random(4)];
+    view.setInt32(at, random(2) ? nudged : INTEGERS[random(INTEGERS.length)], true);
+  }
+  return copy;
+}
+
+async function tryLiteFile({ bytes, calls: [call] }, random) {
+  const model = await tf.loadModel((random(4) ? damageWords : damageBytes)(bytesOf(bytes), random));
+  try {
+    tf.tidy(() => void model.run(decodeAll(call?.inputs ?? {}), { maxIterations: MOST_ITERATIONS }));
+  } finally {
+    model.dispose();
+  }
+}
+
 const TARGETS = {
   keras: [kerasCases, tryKeras],
   models: [Object.values(models), tryModel],
   graphs: [readCases('graphs'), tryGraph],
+  tflite: [
+    await readLiteCases(async (path) => new Blob([readFileSync(new URL(`../../${path}`, import.meta.url))])),
+    tryLiteFile,
+  ],
 };
 export const KINDS = Object.keys(TARGETS);
 

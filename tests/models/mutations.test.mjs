@@ -5,6 +5,7 @@ test.each([
   ['models', 200],
   ['keras', 800],
   ['graphs', 1500],
+  ['tflite', 1500],
 ])('damaged %s run or are refused, and leak nothing', async (kind, count) => {
   const tally = { ran: 0, refused: 0 };
   for (let seed = 0; seed < count; seed++) tally[await tryMutation(kind, seed)]++;

@@ -1,18 +1,53 @@
 import { withoutSecrets } from '../formats/sources/address.js';
-import type { ModelSignature } from '../models/program.js';
+import type { DeclaredTensor, ModelSignature } from '../models/program.js';
 import { readModel } from '../models/read-model.js';
 import { formatShape } from '../runtime/errors.js';
 import { formatBytes, formatTable, print, printJson } from './reports/terminal.js';
 
+const figure = (value: number): string => String(Number(value.toPrecision(4)));
+
+function spanOf(values: readonly number[]): string {
+  const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  return least === most ? figure(least) : `${figure(least)} to ${figure(most)}`;
+}
+
+function describeQuantization({ scales, zeroPoints, axis }: NonNullable<DeclaredTensor['quantization']>): string {
+  const count = scales.length === 1 ? 'scale' : `${scales.length} scales on axis ${axis},`;
+  return `${count} ${spanOf(scales)}, zero point ${spanOf(zeroPoints)}`;
+}
+
+function tensorLines(tensors: readonly DeclaredTensor[]): string[] {
+  const rows = tensors.map(({ name, dtype, shape, isConstant, quantization }) => [
+    isConstant ? 'constant' : '',
+    dtype,
+    formatShape(shape),
+    quantization ? describeQuantization(quantization) : '',
+    name,
+  ]);
+  return [
+    '',
+    'tensors',
+    ...formatTable(['', 'dtype', 'shape', 'quantization', 'name'], 4, rows).map((line) => `  ${line}`),
+  ];
+}
+
 function signatureLines(title: string, { inputs, outputs, unsupportedOps }: ModelSignature): string[] {
   const rows = Object.entries({ input: inputs, output: outputs }).flatMap(([side, ports]) =>
-    ports.map(({ name, dtype, shape }) => [side, name, dtype, formatShape(shape)]),
+    ports.map(({ name, dtype, shape, quantization }) => [
+      side,
+      name,
+      dtype,
+      formatShape(shape),
+      quantization
+        ? describeQuantization({ scales: [quantization.scale], zeroPoints: [quantization.zeroPoint], axis: 0 })
+        : '',
+    ]),
   );
   const lacking = unsupportedOps.length > 0 ? [`cannot run; unsupported ops: ${unsupportedOps.join(', ')}`] : [];
   return [
     '',
     title,
-    ...[...formatTable(['', 'name', 'dtype', 'shape'], 3, rows), ...lacking].map((line) => `  ${line}`),
+    ...[...formatTable(['', 'name', 'dtype', 'shape', ''], 4, rows), ...lacking].map((line) => `  ${line}`),
   ];
 }
 
@@ -27,7 +62,8 @@ export async function inspectModelCommand(
   const described = [...signatures].map(([name, { description }]) => [name, description] as const);
   const all = [main.description, ...described.map(([, signature]) => signature)];
   const unsupportedOps = [...new Set(all.flatMap((signature) => signature.unsupportedOps))].sort();
-  const { format } = program;
+  const { format, metadata } = program;
+  const tensors = program.tensors?.();
   if (json) {
     const { inputs, outputs } = main.description;
     printJson({
@@ -38,6 +74,8 @@ export async function inspectModelCommand(
       outputs,
       signatures: Object.fromEntries(described),
       unsupportedOps,
+      metadata,
+      tensors,
     });
     return;
   }
@@ -48,7 +86,9 @@ export async function inspectModelCommand(
     ...(described.length > 0
       ? described.flatMap(([name, signature]) => signatureLines(title(name, signature), signature))
       : signatureLines('no signatures, so its placeholders and the nodes that nothing reads', main.description)),
+    ...(tensors ? tensorLines(tensors) : []),
     '',
+    ...(metadata?.labels ? [`labels: ${metadata.labels.length}`] : []),
     `unsupported ops: ${unsupportedOps.join(', ') || 'none'}`,
   ]);
 }

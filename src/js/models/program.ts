@@ -35,6 +35,17 @@ export interface ModelMetadata {
   readonly [name: string]: unknown;
 }
 
+/** A tensor that a file declares, for `inspect`. */
+export interface DeclaredTensor extends Omit<ModelPort, 'quantization'> {
+  readonly isConstant: boolean;
+  /** One scale and zero point, or one of each for every slice along `axis`. */
+  readonly quantization?: {
+    readonly scales: readonly number[];
+    readonly zeroPoints: readonly number[];
+    readonly axis: number;
+  };
+}
+
 /** A signature with its nodes. */
 export interface BoundSignature {
   readonly description: ModelSignature;
@@ -75,6 +86,8 @@ export interface Program {
   /** Such as `'SavedModel'`, for people to read. */
   readonly format: string;
   readonly metadata?: ModelMetadata;
+  /** For a format that gives every tensor a dtype of its own. */
+  tensors?(): DeclaredTensor[];
   /** Builds a new graph on each call. */
   build(caller: string): ProgramGraph;
   /**

@@ -66,7 +66,8 @@ class StripMultiplier {
     return layer_.layout.bits == 8 ? PanelCodes::Int8 : PanelCodes::Int4;
   }
 
-  void multiply(PanelCodes codes, const PanelLayout::Strip& strip, size_t top, const int32_t* start = kZeroSums, bool continues = false) {
+  void multiply(PanelCodes codes, const PanelLayout::Strip& strip, size_t top, const int32_t* start = kZeroSums,
+                bool continues = false) {
     const PanelLayout& layout = layer_.layout;
     multiplyPanels(codes, {rows_ + top, rowCount_, layout.evenDepth(), layer_.panels + layout.offsetOf(strip, top),
                            strip.panels(), layout.pairsAt(top), sums_, start, continues});

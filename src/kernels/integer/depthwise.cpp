@@ -43,7 +43,8 @@ struct LineLayout {
 /// The entries [first, last) of a run, whose two pixels are both on the input. `x` is the pixel of its entry 0.
 TapRange clearEntries(const WindowAxis& axis, int64_t x, size_t length) {
   const auto entriesBelow = [&](int64_t limit) {
-    return static_cast<int32_t>(limit <= x ? 0 : std::min<int64_t>(length, static_cast<uint32_t>(limit - x - 1) / axis.stride + 1));
+    return static_cast<int32_t>(
+        limit <= x ? 0 : std::min<int64_t>(length, static_cast<uint32_t>(limit - x - 1) / axis.stride + 1));
   };
   const int32_t first = entriesBelow(0);
   return {first, std::max(first, entriesBelow(int64_t{axis.input} - axis.dilation))};
@@ -51,8 +52,8 @@ TapRange clearEntries(const WindowAxis& axis, int64_t x, size_t length) {
 
 /// Interleaves `count` lines of one slab of channels. `end` is that of the whole input.
 template <class Code>
-[[gnu::noinline]] void interleave(int16_t* entries, const IntegerDepthwise& layer, const LineLayout layout, const Code* lines,
-                                  size_t count, const Code* end) {
+[[gnu::noinline]] void interleave(int16_t* entries, const IntegerDepthwise& layer, const LineLayout layout,
+                                  const Code* lines, size_t count, const Code* end) {
   const CodeReader<Code> read(layer.input);
   const WindowAxis axis = layer.window.x;
   const size_t channels = layer.channels;
@@ -66,7 +67,9 @@ template <class Code>
     for (size_t i = 0; i < count; ++i, line += axis.input * channels) {
       int16_t* const out = entries + i * layout.elements() + run * layout.runLength * kPairElements;
       const auto putEdge = [&](size_t first, size_t last) __attribute__((always_inline)) {
-        const auto at = [&](uint32_t x) __attribute__((always_inline)) { return std::cmp_less(x, axis.input) ? read(line + x * channels, end) : I16{}; };
+        const auto at = [&](uint32_t x) __attribute__((always_inline)) {
+          return std::cmp_less(x, axis.input) ? read(line + x * channels, end) : I16{};
+        };
         for (uint32_t x = origin + first * axis.stride; first < last; ++first, x += axis.stride) {
           putPair(out + first * kPairElements, at(x), at(x + axis.dilation));
         }
@@ -85,7 +88,8 @@ template <class Code>
           putPair(to, std::exchange(previous, next), next);
         }
       }
-      for (; to < last; advance(to, kPairElements), advance(from, pixelStep)) putPair(to, read(from), read(from + tapStep));
+      for (; to < last; advance(to, kPairElements), advance(from, pixelStep))
+        putPair(to, read(from), read(from + tapStep));
     }
   }
 }
@@ -145,7 +149,8 @@ class Bands {
     threadBytes_ = scratch_.size() / threads;
     const size_t pairs = pairsOf(layer.window.x.taps);
     for (size_t i = 0; i < down.taps * pairs; ++i) {
-      offsets_[i] = (i / pairs * down.dilation * layout_.elements() + i % pairs * layout_.pairStep * kPairElements) * sizeof(int16_t);
+      offsets_[i] = (i / pairs * down.dilation * layout_.elements() + i % pairs * layout_.pairStep * kPairElements) *
+                    sizeof(int16_t);
     }
   }
 
@@ -184,7 +189,8 @@ class Bands {
       }
       const size_t line = down.origin(y) + inside.first * down.dilation - top;
       const int16_t* const weights = layer_.filter + (slab * down.taps + inside.first) * pairs * kPairElements;
-      sumLine(lineSums, width, {entries + line * layout_.elements(), weights, offsets_, offsets_ + inside.size() * pairs - 1}, start);
+      sumLine(lineSums, width,
+              {entries + line * layout_.elements(), weights, offsets_, offsets_ + inside.size() * pairs - 1}, start);
     }
 
     const size_t offset = (image * down.output + first) * width * layer_.channels + channel;

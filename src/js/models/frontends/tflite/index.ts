@@ -22,6 +22,16 @@ function programOf(
   return {
     format: 'TensorFlow Lite model',
     metadata: readMetadata(model, file.bytes, fail),
+    tensors: () =>
+      model.subgraphs
+        .flatMap(({ tensors }) => tensors)
+        .map(({ name, dtype, shape, quantization, constant }) => ({
+          name,
+          dtype,
+          shape,
+          quantization,
+          isConstant: constant !== undefined,
+        })),
     build: (caller) =>
       buildProgram(caller, (program) => {
         const { builder } = program.graph;

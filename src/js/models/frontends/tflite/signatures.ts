@@ -65,13 +65,8 @@ function portsOf(tensors: ReadonlyMap<string, LiteTensor>, nodeOf: (tensor: Lite
   });
 }
 
-function declare(
-  { builder }: Importer,
-  kind: 'placeholder' | 'unsupported',
-  { name, dtype, shape }: LiteTensor,
-): GraphNode {
+function declare({ builder }: Importer, kind: 'placeholder' | 'unsupported', { dtype, shape }: LiteTensor): GraphNode {
   const node = builder.add({ kind, caller: kind, type: typeNamed(dtype), shape });
-  builder.label(node, name);
   if (kind === 'placeholder') builder.inputs.add(node);
   return node;
 }

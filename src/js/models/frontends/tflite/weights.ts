@@ -49,6 +49,9 @@ export function storeFile(
   manifest: Manifest,
   fail: Fail,
 ): StoredProgram {
+  if (replaced.size === 0) {
+    fail('it has no float weights to change: its layers are quantized already, or it has none', 'INVALID_ARGUMENT');
+  }
   const weights: Record<string, string> = {};
   const [dropped, needed] = [new Set<Uint8Array>(), new Set<Uint8Array>(model.metadata.values())];
   for (const [subgraph, { tensors }] of model.subgraphs.entries()) {
