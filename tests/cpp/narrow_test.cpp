@@ -119,9 +119,10 @@ TEST_CASE("a row that 16 bits cannot hold is multiplied in float32", "[narrow]")
 
 TEST_CASE("a large layer keeps float codes, and gives what widened weights do", "[narrow]") {
   const Shape shape{1021, 515};
+  const int64_t rows = GENERATE(2, 5);
   for (const Form& form : {Form{Float16}, Form{BFloat16}, Form{Float8E4M3FN}, Form{UInt8, false, 0, true, false}}) {
     Network n;
-    const Both result = n.apply("matmul", {n.input({5, shape[0]}), narrowWeights(n, shape, form)});
+    const Both result = n.apply("matmul", {n.input({rows, shape[0]}), narrowWeights(n, shape, form)});
     const size_t before = memoryUse().peakBytes = memoryUse().liveBytes;
     requireDecibels(n, result, 110);
     REQUIRE(memoryUse().peakBytes - before < static_cast<size_t>(shape.elements()) / 4);

@@ -10,10 +10,9 @@ import type { Tensor } from '../runtime/tensor.js';
 
 /** Products of floats are slower on codes, so only a layer with this many weights keeps them. */
 const LARGE_LAYER = 2 ** 19;
-/** With fewer inputs or outputs, narrowing the input costs more than an integer product saves. */
-const LEAST_SIDE = 32;
 /** The columns of a panel. */
-const LEAST_LARGE_SIDE = 8;
+const LEAST_SIDE = 8;
+const LARGEST_FLOAT16 = 65504;
 const LARGEST_BLOCK = 256;
 /** How far TensorFlow.js's least value may be from a whole number of steps below zero. */
 const ZERO_POINT_SLACK = 1e-4;
@@ -38,9 +37,24 @@ function layoutOf(
 }
 
 function isWorthPacking(shape: readonly number[], transposed: boolean | undefined, narrowsInput: boolean): boolean {
-  const [count, columns] = [elementCount(shape), shape[transposed ? 0 : shape.length - 1]];
-  const side = Math.min(columns, count / columns);
-  return count >= LARGE_LAYER ? side >= LEAST_LARGE_SIDE : narrowsInput && side >= LEAST_SIDE;
+  const count = elementCount(shape);
+  const outputs = shape[transposed ? 0 : shape.length - 1];
+  const inputs = count / outputs;
+  if (Math.min(inputs, outputs) < LEAST_SIDE) return false;
+  // Narrowing each input and scaling each output cost about as much as the integer product saves on 12 and 16 weights.
+  return count >= LARGE_LAYER || (narrowsInput && count > 12 * inputs + 16 * outputs + 256);
+}
+
+/**
+ * Processors are slow on the subnormals that small float16 codes pass through, so the codes are raised by as many powers
+ * of two as make those normal, and stay finite. Gives nothing if a code is not finite already.
+ */
+function raiseHalves(codes: Arg): { codes: Arg; gain: number } | undefined {
+  const largest = Number((ops.reduceMax(ops.abs(codes)) as Tensor).item());
+  if (!Number.isFinite(largest)) return undefined;
+  let gain = 2 ** 10;
+  while (largest * gain > LARGEST_FLOAT16) gain /= 2;
+  return { codes: ops.multiply(codes, gain), gain };
 }
 
 /** Packs the codes, with their axes in `order`, if that is worth it. It runs eagerly, and leaves its scope some tensors. */
@@ -77,10 +91,13 @@ export function packWeights(
     narrowsInput,
     hasZeroPoints: groups ? groups.zeroPoint !== undefined : min !== 0,
   };
-  const codes = moved(tensorOf({ dtype, shape: def.shape, data }, fail));
+  const stored = moved(tensorOf({ dtype, shape: def.shape, data }, fail));
+  const raised = dtype === 'float16' ? !groups && raiseHalves(stored) : { codes: stored, gain: 1 };
+  if (!raised) return undefined;
+  const { codes, gain } = raised;
   const packed = ops.weightsPack(
     codes,
-    termsOf(groups?.scale, scale),
+    termsOf(groups?.scale, scale / gain),
     termsOf(groups?.zeroPoint, Math.round(steps)),
     form,
   );

@@ -24,17 +24,68 @@ struct PanelSpan {
 /// decode(pairs, step) gives the numbers of the first (0) or second (1) step of four columns.
 template <size_t kBits, class Decode>
 TC_INLINE void widenPairs(const PanelSpan& span, Decode decode) {
-  const F32 scales[] = {load(span.scales), load(span.scales + kLanes<float>)};
-  const std::byte* codes = span.codes;
-  for (float *out = span.out, *end = out + span.pairs * 2 * kColumns; out < end; out += 2 * kColumns) {
-    const CodePair pair = loadPair(codes, kBits);
-    codes += 2 * kColumns * kBits / 8;
-    TC_UNROLL for (size_t half = 0; half < 2; ++half) {
+  // One half at a time leaves registers for the decoder's constants.
+  TC_UNROLL for (size_t half = 0; half < 2; ++half) {
+    const F32 scales = load(span.scales + half * kLanes<float>);
+    const std::byte* codes = span.codes;
+    float* out = span.out + half * kLanes<float>;
+    for (const float* const end = out + span.pairs * 2 * kColumns; out < end; advance(out, 2 * kColumns)) {
+      const CodePair pair = loadPair(codes, kBits);
+      advance(codes, 2 * kColumns * kBits / 8);
       TC_UNROLL for (size_t step = 0; step < 2; ++step) {
-        const F32 numbers = decode(as<int32_t>(half == 0 ? pair.left : pair.right), step, half);
-        store(out + step * kColumns + half * kLanes<float>, numbers * scales[half]);
+        store(out + step * kColumns, decode(as<int32_t>(half == 0 ? pair.left : pair.right), step, half) * scales);
       }
     }
+  }
+}
+
+/// float16 and bfloat16, whose bits need only be moved to make a float32.
+class HalfDecoder {
+ public:
+  /// float16 has three bits less of exponent, and a bias that is 112 less.
+  TC_INLINE explicit HalfDecoder(DType dtype)
+      : shift_(dtype == DType::Float16 ? 3 : 0),
+        mask_(splat(dtype == DType::Float16 ? 0x8fffe000 : 0xffff0000)),
+        gain_(dtype == DType::Float16 ? 0x1p112F : 1) {}
+
+  /// The numbers of the first (0) or second (1) step of four columns, over `gain`.
+  TC_INLINE F32 operator()(I32 pairs, size_t step) const {
+    return as<float>(bitsOf((step == 0 ? pairs << 16 : pairs) >> shift_) & mask_);
+  }
+  float gain() const { return gain_; }
+
+ private:
+  int shift_;
+  U32 mask_;
+  float gain_;
+};
+
+template <DType kDType>
+void widenHalves(const PanelSpan& span) {
+  const HalfDecoder decode(kDType);
+  widenPairs<16>(span, [&](I32 pairs, size_t step, size_t)
+                           __attribute__((always_inline)) { return decode(pairs, step) * decode.gain(); });
+}
+
+/// Adds the products of one row with one panel to eight totals.
+template <DType kDType>
+void multiplyHalves(float* totals, const PanelSpan& span, const float* row, size_t depth) {
+  const HalfDecoder decode(kDType);
+  const F32 gains[] = {load(span.scales) * decode.gain(), load(span.scales + kLanes<float>) * decode.gain()};
+  F32 sums[2][2] = {};
+  const std::byte* codes = span.codes;
+  const auto add = [&](size_t step) __attribute__((always_inline)) {
+    const CodePair pair = loadPair(codes, 16);
+    sums[step][0] += decode(as<int32_t>(pair.left), step) * gains[0] * row[step];
+    sums[step][1] += decode(as<int32_t>(pair.right), step) * gains[1] * row[step];
+  };
+  for (size_t left = depth / 2; left > 0; --left, advance(codes, sizeof(CodePair)), advance(row, 2)) {
+    add(0);
+    add(1);
+  }
+  if (depth % 2 != 0) add(0);
+  TC_UNROLL for (size_t half = 0; half < 2; ++half) {
+    store(totals + half * kLanes<float>, load(totals + half * kLanes<float>) + (sums[0][half] + sums[1][half]));
   }
 }
 
@@ -51,18 +102,17 @@ void widenIntegers(const PanelSpan& span) {
 
 template <const FloatFormat& kFormat>
 void widenFloats(const PanelSpan& span) {
-  constexpr size_t kBits = 8 * sizeof(typename NarrowFloat<kFormat>::Code);
-  widenPairs<kBits>(span, [](I32 pairs, size_t step, size_t) __attribute__((always_inline)) {
-    return NarrowFloat<kFormat>::decode((bitsOf(pairs) >> (16 * step)) & ((1U << kBits) - 1));
+  widenPairs<8>(span, [](I32 pairs, size_t step, size_t) __attribute__((always_inline)) {
+    return NarrowFloat<kFormat>::decode((bitsOf(pairs) >> (16 * step)) & UINT8_MAX);
   });
 }
 
 void (*widenerOf(DType dtype))(const PanelSpan&) {
   switch (dtype) {
     case DType::Float16:
-      return widenFloats<kFloat16Format>;
+      return widenHalves<DType::Float16>;
     case DType::BFloat16:
-      return widenFloats<kBFloat16Format>;
+      return widenHalves<DType::BFloat16>;
     case DType::Float8E5M2:
       return widenFloats<kE5M2Format>;
     case DType::Float8E4M3FN:
@@ -148,6 +198,20 @@ void NarrowWeights::widenPanel(float* out, size_t column, size_t top, size_t pai
   const size_t pairsBefore = (column - strip.left) / kColumns * layout().pairsAt(blockTop) + (top - blockTop) / 2;
   widenerOf(form_.dtype)({out, panels() + layout().offsetOf(strip, blockTop) + pairsBefore * layout().pairBytes(),
                           pairs, scales(top) + column, form_.hasZeroPoints ? zeroPoints(top) + column : nullptr});
+}
+
+void NarrowWeights::multiplyRow(float* totals, const PanelLayout::Strip& strip, const float* row) const {
+  const auto multiply =
+      form_.dtype == DType::Float16 ? multiplyHalves<DType::Float16> : multiplyHalves<DType::BFloat16>;
+  std::fill_n(totals, strip.panels() * kColumns, 0.0F);
+  const std::byte* codes = panels() + layout().offsetOf(strip, 0);
+  for (size_t top = 0; top < layout().depth; top += layout().blockDepth) {
+    for (size_t column = 0; column < strip.columns; column += kColumns) {
+      multiply(totals + column, {.codes = codes, .scales = scales(top) + strip.left + column}, row + top,
+               std::min(layout().blockDepth, layout().depth - top));
+      codes += layout().pairsAt(top) * layout().pairBytes();
+    }
+  }
 }
 
 void NarrowWeights::widen(float* out) const {

@@ -10,7 +10,8 @@ namespace tensorcast {
 class NarrowWeights final : public Object {
  public:
   struct Form {
-    /// Integers of 4 or 8 bits, or floats of at most 16.
+    /// Integers of 4 or 8 bits, or floats of at most 16. float16 must be finite, and is slow to read on some
+    /// processors where it is subnormal.
     DType dtype;
     PanelLayout layout;
     /// Whether the weights are [columns, depth], and not the reverse.
@@ -49,6 +50,8 @@ class NarrowWeights final : public Object {
 
   /// Writes the panel that starts at `column` as [depth][column], from the even depth `top` on, within one block.
   void widenPanel(float* out, size_t column, size_t top, size_t pairs) const;
+  /// For float16 and bfloat16: the products of one row with a strip, which is never widened in memory.
+  void multiplyRow(float* totals, const PanelLayout::Strip& strip, const float* row) const;
   /// Writes all of the weights.
   void widen(float* out) const;
   /// Writes one row of the matrix.
