@@ -159,6 +159,11 @@ def on_floats() -> Cases:
     yield "RFFT2D", Op("RFFT2D", [x, constant([8, 4])], [Tensor((2, 3, 8, 3), "complex64")])
     yield "BUCKETIZE", Op("BUCKETIZE", [x], [Tensor((2, 3, 4, 5), "int32")], ("BucketizeOptions", {"boundaries": [-1, 0, 0.5]}))
     yield "SEGMENT_SUM", Op("SEGMENT_SUM", [floats(4, 3), constant([0, 0, 1, 2])], [floats(3, 3)])
+    yield "DILATE", Op("DILATE", [floats(2, 3), constant([3, 2]), constant(9, "float32")], [floats(4, 5)])
+    inputs = [Tensor((8,), "int32"), constant([0, 2]), weights(2, 3)]
+    yield "HASHTABLE_LOOKUP", Op("HASHTABLE_LOOKUP", inputs, [floats(8, 3), Tensor((8,), "uint8")])
+    for name in ("ADD", "AND", "MAXIMUM", "MINIMUM", "MULTIPLY", "SHIFT_LEFT"):
+        yield f"STABLEHLO_{name}", Op(f"STABLEHLO_{name}", [Tensor((6,), "int32") for _ in range(2)], [Tensor((6,), "int32")])
     yield "BITCAST", Op("BITCAST", [floats(3)], [Tensor((3, 2), "int16")])
     yield "RANK", Op("RANK", [x], [Tensor((), "int32")])
     inputs = [constant([[0, 1], [2, 0]]), constant([3, 2]), floats(2), constant(0.5, "float32")]

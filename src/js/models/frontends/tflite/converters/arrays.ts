@@ -119,6 +119,30 @@ const spaceToBatch: Build = ([x, block, paddings], op) => {
   );
 };
 
+/** Spreads the elements out along each axis, with `filler` between them. */
+const dilate: Build = ([x, dilations, filler], op) => {
+  const rank = op.input(0).tensor.sizes.length;
+  const steps = inDType(dilations, 'int32');
+  const withGaps = (sizes: Value): Value => flat(ops.stack([ops.shape(x), sizes], { axis: 1 }));
+  const after = ops.subtract(withGaps(steps), withGaps(ops.onesLike(steps)));
+  const spread = ops.pad(
+    ops.reshape(x, withGaps(ops.onesLike(steps))),
+    asScalar(filler),
+    ops.stack([ops.zerosLike(after), after], { axis: 1 }),
+  );
+  const sizes = ops.add(ops.multiply(ops.subtract(ops.shape(x), 1), steps), 1);
+  return ops.slice(ops.reshape(spread, ops.multiply(ops.shape(x), steps)), new Int32Array(rank), sizes);
+};
+
+/** Gives the row of each id among the sorted keys, or zeros, and whether it is there. */
+const lookUpRows: Build = ([ids, keys, rows]) => {
+  const count = sizeAlong(keys, 0);
+  const places = ops.minimum(ops.searchSorted(keys, ids), ops.subtract(count, 1));
+  const isFound = ops.equal(ops.gather(keys, places, 0), ids);
+  const withZeros = ops.concat([rows, ops.zerosLike(ops.gather(rows, [0], 0))], 0);
+  return [ops.gather(withZeros, ops.where(isFound, places, count), 0), inDType(isFound, 'uint8')];
+};
+
 const dtypeOf = (op: Operation, index = 0) => ({ dtype: op.output(index).dtype });
 
 export const arrayConverters = (): Converters => ({
@@ -168,7 +192,10 @@ export const arrayConverters = (): Converters => ({
   MATRIX_DIAG: onValues(1, ([x], op) => withDiagonal(zeroOf(op), x, sizeAlong(x, -1), sizeAlong(x, -1))),
   MATRIX_SET_DIAG: onValues(2, ([x, diagonal]) => withDiagonal(x, diagonal, sizeAlong(x, -2), sizeAlong(x, -1))),
 
+  DILATE: onValues(3, dilate),
+
   GATHER: gather,
+  HASHTABLE_LOOKUP: onValues(3, lookUpRows),
   EMBEDDING_LOOKUP: (op) => ops.gather(tableOf(op, 1), op.input(0).value, 0),
   GATHER_ND: onValues(2, ([x, indices]) => ops.gatherNd(x, indices)),
   SCATTER_ND: onValues(3, ([indices, updates, shape]) =>

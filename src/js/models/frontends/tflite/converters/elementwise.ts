@@ -130,6 +130,12 @@ export const elementwiseConverters = (): Converters => ({
   POW: binary(ops.pow),
   RIGHT_SHIFT: binary(ops.rightShift),
   SQUARED_DIFFERENCE: binary(ops.squaredDifference),
+  STABLEHLO_ADD: binary(ops.add),
+  STABLEHLO_AND: binary((x, y) => (x.dtype === 'bool' ? ops.logicalAnd : ops.bitwiseAnd)(x, y)),
+  STABLEHLO_MAXIMUM: binary(ops.maximum),
+  STABLEHLO_MINIMUM: binary(ops.minimum),
+  STABLEHLO_MULTIPLY: binary(ops.multiply),
+  STABLEHLO_SHIFT_LEFT: binary(ops.leftShift),
   SELECT: select,
   SELECT_V2: (op) => ops.where(op.input(0).value, onOutputGrid(op, 1), onOutputGrid(op, 2)),
 
