@@ -51,7 +51,7 @@ export function quantized(name, dtype) {
   const description = describeCase(name);
   return timedCase(`${name}-${dtype}`, { ...description, model: 'shrunk/model.json' }, (folder) => {
     const paths = [join(modelsFolder, name, description.model), join(folder, 'shrunk')];
-    const flags = ['--to', dtype, '--rounding', 'nearest', '--force'];
+    const flags = ['--to', dtype, '--rounding', 'nearest', '--min-snr', 'none', '--force'];
     run(process.execPath, ['dist/cli.js', 'quantize', ...paths, ...flags], { stdio: 'ignore' });
   });
 }

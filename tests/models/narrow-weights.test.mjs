@@ -57,7 +57,7 @@ test.for(
   ]),
 )('%s stays narrow after %o', async ([kind, options, most]) => {
   const [nodes, x] = kind === 'an embedding' ? [LOOKUP, tf.constant([1023, 0, 7])] : [DENSE, normal([3, 1024], 2)];
-  const { files } = await tf.convertModel(modelOf(nodes, weights), { ...options, rounding: 'nearest' });
+  const { files } = await tf.convertModel(modelOf(nodes, weights), { ...options, rounding: 'nearest', minSnr: 'none' });
   const narrow = await runOnce(files, x);
   const wide = await runOnce((await tf.convertModel(files, { action: 'dequantize' })).files, x);
   expect(narrow.share).toBeLessThan(most);

@@ -69,6 +69,12 @@ describe('the int8 sample', () => {
     }
   });
 
+  test.for([false, true])('compare takes real numbers for its ports, and as the reference too: %s', (isReference) => {
+    const models = isReference ? [SAMPLE, pathOf('samples/digits-cnn')] : [pathOf('samples/digits-cnn'), SAMPLE];
+    const { outputs } = JSON.parse(command('compare', ...models, '--input', pathOf('samples/digit.npy'), '--json'));
+    expect(outputs[0].error.maxAbsError).toBeLessThan(2 / 256);
+  });
+
   test('is refused by quantize and convert, which say why', async () => {
     await expectRejection(shrunk(SAMPLE, { action: 'quantize', to: 'int8' }), 'INVALID_ARGUMENT', 'quantized already');
     await expectRejection(shrunk(SAMPLE, { action: 'convert' }), 'UNSUPPORTED_OP', 'quantized.conv2d');

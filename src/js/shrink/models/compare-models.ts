@@ -17,6 +17,7 @@ import type { LayerWeight } from './layer-weights.js';
 import { layerWeights } from './layer-weights.js';
 import type { ComparedOutput } from './output-errors.js';
 import { OutputErrors } from './output-errors.js';
+import { atQuantizedPorts, toCodes, toReals } from './quantized-ports.js';
 import { samplePorts } from './samples/made-up.js';
 import { samplesFor } from './samples/samples.js';
 
@@ -157,19 +158,19 @@ export async function compareModels(
   return tidy(() => {
     const invented = inputs === undefined ? madeUpInputs(first, signature) : undefined;
     let runs = invented?.runs;
+    let reals: ModelInputs[] | undefined;
     const run = (program: Program, count?: number): Outputs[] => {
       const model = modelOf(CALLER, program);
       // A model that was converted for TensorFlow.js has only the one signature, under the default name.
       const key = program === second && Object.keys(model.signatures).length === 1 ? undefined : signature;
       try {
-        runs ??= [
-          typeof inputs === 'function'
-            ? inputs(model.signatures[key ?? '']?.inputs ?? model.inputs)
-            : (inputs as ModelInputs),
-        ];
-        return runs.slice(0, count).map((values) => {
+        const ports = model.signatures[key ?? ''] ?? model;
+        runs ??= [typeof inputs === 'function' ? inputs(ports.inputs) : (inputs as ModelInputs)];
+        reals ??= runs.map((values) => atQuantizedPorts(values, ports.inputs, toReals));
+        return reals.slice(0, count).map((values) => {
           model.resetState();
-          return model.run(values, { signature: key, maxIterations });
+          const outputs = model.run(atQuantizedPorts(values, ports.inputs, toCodes), { signature: key, maxIterations });
+          return atQuantizedPorts(outputs, ports.outputs, toReals);
         });
       } finally {
         model.dispose();

@@ -189,7 +189,10 @@ export const arrayConverters = (): Converters => ({
   SPACE_TO_DEPTH: onValues(1, blocks(ops.spaceToDepth)),
   SPACE_TO_BATCH_ND: onValues(3, spaceToBatch),
   BATCH_TO_SPACE_ND: onValues(3, ([x, block, crops]) => ops.batchToSpace(x, block, crops)),
-  MATRIX_DIAG: onValues(1, ([x], op) => withDiagonal(zeroOf(op), x, sizeAlong(x, -1), sizeAlong(x, -1))),
+  // Around a diagonal of codes, the interpreter puts the code 0, and not the zero point.
+  MATRIX_DIAG: onValues(1, ([x]) =>
+    withDiagonal(ops.zeros(new Int32Array(0), { dtype: x.type }), x, sizeAlong(x, -1), sizeAlong(x, -1)),
+  ),
   MATRIX_SET_DIAG: onValues(2, ([x, diagonal]) => withDiagonal(x, diagonal, sizeAlong(x, -2), sizeAlong(x, -1))),
 
   DILATE: onValues(3, dilate),
