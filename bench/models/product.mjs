@@ -1,15 +1,25 @@
 // One dense layer as a model, and beside it the same number of multiply-adds in registers alone: the processor's peak.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { constant, FLOAT, graphDef, input, node } from '../../tests/models/proto.mjs';
 import { modelsFolder } from './prepare.mjs';
 
 export const PRODUCT = 'product';
 const [ROWS, SIDE] = [128, 1024];
 export const MULTIPLY_ADDS = ROWS * SIDE * SIDE;
 
+const GRAPH_MODEL = {
+  modelTopology: {
+    node: [
+      { name: 'x', op: 'Placeholder', attr: { dtype: { type: 'DT_FLOAT' } } },
+      { name: 'weights', op: 'Const' },
+      { name: 'y', op: 'MatMul', input: ['x', 'weights'] },
+    ],
+  },
+  weightsManifest: [{ paths: ['weights.bin'], weights: [{ name: 'weights', dtype: 'float32', shape: [SIDE, SIDE] }] }],
+};
+
 /** Enough independent chains to hide each instruction's latency, and few enough to stay in registers. */
-const CHAINS = 12;
+const CHAINS = 14;
 const LANES = 4;
 const UNROLLED = 4;
 
@@ -38,14 +48,11 @@ export async function prepareProduct() {
   /** @param {number} length @param {number} value */
   const filled = (length, value) => new Uint8Array(new Float32Array(length).fill(value).buffer);
   const files = {
-    'model.pb': graphDef([
-      input('x'),
-      constant('weights', FLOAT, [SIDE, SIDE], [4, filled(SIDE * SIDE, 0.5)]),
-      node('y', 'MatMul', ['x', 'weights']),
-    ]),
+    'model.json': JSON.stringify(GRAPH_MODEL),
+    'weights.bin': filled(SIDE * SIDE, 0.5),
     'input.bin': filled(ROWS * SIDE, 1),
     'outputs.bin': '',
-    'case.json': JSON.stringify({ model: 'model.pb', dtype: 'float32', shape: [ROWS, SIDE], lengths: [] }),
+    'case.json': JSON.stringify({ model: 'model.json', dtype: 'float32', shape: [ROWS, SIDE], lengths: [] }),
     'fused.wasm': await peakModule(
       (i) => `(f32x4.relaxed_madd (local.get $b) (local.get $b) (local.get $x${i}))`,
       CHAINS * LANES,
