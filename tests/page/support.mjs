@@ -7,17 +7,22 @@ import { root } from '../../scripts/lib/shell.mjs';
 import { serve } from '../models/server.mjs';
 import { launchChromium } from '../support/browser.mjs';
 
-const PAGE = `<!doctype html><link rel="icon" href="data:,"><script type="module">
+const pageWith = (script) => `<!doctype html><link rel="icon" href="data:,"><script type="module">
   import * as tf from '/dist/index.js';
   import * as worker from '/dist/worker.js';
   Object.assign(globalThis, { tf, worker });
+  ${script}
 </script>`;
 
 /** Serves a blank page with the package, and `files` with an ETag and a date, as a static host does. */
 export async function serveSite(files = new Map()) {
-  const site = { downloads: [], isDown: false, headers: {} };
+  const site = { downloads: [], isDown: false, headers: {}, script: '', onPost() {} };
   const { url } = await serve(new Map(), async (path, response, request) => {
-    if (path === '') return response.writeHead(200, { 'content-type': 'text/html', ...site.headers }).end(PAGE);
+    // Firefox is told that this server is its proxy, so that it reaches nothing else.
+    if (!request.url.startsWith('/')) return response.writeHead(404).end();
+    if (request.method === 'POST') return site.onPost(request) ?? response.end();
+    if (path === '')
+      return response.writeHead(200, { 'content-type': 'text/html', ...site.headers }).end(pageWith(site.script));
     if (path.startsWith('dist/'))
       return response.writeHead(200, { 'content-type': 'text/javascript' }).end(await readFile(join(root, path)));
     if (site.isDown) return request.socket.destroy();

@@ -70,6 +70,28 @@ def refusals() -> Iterator[Case]:
         yield graph_case(f"refusal-{name}", build, [feed], refused=True)
 
 
+def sequence_examples() -> Iterator[Case]:
+    def sequence(context: bytes, **lists: list[list[Any]]) -> bytes:
+        message = tf.train.SequenceExample.FromString(context)
+        for key, steps in lists.items():
+            for step in steps:
+                message.feature_lists.feature_list[key].feature.append(tf.train.Example.FromString(example(x=step)).features.feature["x"])
+        return message.SerializeToString(deterministic=True)
+
+    def build(parse: Callable[..., Any], serialized: tf.Tensor) -> Any:
+        context = {"age": tf.io.FixedLenFeature([], tf.int64, 0), "tags": tf.io.VarLenFeature(tf.string)}
+        lists = {
+            "pairs": tf.io.FixedLenSequenceFeature([2], tf.int64, allow_missing=True),
+            "words": tf.io.VarLenFeature(tf.string),
+            "ids": tf.io.RaggedFeature(tf.int64),
+        }
+        return tf.nest.flatten(parse(serialized, context, lists), expand_composites=True)
+
+    first = sequence(example(age=[7], tags=[b"a"]), pairs=[[1, 2], [3, 4]], words=[[b"a", b"b"], [], [b"c"]], ids=[[5], [6, 7]])
+    yield graph_case("sequence-examples", partial(build, tf.io.parse_sequence_example), [words(sequence(b"", ids=[[1]]), first)], "rank")
+    yield graph_case("sequence-example", partial(build, tf.io.parse_single_sequence_example), [first])
+
+
 def tapes(rng: np.random.Generator) -> Iterator[Case]:
     """Gradients through a branch and through a recurrent layer, as a model that gives its own saliency holds them."""
 
@@ -157,5 +179,6 @@ def generate(rng: np.random.Generator) -> Iterator[Case]:
     yield graph_case("Cholesky-indefinite", lambda x: tf.linalg.band_part(tf.linalg.cholesky(x), -1, 0), [np.float32([[1, 2], [2, 1]])])
     yield from xla_slices(rng)
     yield from tapes(rng)
+    yield from sequence_examples()
     for form in (("lstm", "V3", 2, 2), ("gru", "V3", 1, 2), ("rnn_tanh", "V2", 2, 1), ("rnn_relu", "", 1, 1)):
         yield cudnn_case(rng, *form)

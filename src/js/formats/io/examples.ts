@@ -19,6 +19,7 @@ import { decodeText } from '../../runtime/text.js';
 import type { Fail } from '../failure.js';
 import { Message } from '../protobuf/message.js';
 
+const FEATURES = 1;
 /** In the order of the fields of a `Feature`. */
 const FEATURE_TYPES: readonly DType[] = ['string', 'float32', 'int64'];
 
@@ -31,19 +32,20 @@ export type FeatureSpec = { readonly dtype: DType } & (
   | { readonly form: 'dense'; readonly shape: readonly (number | null)[] }
 );
 
-type Item = Uint8Array | number | bigint;
+export type Item = Uint8Array | number | bigint;
 /** Undefined for an example that lacks the feature. */
 type Rows = (Item[] | undefined)[];
 
-function readFeatures(bytes: Uint8Array, position: number): Map<string, Message> {
-  const fail: Fail = () => rejectValue(`string ${position} is not a serialized tf.train.Example`);
+/** The map in a field of the example at `position`. */
+export function readEntries(bytes: Uint8Array, position: number, field: number): Map<string, Message> {
+  const fail: Fail = () => rejectValue(`string ${position} is not a serialized example`);
   // Examples that were concatenated stand for their union.
   return new Map(
-    new Message(bytes, fail).messages(1).flatMap((features) => [...features.map(1, (entry) => entry.message(2))]),
+    new Message(bytes, fail).messages(field).flatMap((features) => [...features.map(1, (entry) => entry.message(2))]),
   );
 }
 
-function readItems(feature: Message | undefined, dtype: DType, key: string): Item[] | undefined {
+export function readItems(feature: Message | undefined, dtype: DType, key: string): Item[] | undefined {
   const held = FEATURE_TYPES[(feature?.lastField ?? 0) - 1];
   if (!feature || !held) return undefined;
   if (held !== dtype) rejectValue(`the feature ${quote(key)} is ${held}, not ${dtype}`);
@@ -51,7 +53,7 @@ function readItems(feature: Message | undefined, dtype: DType, key: string): Ite
   return dtype === 'string' ? list.byteStrings(1) : dtype === 'float32' ? list.floats(1) : list.integers(1);
 }
 
-function arrayOf(items: Item[], dtype: DType, shape: readonly number[] = [items.length]): HostArray {
+export function arrayOf(items: Item[], dtype: DType, shape: readonly number[] = [items.length]): HostArray {
   if (dtype === 'string') return { shape, data: items as Uint8Array[] };
   return {
     shape,
@@ -89,7 +91,7 @@ function parse(
 ): HostArray[] {
   if (serialized.shape.length > 1) rejectShape('the examples must be one string, or a vector of them');
   if (keys.data.length !== specs.length) rejectShape(`there are ${keys.data.length} keys for ${specs.length} features`);
-  const examples = serialized.data.map(readFeatures);
+  const examples = serialized.data.map((bytes, i) => readEntries(bytes, i, FEATURES));
   return specs.flatMap((spec, i) => {
     const key = decodeText(keys.data[i]);
     const rows = examples.map((features) => readItems(features.get(key), spec.dtype, key));
@@ -114,10 +116,14 @@ function parse(
 
 const parseOp = /* @__PURE__ */ hostOp('parseExample', parse);
 
+export function checkFeatureType(dtype: DType): DType {
+  return FEATURE_TYPES.includes(dtype)
+    ? dtype
+    : refuse('INVALID_DTYPE', '', `a feature is ${FEATURE_TYPES.join(' or ')}, not ${dtype}`);
+}
+
 function typesOf(spec: FeatureSpec, batch: Value['shape']): ResultType[] {
-  const { dtype } = spec;
-  if (!FEATURE_TYPES.includes(dtype))
-    refuse('INVALID_DTYPE', '', `a feature is ${FEATURE_TYPES.join(' or ')}, not ${dtype}`);
+  const dtype = checkFeatureType(spec.dtype);
   if (spec.form === 'ragged')
     return [
       [dtype, [null]],
