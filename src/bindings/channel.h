@@ -8,7 +8,7 @@
 #include "tensorcast/ops.h"
 
 /// The shared memory that requests and replies pass through, since Embind is slow on anything but numbers.
-/// src/js/runtime/channel.ts is its other end.
+/// src/js/runtime/core/channel.ts is its other end.
 namespace tensorcast::channel {
 
 /// Makes room for `count` doubles and gives their address, or 0 if there is no room.

@@ -1,4 +1,4 @@
-// The core's calls back into JavaScript. src/js/runtime/host.ts is their other end.
+// The core's calls back into JavaScript. src/js/runtime/core/host.ts is their other end.
 
 #include "ops/host.h"
 

@@ -25,7 +25,7 @@ import { formatShape, refuse } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { inferType, type Literal } from '../runtime/values/literal.js';
 import { compose, invoke } from './calling/invoke.js';
-import { offer } from './calling/operands.js';
+import { tensorOrConstant } from './calling/operands.js';
 
 /** Options of {@link constant}. */
 export interface ConstantOptions<D extends DTypeLike = DTypeLike> extends DTypeOptions<D> {
@@ -38,7 +38,7 @@ function shapedConstant(input: Input, shape: number[]): Tensor | GraphNode {
   const on = (name: OpName, ...inputs: unknown[]): Tensor => apply<Tensor>(opNamed(name, 'constant'), inputs);
   if (input instanceof GraphNode) return on('reshape', input, shape);
   const [given, needed] = [sizeOf(input.shape), sizeOf(shape)];
-  if (given === needed) return withStored('constant', [input], ([stored]) => offer(stored, shape));
+  if (given === needed) return withStored('constant', [input], ([stored]) => tensorOrConstant(stored, shape));
   if (given !== 1) {
     refuse('INVALID_SHAPE', 'constant', `there are ${given} values, but shape ${formatShape(shape)} needs ${needed}`);
   }
@@ -69,7 +69,7 @@ export const constant: <X extends Operand, D extends DTypeLike = never>(
     return withInputs('constant', [readInput('constant', values, type)], ([input]) => {
       if (sizes !== undefined) return shapedConstant(input, sizes);
       if (input instanceof GraphNode) return input;
-      return withStored('constant', [input], ([stored]) => offer(stored, stored.shape));
+      return withStored('constant', [input], ([stored]) => tensorOrConstant(stored, stored.shape));
     });
   });
 
@@ -121,7 +121,7 @@ function copyBytes(bytes: unknown, dtype: unknown, { shape = -1 }: ConstantOptio
   try {
     bytesOf(stored.cell).set(source);
     normalizeBytes(bytesOf(stored.cell), type);
-    return offer(stored, sizes);
+    return tensorOrConstant(stored, sizes);
   } finally {
     release(stored.cell);
   }

@@ -1,9 +1,9 @@
 // Packs tensors end to end into shards, and lists them as TensorFlow.js's `weightsManifest` does.
 
+import { dtypeInfo } from '../runtime/dtypes.js';
 import { packNibbles, unsignedFields } from './bytes.js';
 import type { TensorDef } from './tensor-def.js';
 import { elementCount, storedCount } from './tensor-def.js';
-import { dtypeInfo } from '../runtime/dtypes.js';
 
 export interface OutputFile {
   readonly name: string;

@@ -16,29 +16,25 @@ import { type TypeRecord, typeByNumber } from '../runtime/dtypes.js';
 import { refuse } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
 import { type Attributes, packAttributes, targetOf } from './dispatch/attributes.js';
-import type { Application } from './dispatch/bind.js';
-import type { Graph } from './graph.js';
 import { Handle } from './handle.js';
 import { Names } from './names.js';
-import { type AnyNode, GraphNode, type NodeRecord, type PartialShape, type SparseNode } from './node.js';
+import {
+  type AnyNode,
+  type Application,
+  type Graph,
+  GraphNode,
+  type NodeKind,
+  type NodeRecord,
+  type PartialShape,
+  type SparseNode,
+} from './node.js';
 
-/** See NodeKind in include/tensorcast/graph.h. */
-export type NodeKind =
-  | 'op'
-  | 'constant'
-  | 'placeholder'
-  | 'unsupported'
-  | 'variable'
-  | 'read'
-  | 'isInitialized'
-  | 'assignment'
-  | 'group'
-  | 'switch'
-  | 'merge'
-  | 'loop'
-  | 'carry'
-  | 'loopTest'
-  | 'loopEnd';
+/** @internal */
+declare module './node.js' {
+  interface Graph {
+    readonly builder: Builder;
+  }
+}
 
 export interface NodeSpec {
   kind: NodeKind;

@@ -5,12 +5,12 @@ import {
   allocate,
   beginCall,
   type Cell,
+  cellForContents,
   type Keeper,
-  lodge,
   release,
   request,
   resize,
-  summon,
+  restoreContents,
 } from '../runtime/core/cells.js';
 import { OUT_OF_MEMORY, replyWords, reserveWords, words, writeList } from '../runtime/core/channel.js';
 import { core } from '../runtime/core/core.js';
@@ -90,14 +90,14 @@ export class Handle {
     beginCall();
     request(noun, create);
     this.address = words()[0];
-    this.cell = lodge(new Contents(noun, this.address));
+    this.cell = cellForContents(new Contents(noun, this.address));
     present.set(this.address, this.cell);
     forgotten.register(this, [noun, this.address], this);
   }
 
   /** Brings its contents into the heap for the next call into the core. It overwrites the channel's words. */
   addressFor(caller: string): number {
-    summon(
+    restoreContents(
       caller,
       this.cell ?? refuse('DISPOSED', caller, `the ${this.noun.toLowerCase()} was disposed; make a new one`),
     );

@@ -1,13 +1,69 @@
+// A graph and its nodes as others see them. builder.ts makes them.
+import type { Op } from '../runtime/core/op-table.js';
 import type { DType, TypeRecord } from '../runtime/dtypes.js';
 import { formatShape, refuse } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
+import type { Tensor } from '../runtime/tensor.js';
 import { Typed } from '../runtime/values/literal.js';
-import type { NodeKind } from './builder.js';
-import type { Application } from './dispatch/bind.js';
-import type { Graph } from './graph.js';
+import type { Attributes } from './dispatch/attributes.js';
 
 /** A shape with `null` for each unknown size, or `null` itself for an unknown rank. */
 export type PartialShape = readonly (number | null)[] | null;
+
+/** A computation that is built once, and then run by a {@link Session} with different feeds. */
+export interface Graph {
+  /** Runs a synchronous function, in which every function that would make a tensor adds a node instead. */
+  asDefault<T>(fn: () => T): T;
+  /** The node with a name, such as `'x'`, or one result of it, such as `'split:1'`. */
+  node(name: string): GraphNode;
+  /** The placeholders, in the order that they were made. A sparse one is listed once. */
+  inputs(): (GraphNode | SparseNode)[];
+  /** Every node, each after its inputs. */
+  nodes(): AnyNode[];
+  /** Frees the nodes and constants now. Its sessions can no longer run. */
+  dispose(): void;
+  /** The same as `dispose`, for `using`. */
+  [Symbol.dispose](): void;
+}
+
+/** What ops take and give: tensors now, or nodes in a graph. */
+export type Value = Tensor | GraphNode;
+
+/** The nodes that a run's inputs were fed to, and that its outputs came from. */
+export interface GraphRun {
+  readonly fed: readonly GraphNode[];
+  readonly fetched: readonly GraphNode[];
+  /** Runs the same session for another node. */
+  evaluate(node: GraphNode, feeds: readonly (readonly [GraphNode, Tensor])[]): Tensor;
+}
+
+/** One use of an op. */
+export interface Application {
+  readonly op: Op;
+  readonly inputs: readonly Value[];
+  readonly attributes: Attributes;
+  readonly outputs: readonly Value[];
+  /** Set if it stands for a whole run of a graph, to which its op only lends a name. */
+  readonly run?: GraphRun;
+}
+
+/** See NodeKind in include/tensorcast/graph.h. */
+export type NodeKind =
+  | 'op'
+  | 'constant'
+  | 'placeholder'
+  | 'unsupported'
+  | 'variable'
+  | 'read'
+  | 'isInitialized'
+  | 'assignment'
+  | 'group'
+  | 'switch'
+  | 'merge'
+  | 'loop'
+  | 'carry'
+  | 'loopTest'
+  | 'loopEnd';
 
 /** The parts of a loop, from which it can be differentiated. Its nodes have the ids from `start` up to that of `end`. */
 export interface Loop {

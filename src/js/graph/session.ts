@@ -8,14 +8,13 @@ import { describe, refuse } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
 import { publish, tidy } from '../runtime/scope.js';
 import type { Tensor } from '../runtime/tensor.js';
-import type { GraphRun } from './dispatch/bind.js';
 import { currentObserver, defaultGraph } from './dispatch/context.js';
 import { type Feed, type Feeds, readFeeds } from './feeds.js';
 import { type Fetched, type Fetches, readFetches } from './fetches.js';
 import { Graph } from './graph.js';
 import { Handle } from './handle.js';
 import { RUN } from './lookup.js';
-import type { AnyNode, GraphNode } from './node.js';
+import type { AnyNode, GraphNode, GraphRun } from './node.js';
 import { type ProfileEntry, takeProfile } from './profile.js';
 
 /** Options of {@link Session.run}. */

@@ -1,5 +1,5 @@
 import { checkFunction, checkSynchronous } from './arguments.js';
-import { beginCall, holdResidents, relieve } from './core/cells.js';
+import { beginCall, enforceBudget, suspendBudget } from './core/cells.js';
 import type { Stored } from './core/stored.js';
 import { Owned } from './owned.js';
 import { Tensor } from './tensor.js';
@@ -36,7 +36,7 @@ export function publish(stored: Stored): Tensor {
 const holders = new WeakSet<object>();
 
 /** Has `tidy` and `keep` treat an object as they treat a tensor. */
-export function enlist(holder: Scoped): void {
+export function addToScope(holder: Scoped): void {
   holders.add(holder);
   current?.add(holder);
 }
@@ -81,13 +81,13 @@ function objectsIn(value: unknown): Set<unknown> {
 export function tidy<T>(fn: () => T): T {
   checkFunction('tidy', fn);
   beginCall();
-  relieve('tidy');
+  enforceBudget('tidy');
   const outer = current;
   const scope = new Scope();
   let result: T | undefined;
   let returned: Set<unknown> | undefined;
   current = scope;
-  holdResidents(1);
+  suspendBudget(1);
   try {
     result = fn();
     if (result instanceof Tensor) return result;
@@ -95,7 +95,7 @@ export function tidy<T>(fn: () => T): T {
     if (scope.tensors.length > 0) returned = objectsIn(result);
     return result;
   } finally {
-    holdResidents(-1);
+    suspendBudget(-1);
     current = outer;
     for (const tensor of scope.tensors) {
       if (tensor === result || returned?.has(tensor)) outer?.add(tensor);

@@ -84,7 +84,7 @@ function ruleFrom(gradientFunction: GradientFunction, variables: Variable[]): Ru
 }
 
 /** The argument as the function sees it: a value that lasts as long as the closure does. */
-function lasting(closure: Closure, argument: Typed): Value {
+function keptInClosure(closure: Closure, argument: Typed): Value {
   const value = argument.operand() as Value;
   if (!(value instanceof Tensor)) return value;
   const alias = aliasOf(value);
@@ -95,7 +95,7 @@ function lasting(closure: Closure, argument: Typed): Value {
 function callWithRule(fn: (...values: unknown[]) => unknown, args: unknown[], closure: Closure): unknown {
   const inputs: Value[] = [];
   const seen = mapLeaves(caller, args, (leaf) =>
-    leaf instanceof Typed ? inputs[inputs.push(lasting(closure, leaf)) - 1] : leaf,
+    leaf instanceof Typed ? inputs[inputs.push(keptInClosure(closure, leaf)) - 1] : leaf,
   );
   const outer = currentObserver();
   const read = new Set<Variable>();

@@ -1,8 +1,8 @@
 // The gradient of `model.run` and `session.run`. The backward nodes are added to the graph that ran, and a second run
 // computes the forward values again on the way, so a tape holds only the inputs and the outputs.
-import type { GraphRun } from '../graph/dispatch/bind.js';
+
 import { withGraph, withObserver } from '../graph/dispatch/context.js';
-import type { AnyNode, GraphNode } from '../graph/node.js';
+import type { AnyNode, GraphNode, GraphRun } from '../graph/node.js';
 import { placeholder } from '../graph/placeholders.js';
 import { refuse } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';

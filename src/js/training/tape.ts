@@ -6,7 +6,7 @@ import { checkFlag, checkFunction, checkOptions, checkSynchronous } from '../run
 import { share } from '../runtime/core/cells.js';
 import { refuse } from '../runtime/errors.js';
 import { Owned } from '../runtime/owned.js';
-import { enlist, type Scoped } from '../runtime/scope.js';
+import { addToScope, type Scoped } from '../runtime/scope.js';
 import { Tensor } from '../runtime/tensor.js';
 import { asksForZeros, backpropagate, checkEndpoint, type Endpoint } from './backpropagate.js';
 import { carriesGradient, isInexact } from './gradient-types.js';
@@ -70,7 +70,7 @@ export class GradientTape extends Owned {
     const given = checkOptions(caller, options, ['persistent', 'watchAccessedVariables']);
     this.#persistent = checkFlag(caller, 'persistent', given.persistent);
     this.#watchesVariables = checkFlag(caller, 'watchAccessedVariables', given.watchAccessedVariables ?? true);
-    enlist(this);
+    addToScope(this);
   }
 
   /** Follows a float tensor, or each one in a collection, from now on. Trainable variables need no watching. */

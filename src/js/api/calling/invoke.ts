@@ -45,7 +45,11 @@ function named(name: string, given: readonly unknown[], body: Body): unknown {
 }
 
 /** The required argument that is no tensor at all, if that is what a refusal is about. */
-function culprit({ required }: Signature, args: readonly unknown[], { reason }: TensorcastError): string | undefined {
+function argumentAtFault(
+  { required }: Signature,
+  args: readonly unknown[],
+  { reason }: TensorcastError,
+): string | undefined {
   return required.find((_, i) => {
     try {
       readInput('', args[i]);
@@ -59,7 +63,8 @@ function culprit({ required }: Signature, args: readonly unknown[], { reason }: 
 /** A refusal from an op inside the function is the function's own, as far as its user can tell. */
 function rethrowAsOwn(caller: string, signature: Signature, args: readonly unknown[], error: unknown): never {
   if (!(error instanceof TensorcastError)) throw error;
-  const argument = signature.required.length > 1 && error.code !== 'OUT_OF_MEMORY' && culprit(signature, args, error);
+  const argument =
+    signature.required.length > 1 && error.code !== 'OUT_OF_MEMORY' && argumentAtFault(signature, args, error);
   if (!argument && error.caller === caller) throw error;
   return rethrow(error, argument ? { caller, argument } : { caller });
 }

@@ -20,7 +20,7 @@ export function reject(name: string, rule: string, value: unknown): never {
 }
 
 /** A tensor for the user, or inside `asDefault` a constant node. The caller still releases `stored`. */
-export function offer(stored: Stored, shape: readonly number[]): Value {
+export function tensorOrConstant(stored: Stored, shape: readonly number[]): Value {
   const graph = defaultGraph();
   return graph
     ? graph.builder.addConstant(shape === stored.shape ? stored : { ...stored, shape })
@@ -29,7 +29,7 @@ export function offer(stored: Stored, shape: readonly number[]): Value {
 
 function toValue(input: Input): Value {
   if (input instanceof GraphNode || (input instanceof Typed && defaultGraph() === undefined)) return input;
-  return withStored('', [input], ([stored]) => offer(stored, stored.shape));
+  return withStored('', [input], ([stored]) => tensorOrConstant(stored, stored.shape));
 }
 
 /** An argument as a tensor or node. Plain values take `dtype`, or else the one that `constant` would give them. */

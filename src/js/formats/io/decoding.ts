@@ -1,5 +1,5 @@
 import { compose } from '../../api/calling/invoke.js';
-import { choice, dtypeOr, flag, indexOperand, integer, offer, operand } from '../../api/calling/operands.js';
+import { choice, dtypeOr, flag, indexOperand, integer, operand, tensorOrConstant } from '../../api/calling/operands.js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Integer, NameOption, Naming, Operand, Result } from '../../graph/operand-types.js';
 import * as binary from '../../lib/text/binary.js';
@@ -14,7 +14,7 @@ export function stringOperand(value: unknown): Value {
   if (typeOfArray(value)?.name !== 'uint8') return operand(value, 'string');
   const stored = storeStrings('', [value as Uint8Array], []);
   try {
-    return offer(stored, stored.shape);
+    return tensorOrConstant(stored, stored.shape);
   } finally {
     release(stored.cell);
   }

@@ -111,7 +111,7 @@ async function isOutdated(files: ReadonlyMap<string, Kept>, server: Server, load
 }
 
 /** Serves what was kept. All of it is read first, so that a store that fails midway costs only the cache. */
-async function replaying(files: ReadonlyMap<string, Kept>, server: Server): Promise<Server> {
+async function serverOfCached(files: ReadonlyMap<string, Kept>, server: Server): Promise<Server> {
   const contents = new Map(
     await inBatches([...files], async ([path, file]) => [path, await file?.contents.arrayBuffer()] as const),
   );
@@ -152,7 +152,7 @@ export async function withCache(source: URL, server: Server, loader: Loader): Pr
   const reuse = async (): Promise<Server | undefined> => {
     const entry = await store.match(key);
     const kept = entry && (await unpack(entry));
-    return kept && !(await isOutdated(kept, server, loader)) ? replaying(kept, server) : undefined;
+    return kept && !(await isOutdated(kept, server, loader)) ? serverOfCached(kept, server) : undefined;
   };
   const reused = await reuse().catch(() => undefined);
   if (reused) return reused;

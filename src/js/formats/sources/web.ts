@@ -17,7 +17,7 @@ const isRemote = ({ protocol }: URL): boolean => protocol !== 'blob:' && protoco
 const isFile = (url: URL): boolean => !isRemote(url) || FILE_NAME.test(url.pathname);
 
 /** Each request keeps the source's query, which may hold a token. */
-function beside(source: URL, path: string): URL {
+function urlBeside(source: URL, path: string): URL {
   if (path === '') return source;
   const folder = isFile(source) || source.pathname.endsWith('/') ? '.' : `./${baseName(source.pathname)}`;
   return new URL(`${folder}/${path.split('/').map(encodeURIComponent).join('/')}${source.search}`, source);
@@ -38,7 +38,7 @@ export function serverAt(source: URL, { fetchOptions, resolveUrl }: SourceOption
     if (resolved === undefined) {
       if (path !== '' && !isRemote(source))
         fail(`a ${source.protocol} URL has no other files; pass a zip or all the files`);
-      return beside(source, path);
+      return urlBeside(source, path);
     }
     const isText = typeof resolved === 'string';
     const url = (isText || resolved instanceof URL) && parseUrl(resolved, pageAddress() ?? source);
@@ -59,7 +59,7 @@ export function serverAt(source: URL, { fetchOptions, resolveUrl }: SourceOption
 /** What a URL may stand for, in the order to try: a server cannot be asked whether it is a folder. */
 export function webEntries(source: URL, server: Server): Entry[] {
   const folder: Folder = {
-    locate: (path) => (isRemote(source) ? withoutSecrets(beside(source, path).href) : path || source.protocol),
+    locate: (path) => (isRemote(source) ? withoutSecrets(urlBeside(source, path).href) : path || source.protocol),
     read: server.get,
   };
   return (isFile(source) ? [''] : ['saved_model.pb', 'model.json', '']).map((path) => ({ folder, path }));

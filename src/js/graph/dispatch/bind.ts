@@ -10,7 +10,7 @@ import { publish, tidy } from '../../runtime/scope.js';
 import { Tensor } from '../../runtime/tensor.js';
 import { store } from '../../runtime/values/encode.js';
 import type { Literal, Typed } from '../../runtime/values/literal.js';
-import type { GraphNode } from '../node.js';
+import type { Application, Value } from '../node.js';
 import type { Operand, Result } from '../operand-types.js';
 import type { AttributesOf } from './attributes.js';
 import { type Attributes, packAttributes, targetOf } from './attributes.js';
@@ -18,31 +18,10 @@ import { currentObserver, isPlain } from './context.js';
 import { builderFor, type Input, readInput, Stack, settleOperandTypes, toNodes, withStored } from './inputs.js';
 import { quickInputs } from './quick-inputs.js';
 
-export type { Attributes };
-
-/** What ops take and give: tensors now, or nodes in a graph. */
-export type Value = Tensor | GraphNode;
+export type { Application, Attributes, Value };
 
 /** An input of an op: a tensor, a node, a variable, a plain value, or an array that mixes them. */
 export type Arg = Operand | Typed | Literal | Stack | readonly Arg[];
-
-/** The nodes that a run's inputs were fed to, and that its outputs came from. */
-export interface GraphRun {
-  readonly fed: readonly GraphNode[];
-  readonly fetched: readonly GraphNode[];
-  /** Runs the same session for another node. */
-  evaluate(node: GraphNode, feeds: readonly (readonly [GraphNode, Tensor])[]): Tensor;
-}
-
-/** One use of an op. */
-export interface Application {
-  readonly op: Op;
-  readonly inputs: readonly Value[];
-  readonly attributes: Attributes;
-  readonly outputs: readonly Value[];
-  /** Set if it stands for a whole run of a graph, to which its op only lends a name. */
-  readonly run?: GraphRun;
-}
 
 /** Calls `use` with arguments that are each a tensor, a node or a literal. */
 export function withInputs<T>(caller: string, values: readonly unknown[], use: (inputs: Input[]) => T): T {

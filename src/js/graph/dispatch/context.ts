@@ -1,6 +1,5 @@
 // What a call does besides computing: add to a graph instead, or be seen by a tape.
-import type { Graph } from '../graph.js';
-import type { Application } from './bind.js';
+import type { Application, Graph } from '../node.js';
 
 export type Observer = (application: Application) => void;
 

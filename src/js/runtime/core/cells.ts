@@ -31,7 +31,7 @@ const SMALLEST_BUDGET = 256 * 2 ** 20;
 const CELL_OVERHEAD = 512;
 
 /** In place of an address, for contents that are all over the heap. */
-const LODGED = 1;
+const SCATTERED = 1;
 
 const residents: Cell[] = [];
 /** In an object, since V8 would allocate on each change to a module variable that is not a small integer. */
@@ -75,7 +75,7 @@ function spillDownTo(caller: string, target: number): boolean {
 }
 
 /** Moving the cell out was a mistake, as the program still had it, so there is room for it from now on. */
-function forgive(cell: Cell): void {
+function growBudgetFor(cell: Cell): void {
   cell.spilled = undefined;
   ledger.budget = Math.min(ledger.budget + 1.5 * weightOf(cell), 2 ** 32);
 }
@@ -94,17 +94,17 @@ export function restore(caller: string, cell: Cell): void {
   if (cell.spilled === undefined) return;
   cell.address = allocate(caller, 0, cell.bytes);
   core.HEAPU8.set(cell.spilled, cell.address);
-  forgive(cell);
+  growBudgetFor(cell);
   enter(cell);
 }
 
 /** Keeps the residents within their budget. */
-export function relieve(caller: string): void {
+export function enforceBudget(caller: string): void {
   if (ledger.load > ledger.budget && ledger.holds === 0) spillDownTo(caller, ledger.budget * 0.875);
 }
 
 /** Suspends (1) or resumes (-1) the budget, for code whose tensors cannot be forgotten. */
-export function holdResidents(change: 1 | -1): void {
+export function suspendBudget(change: 1 | -1): void {
   ledger.holds += change;
 }
 
@@ -133,19 +133,27 @@ export function adopt(address: number, bytes: number): Cell {
 }
 
 /** A cell for the contents of a graph or a session, which are in the heap. No tensor uses it. */
-export function lodge(keeper: Keeper): Cell {
-  const cell: Cell = { address: LODGED, bytes: 0, spilled: undefined, keeper, users: 0, stamp: ledger.clock, index: 0 };
+export function cellForContents(keeper: Keeper): Cell {
+  const cell: Cell = {
+    address: SCATTERED,
+    bytes: 0,
+    spilled: undefined,
+    keeper,
+    users: 0,
+    stamp: ledger.clock,
+    index: 0,
+  };
   enter(cell);
   return cell;
 }
 
 /** Brings a keeper's cell into the heap, where it stays through the call that starts next. */
-export function summon(caller: string, cell: Cell): void {
+export function restoreContents(caller: string, cell: Cell): void {
   cell.stamp = ledger.clock + 1;
   if (cell.address !== 0) return;
   cell.keeper?.moveIn(caller, cell);
-  cell.address = LODGED;
-  forgive(cell);
+  cell.address = SCATTERED;
+  growBudgetFor(cell);
   enter(cell);
 }
 
@@ -166,7 +174,7 @@ export function release(cell: Cell): void {
     if (cell.address !== 0) ledger.tensors--;
   }
   if (cell.users > 0) return;
-  if (cell.address === 0) forgive(cell);
+  if (cell.address === 0) growBudgetFor(cell);
   else leave(cell);
 }
 

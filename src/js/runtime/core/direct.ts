@@ -1,6 +1,6 @@
 // Calls that need no request: elementwise ones that are one loop, and whole reductions. src/bindings/direct.cpp is the other end.
 import { type TypeRecord, typeByNumber } from '../dtypes.js';
-import { adopt, beginCall, relieve, touch } from './cells.js';
+import { adopt, beginCall, enforceBudget, touch } from './cells.js';
 import { words } from './channel.js';
 import { core } from './core.js';
 import { accepts, type DirectCall, type Op } from './op-table.js';
@@ -24,7 +24,7 @@ export function runDirect(op: Op, x: Stored, y: Stored, target: number): Stored 
   beginCall();
   touch(cell);
   touch(y.cell);
-  relieve(op.caller);
+  enforceBudget(op.caller);
   const address = core._runDirect(call.address, cell.address, y.cell.address) >>> 0;
   return address === 0 ? undefined : { cell: adopt(address, cell.bytes * call.growth), type: call.type, shape };
 }
@@ -36,7 +36,7 @@ export function reduceDirect(op: Op, { type, cell }: Stored): Stored | undefined
   if (cell.address === 0 || !accepts(op, type)) return undefined;
   beginCall();
   touch(cell);
-  relieve(op.caller);
+  enforceBudget(op.caller);
   const { bytes } = type.info;
   const address = core._reduceDirect(op.address, type.number, cell.address, cell.bytes / bytes) >>> 0;
   return address === 0 ? undefined : { cell: adopt(address, bytes), type, shape: SCALAR };

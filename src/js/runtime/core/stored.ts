@@ -1,5 +1,5 @@
 import { type TypeRecord, typeByNumber } from '../dtypes.js';
-import { adopt, allocate, beginCall, type Cell, relieve, restore, share, touch } from './cells.js';
+import { adopt, allocate, beginCall, type Cell, enforceBudget, restore, share, touch } from './cells.js';
 import { writeList } from './channel.js';
 import { core } from './core.js';
 
@@ -36,7 +36,7 @@ export function sizeOf(shape: readonly number[]): number {
 /** Uninitialized storage. Strings have no fixed width, so they give their `bytes`. */
 export function allocateStored(caller: string, type: TypeRecord, shape: readonly number[], bytes?: number): Stored {
   beginCall();
-  relieve(caller);
+  enforceBudget(caller);
   const size = sizeOf(shape);
   const address = bytes === undefined ? allocate(caller, type.number, size) : allocate(caller, 0, bytes);
   return { cell: adopt(address, bytes ?? size * type.info.bytes), type, shape };
@@ -51,7 +51,7 @@ export function beginCallWith(caller: string, inputs: readonly Stored[]): void {
   beginCall();
   for (let i = 0; i < inputs.length; i++) touch(inputs[i].cell);
   for (let i = 0; i < inputs.length; i++) restore(caller, inputs[i].cell);
-  relieve(caller);
+  enforceBudget(caller);
 }
 
 /** Writes a tensor into a request at word `at`, and gives the next free word. */

@@ -22,15 +22,15 @@ export interface TensorJson {
 /** The floats that JSON has no number for, by their spelling here. */
 export const SPELLED_FLOATS: readonly unknown[] = ['NaN', 'Infinity', '-Infinity', '-0'];
 
-function spelled(value: number): number | string {
+function jsonNumber(value: number): number | string {
   if (Object.is(value, -0)) return '-0';
   return Number.isFinite(value) ? value : String(value);
 }
 
 function scalarInJson(value: Scalar): JsonScalar {
-  if (typeof value === 'object') return { re: spelled(value.re), im: spelled(value.im) };
+  if (typeof value === 'object') return { re: jsonNumber(value.re), im: jsonNumber(value.im) };
   if (typeof value === 'bigint') return String(value);
-  return typeof value === 'number' ? spelled(value) : value;
+  return typeof value === 'number' ? jsonNumber(value) : value;
 }
 
 export function valuesInJson(values: NestedArray): JsonValues {

@@ -12,14 +12,18 @@ import type { Contents } from './contents.js';
 
 export const STREAMS_KEY = 'tensorcast.random';
 
-function namer(contents: Contents): NameOf {
+function functionNamesIn(contents: Contents): NameOf {
   const names = new WeakMap<object, string>(contents.names);
   return (variable) => names.get(variable);
 }
 
 /** Undefined if nothing is seeded. */
 export function saveStreams(contents: Contents, session: Session | undefined): string | undefined {
-  const saved = { ...saveSeeds(), functions: saveDraws(namer(contents)), session: session?.positions() ?? {} };
+  const saved = {
+    ...saveSeeds(),
+    functions: saveDraws(functionNamesIn(contents)),
+    session: session?.positions() ?? {},
+  };
   const isSeeded =
     saved.global || [saved.eager, saved.functions, saved.session].some((part) => Object.keys(part).length > 0);
   return isSeeded ? JSON.stringify(saved) : undefined;
@@ -50,7 +54,7 @@ export function readStreams(text: string, fail: Fail): (contents: Contents, sess
   const [functions, ofSession] = [mapFields(json.get('functions'), positionsOf), positionsOf(json.get('session'))];
   return (contents, session) => {
     restoreSeeds(seeds);
-    restoreDraws(functions, namer(contents));
+    restoreDraws(functions, functionNamesIn(contents));
     session?.seek(ofSession);
   };
 }

@@ -1,10 +1,10 @@
 // Adds the nodes of a loop's pass to its graph again, on other values.
 
-import type { Builder, NodeKind } from '../../graph/builder.js';
+import type { Builder } from '../../graph/builder.js';
 import type { LoopSpec } from '../../graph/control.js';
 import { addLoop, group, merge, switchOn } from '../../graph/control.js';
 import { bindAll } from '../../graph/dispatch/bind.js';
-import type { AnyNode, GraphNode, Loop } from '../../graph/node.js';
+import type { AnyNode, GraphNode, Loop, NodeKind } from '../../graph/node.js';
 import { refuse } from '../../runtime/errors.js';
 import { carriesGradient } from '../gradient-types.js';
 import { isConstantOp } from '../rules/index.js';

@@ -1,13 +1,7 @@
 // Walks and rewrites a model's definition.
 
 import type { TensorDef } from '../../../formats/tensor-def.js';
-import type {
-  AttrValue,
-  FunctionDef,
-  GraphDef,
-  ModelDef,
-  NodeDef,
-} from './definition.js';
+import type { AttrValue, FunctionDef, GraphDef, ModelDef, NodeDef } from './definition.js';
 import { parseReference } from './files/references.js';
 
 function once<T>(make: () => T): () => T {

@@ -123,14 +123,14 @@ export function importModel(caller: string, model: ModelDef): ImportedModel {
     const importer = new ModelImporter(caller, model, { specializes: true, assigned });
     try {
       const imported = bindAll(importer, model);
-      if (importer.cells.misjudged.size === 0) return imported;
+      if (importer.cells.assignedConstants.size === 0) return imported;
     } catch (error) {
       importer.graph.dispose();
       throw error;
     }
     importer.graph.dispose();
     // A variable that changes may open a branch that assigns another, and so on; a second miss gives up on constants.
-    for (const key of importer.cells.misjudged) assigned.add(key);
+    for (const key of importer.cells.assignedConstants) assigned.add(key);
     if (attempt > 0) for (const key of importer.cells.keys()) assigned.add(key);
   }
 }

@@ -22,7 +22,7 @@ export class Cells {
   /** Assignments that give the session's variables their first values. */
   readonly startup: Edge[] = [];
   /** The keys of constants that turned out to be assigned. The import must then start over. */
-  readonly misjudged = new Set<string>();
+  readonly assignedConstants = new Set<string>();
   /** While the initializer is imported, an assignment only notes the value. Afterwards it is too late to start over. */
   phase: 'initializing' | 'importing' | 'loaded' = 'importing';
   readonly #cells = new Map<string, Cell>();
@@ -68,7 +68,7 @@ export class Cells {
     const result = combine ? (bind(combine, [step.valueOf(this.read(cell)), value]) as GraphNode) : value;
     if (this.phase === 'loaded') {
       step.attrs.fail(`${quote(cell.key)} was loaded as a constant, since no signature assigns it`);
-    } else if (this.phase === 'importing') this.misjudged.add(cell.key);
+    } else if (this.phase === 'importing') this.assignedConstants.add(cell.key);
     // An asset's path stays a handle, for the table that opens it.
     else cell.initial = isAsset(edge) ? edge : edgeOf(result, [edge, ...step.sources]);
     return result;

@@ -12,7 +12,7 @@ import { DEAD, type Edge, edgeOf, guardsOf, type Imported, isGuarded } from './e
 import { plainOp } from './frames.js';
 import type { Scope } from './scope.js';
 import { after, type Rule, Step } from './step.js';
-import { isExcused, unsupportedOutputs } from './unsupported.js';
+import { mayFailForStandIn, unsupportedOutputs } from './unsupported.js';
 
 /** Their outputs are independent of one another, so waiting for the node is waiting only for its effects. */
 const COMPOUND = /Call$|If$|Case$|While$|Switch$/;
@@ -39,7 +39,7 @@ function outputsOf(step: Step): readonly Edge[] {
       throw error;
     }
     const { code, detail } = error;
-    if (isExcused(step, code, standInsBefore)) return unsupportedOutputs(step, undefined);
+    if (mayFailForStandIn(step, code, standInsBefore)) return unsupportedOutputs(step, undefined);
     const isLacking = code === 'UNSUPPORTED_OP' || (code === 'INVALID_DTYPE' && importer.specializes);
     if (isLacking) return unsupportedOutputs(step, `${node.op} (${detail})`);
     return rethrow(error, { caller: importer.caller, node: step.name, op: node.op });
@@ -72,7 +72,7 @@ function visibleNode(step: Step, edge: Edge): AnyNode {
 }
 
 /** An edge that runs `edge`, and is alive even if that is dead. */
-function outliving({ builder }: Step, edge: Edge): Edge {
+function alwaysAlive({ builder }: Step, edge: Edge): Edge {
   const alive = ops.identity(true) as GraphNode;
   return edgeOf(undefined, [edge], merge(builder, [after(edge.guards, alive), alive]).slice(0, 1));
 }
@@ -80,7 +80,7 @@ function outliving({ builder }: Step, edge: Edge): Edge {
 /** What the node waits for, besides the values that it reads. */
 function waitsOf(step: Step, controls: readonly Edge[], isCompound: boolean): Edge[] {
   const op = plainOp(step.node);
-  if (op === 'Merge') return controls.filter(isGuarded).map((edge) => outliving(step, edge));
+  if (op === 'Merge') return controls.filter(isGuarded).map((edge) => alwaysAlive(step, edge));
   // A handle is no node, so its user must wait for what lies behind it. All of a call dies with any of its inputs.
   const inputs = step.inputs.filter(({ value }) => !(value instanceof GraphNode) || (isCompound && op !== 'Switch'));
   return [...controls, ...inputs];

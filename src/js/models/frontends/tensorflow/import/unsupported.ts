@@ -72,7 +72,7 @@ export function unsupportedOutputs(step: Step, unsupported: string | undefined):
  * Whether a step may have failed only because a stand-in's dtype was guessed wrong: one before it, or one that was made
  * inside it, after the first `standInsBefore`. Those inside become its sources.
  */
-export function isExcused({ importer, sources }: Step, code: ErrorCode, standInsBefore: number): boolean {
+export function mayFailForStandIn({ importer, sources }: Step, code: ErrorCode, standInsBefore: number): boolean {
   if (!/^INVALID|^UNSUPPORTED/.test(code) || importer.standIns.length === 0) return false;
   for (const inner of importer.standIns.slice(standInsBefore)) sources.push(inner);
   const reached = new Set(sources);

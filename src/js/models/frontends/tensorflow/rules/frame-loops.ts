@@ -8,7 +8,7 @@ import { DEAD, type Edge, edgeOf, isGuarded } from '../import/edge.js';
 import type { Carried, Frame } from '../import/frames.js';
 import type { Scope } from '../import/scope.js';
 import { Step } from '../import/step.js';
-import { isExcused, standIn } from '../import/unsupported.js';
+import { mayFailForStandIn, standIn } from '../import/unsupported.js';
 
 /** The last values of the frames that are built, or null for one that is being built. */
 const built = new WeakMap<Scope, Map<Frame, Edge[] | null>>();
@@ -56,7 +56,8 @@ function buildOrStandIn(step: Step, frame: Frame): Edge[] {
     return importer.nested(() => buildLoop(step, frame));
   } catch (error) {
     if (!(error instanceof TensorcastError)) throw error;
-    if (!isExcused(step, error.code, standInsBefore)) rethrow(error, { caller: importer.caller, loop: frame.name });
+    if (!mayFailForStandIn(step, error.code, standInsBefore))
+      rethrow(error, { caller: importer.caller, loop: frame.name });
     return frame.carried.map(({ enter }) => {
       const edge = scope.edge(enter.name);
       return edge.value instanceof GraphNode ? standIn(step, edge.value.dtype) : edge;
