@@ -17,7 +17,12 @@ Number clamped(DType dtype, double value) {
 }
 
 /// A zero point away from the middle, for the dtypes that have one.
-double zeroPointOf(DType dtype) { return dtype == Int16 ? 0 : (dtype == UInt8 ? 117 : -21); }
+double zeroPointOf(DType dtype) {
+  if (dtype == Int16) return 0;
+  return dtype == UInt8 ? 117 : -21;
+}
+
+constexpr DType kFilterTypes[] = {Int8, UInt8, Int4};
 
 struct Layer {
   /// The filter is [outputs, height, width, depth].
@@ -74,7 +79,7 @@ struct Layer {
     });
     const Settings settings{
         {"filterShape", {1.0 * filter.shape[1], 1.0 * filter.shape[2], 1.0 * filter.shape[3], 1.0 * outputs}},
-        {"filterType", filter.dtype == Int8 ? 0.0 : (filter.dtype == UInt8 ? 1.0 : 2.0)},
+        {"filterType", static_cast<double>(std::ranges::find(kFilterTypes, filter.dtype) - kFilterTypes)},
         {"filterZeroPoint", filterZeroPoint},
         {"inputZeroPoints", zeroPoint},
         {"zeroPoint", zeroPointOf(x.dtype)},

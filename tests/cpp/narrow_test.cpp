@@ -17,8 +17,8 @@ struct Form {
 /// Random weights, whose value is what `dequantize` or `cast` makes of their codes.
 Both narrowWeights(Network& network, const Shape& shape, const Form& form, const Tensor* given = nullptr) {
   const int64_t columns = shape[form.transposed ? 0 : shape.rank() - 1];
-  const int64_t axis =
-      form.transposed == (form.blockSize > 0) ? shape.rank() - 1 : (form.transposed ? 0 : shape.rank() - 2);
+  // Transposed weights are matrices.
+  const int64_t axis = shape.rank() - (form.transposed == (form.blockSize > 0) ? 1 : 2);
   Shape terms = form.blockSize > 0 ? shape : Shape{columns};
   if (form.blockSize > 0) terms.set(axis, (shape[axis] + form.blockSize - 1) / form.blockSize);
   const Tensor drawn = isInteger(form.dtype) ? exactSamples(form.dtype, shape)

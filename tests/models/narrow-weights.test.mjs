@@ -1,5 +1,6 @@
 // Weights that are stored narrow stay so in memory, and give what the same weights give when they are widened first.
 import * as tf from 'tensorcast';
+import * as threads from 'tensorcast/threads';
 import { expect, onTestFinished, test } from 'vitest';
 
 const FLOAT = { type: 'DT_FLOAT' };
@@ -41,6 +42,14 @@ async function runOnce(files, x) {
   return { y, share: (tf.memory().peakBytes - before) / (4 * weights.size) };
 }
 
+async function expectNarrow(model, options, x, mostShare, leastSnr) {
+  const { files } = await tf.convertModel(model, { ...options, rounding: 'nearest', minSnr: 'none' });
+  const narrow = await runOnce(files, x);
+  const wide = await runOnce((await tf.convertModel(files, { action: 'dequantize' })).files, x);
+  expect(narrow.share).toBeLessThan(mostShare);
+  expect(tf.compare(wide.y, narrow.y).snrDb).toBeGreaterThanOrEqual(leastSnr);
+}
+
 const FORMS = [
   [{ action: 'quantize', to: 'int8' }, 0.3],
   [{ action: 'quantize', to: 'uint8' }, 0.3],
@@ -57,11 +66,25 @@ test.for(
   ]),
 )('%s stays narrow after %o', async ([kind, options, most]) => {
   const [nodes, x] = kind === 'an embedding' ? [LOOKUP, tf.constant([1023, 0, 7])] : [DENSE, normal([3, 1024], 2)];
-  const { files } = await tf.convertModel(modelOf(nodes, weights), { ...options, rounding: 'nearest', minSnr: 'none' });
-  const narrow = await runOnce(files, x);
-  const wide = await runOnce((await tf.convertModel(files, { action: 'dequantize' })).files, x);
-  expect(narrow.share).toBeLessThan(most);
-  expect(tf.compare(wide.y, narrow.y).snrDb).toBeGreaterThanOrEqual(kind === 'an embedding' ? Infinity : 70);
+  await expectNarrow(modelOf(nodes, weights), options, x, most, kind === 'an embedding' ? Infinity : 70);
+});
+
+test.for([
+  ['int8', 0.3],
+  ['int4', 0.18],
+])("attention's projections stay narrow in %s", async ([to, most]) => {
+  const equation = { s: Buffer.from('ab,bcd->acd').toString('base64') };
+  const nodes = [
+    DENSE[0],
+    { name: 'y', op: 'Einsum', input: ['x', 'weights'], attr: { T: FLOAT, N: { i: 2 }, equation } },
+  ];
+  await expectNarrow(
+    modelOf(nodes, tf.reshape(weights, [1024, 8, 64])),
+    { action: 'quantize', to },
+    normal([3, 1024]),
+    most,
+    70,
+  );
 });
 
 test("TensorFlow.js's uint8 weights stay narrow, and their products are float32 ones", async () => {
@@ -82,4 +105,22 @@ test.for([
   const { y } = await runOnce(modelOf(LOOKUP, codes, { dtype: 'float16' }), tf.range(1024));
   const expected = tf.cast(codes, 'float32').data();
   expect(y.data().findIndex((value, i) => !Object.is(value, expected[i]))).toBe(-1);
+});
+
+test('threads change no bit, even where some rows fall back to float32', async () => {
+  const { files } = await tf.convertModel(modelOf(DENSE, weights), {
+    action: 'quantize',
+    to: 'int8',
+    rounding: 'nearest',
+    minSnr: 'none',
+  });
+  const values = normal([70, 1024]).data();
+  values[3 * 1024] = 1e7;
+  await threads.startThreads(3);
+  const [one, three] = await Promise.all(
+    [tf, threads].map(async (library) =>
+      (await library.loadModel(files)).run(library.constant(values, 'float32', [70, 1024])).y.bytes(),
+    ),
+  );
+  expect(Buffer.compare(one, three)).toBe(0);
 });

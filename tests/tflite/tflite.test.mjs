@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import * as tf from 'tensorcast';
+import * as threads from 'tensorcast/threads';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CLI } from '../cli/support.mjs';
 import { bytesOf, expectRejection, folderOf, readSample } from '../models/support.mjs';
@@ -46,6 +47,17 @@ describe('the int8 sample', () => {
     const pixels = tf.reshape(tf.cast(data.get('pixels'), 'float32'), [-1, 8, 8, 1]);
     const { scores } = model.run(tf.quantize(pixels, 'int8', quantization).values);
     expect(tf.math.countNonzero(tf.equal(tf.argmax(scores, 1), data.get('labels'))).item()).toBeGreaterThanOrEqual(492);
+  });
+
+  test('gives the same bits on three threads', async () => {
+    await threads.startThreads(3);
+    const [one, three] = await Promise.all(
+      [tf, threads].map(async (library) => {
+        const images = library.cast(library.random.statelessUniform([301, 8, 8, 1], [1, 2], -128, 128), 'int8');
+        return (await library.loadModel(SAMPLE)).run(images).scores.data();
+      }),
+    );
+    expect(three).toEqual(one);
   });
 
   test('inspect lists every tensor, and each can be fetched', async () => {

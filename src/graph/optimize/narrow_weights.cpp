@@ -21,11 +21,14 @@ bool hasFusedMultiplyAdd() {
 bool isWorthKeeping(const Tensor& weights, Rounding rounding) {
   if (rounding == Rounding::Eager) return false;
   if (weights.size() >= kLargeLayer) return true;
-  // Fused multiply-add is about as fast as the integer product, and needs nothing narrowed.
-  if ((rounding == Rounding::Relaxed && hasFusedMultiplyAdd()) || !NarrowWeights::in(weights)->form().narrowsInput)
-    return false;
+  const NarrowWeights& narrow = *NarrowWeights::in(weights);
+  if (!narrow.form().narrowsInput) return false;
   const bool suitsWinograd = weights.shape.rank() == 4 && weights.shape[0] == 3 && weights.shape[1] == 3;
-  return !suitsWinograd || weights.size() >= kLargeWinogradLayer;
+  if (rounding != Rounding::Relaxed || !hasFusedMultiplyAdd())
+    return !suitsWinograd || weights.size() >= kLargeWinogradLayer;
+  // Against fused multiply-add, it takes about so many weights to pay for narrowing an input or scaling an output.
+  constexpr size_t kWeightsToPay = 32;
+  return !suitsWinograd && weights.size() >= kWeightsToPay * (narrow.layout().depth + narrow.layout().columns);
 }
 
 bool isOp(const Step& step, std::string_view name) { return step.kind == NodeKind::Op && Dataflow::is(&step, name); }

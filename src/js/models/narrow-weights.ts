@@ -13,32 +13,34 @@ const LARGE_LAYER = 2 ** 19;
 /** The columns of a panel. */
 const LEAST_SIDE = 8;
 const LARGEST_FLOAT16 = 65504;
+const MOST_TAPS = 31;
 const LARGEST_BLOCK = 256;
 /** How far TensorFlow.js's least value may be from a whole number of steps below zero. */
 const ZERO_POINT_SLACK = 1e-4;
 
 type Form = AttributesOf<'weights.widen'>;
 
-/** Whether the scales run along the first axis, and how deep their blocks are; or nothing if panels cannot hold them. */
-function layoutOf(
-  shape: readonly number[],
-  axis: number | undefined,
-  blockSize = 0,
-): Pick<Form, 'transposed' | 'blockSize'> | undefined {
+type Layout = Pick<Form, 'transposed' | 'hasHeads' | 'blockSize'>;
+
+/** Which axes are a layer's outputs, as far as the shape and the scales tell; or nothing if panels cannot hold those. */
+function layoutOf(shape: readonly number[], axis: number | undefined, blockSize = 0): Layout | undefined {
   const last = shape.length - 1;
+  // Attention projects by [inputs, heads, size] and back by [heads, size, outputs]. A filter has few taps.
+  const hasHeads = last === 2 && shape[0] > Math.max(shape[1], MOST_TAPS);
   if (blockSize === 0) {
-    if (axis === undefined || axis === last) return { transposed: false };
+    if (axis === undefined || axis === last) return { hasHeads };
     return axis === 0 && last === 1 ? { transposed: true } : undefined;
   }
   if (blockSize % 2 !== 0 || blockSize > LARGEST_BLOCK) return undefined;
   if (axis === 1 && last === 1) return { transposed: true, blockSize };
+  if (axis === 0 && last === 2) return { hasHeads: true, blockSize };
   const fits = shape[last - 1] % blockSize === 0 || elementCount(shape.slice(0, -2)) === 1;
-  return axis === last - 1 && fits ? { transposed: false, blockSize } : undefined;
+  return axis === last - 1 && fits ? { blockSize } : undefined;
 }
 
-function isWorthPacking(shape: readonly number[], transposed: boolean | undefined, narrowsInput: boolean): boolean {
+function isWorthPacking(shape: readonly number[], { transposed, hasHeads }: Layout, narrowsInput: boolean): boolean {
   const count = elementCount(shape);
-  const outputs = shape[transposed ? 0 : shape.length - 1];
+  const outputs = transposed ? shape[0] : elementCount(shape.slice(hasHeads ? -2 : -1));
   const inputs = count / outputs;
   if (Math.min(inputs, outputs) < LEAST_SIDE) return false;
   // Narrowing each input and scaling each output cost about as much as the integer product saves on 12 and 16 weights.
@@ -79,11 +81,14 @@ export function packWeights(
   const layout = layoutOf(shape, given !== undefined && order ? order.indexOf(given) : given, groups?.blockSize);
   // TensorFlow.js computes on its weights in float32, and its models are held to that.
   const narrowsInput = isInteger && groups !== undefined;
-  if (!layout || !isWorthPacking(shape, layout.transposed, narrowsInput)) return undefined;
+  if (!layout || !isWorthPacking(shape, layout, narrowsInput)) return undefined;
 
   const moved = (x: Tensor): Arg => (order && x.shape.length === order.length ? ops.transpose(x, [...order]) : x);
-  const termsOf = (terms: TensorDef | undefined, fallback: number): Arg =>
-    terms ? moved(tensorOf(terms, fail)) : Float32Array.of(fallback);
+  const termsOf = (terms: TensorDef | undefined, fallback: number): Arg => {
+    if (!terms) return Float32Array.of(fallback);
+    const values = moved(tensorOf(terms, fail));
+    return layout.hasHeads && !layout.blockSize ? ops.broadcastTo(values, shape.slice(1)) : values;
+  };
   const form = {
     codes: typeNamed(dtype).number,
     shape,

@@ -10,12 +10,17 @@ using namespace simd;
 constexpr size_t kSumStride = PanelLayout::kStripColumns;
 constexpr size_t kPanelColumns = PanelLayout::kPanelColumns;
 
+constexpr size_t bitsIn(PanelCodes codes) {
+  if (codes == PanelCodes::Int4) return 4;
+  return codes == PanelCodes::Int8 ? 8 : 16;
+}
+
 template <PanelCodes kCodes>
-constexpr size_t kPairBytes = kCodes == PanelCodes::Int4 ? 8 : (kCodes == PanelCodes::Int8 ? 16 : 32);
+constexpr size_t kPairBytes = 2 * kPanelColumns * bitsIn(kCodes) / 8;
 
 template <PanelCodes kCodes>
 TC_INLINE CodePair loadWeights(const std::byte* from) {
-  const CodePair whole = loadPair(from, kPairBytes<kCodes> * 8 / (2 * kPanelColumns));
+  const CodePair whole = loadPair(from, bitsIn(kCodes));
   if constexpr (kCodes == PanelCodes::HighBytes) return {whole.left >> 8, whole.right >> 8};
   if constexpr (kCodes == PanelCodes::LowBytes) return {whole.left & UINT8_MAX, whole.right & UINT8_MAX};
   return whole;

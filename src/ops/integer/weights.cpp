@@ -18,6 +18,8 @@ constexpr Attribute<int64_t> kCodes{"codes"};
 constexpr Attribute<Integers> kShape{"shape"};
 /// The columns are along the first axis, and not the last.
 constexpr Attribute<bool> kTransposed{"transposed"};
+/// They are along the last two, as in the projections of attention.
+constexpr Attribute<bool> kHasHeads{"hasHeads"};
 /// How much of the depth shares a scale, if not all of it.
 constexpr Attribute<int64_t> kBlockSize{"blockSize"};
 constexpr Attribute<bool> kHasZeroPoints{"hasZeroPoints"};
@@ -42,7 +44,8 @@ NarrowWeights::Form formOf(const Call& call) {
     fail(ErrorCode::InvalidArgument, "blocks must be even, and at most {} deep", PanelLayout::kMostBlockDepth);
   }
   const bool transposed = call.get(kTransposed);
-  const size_t columns = shape[transposed ? 0 : shape.rank() - 1];
+  const size_t columns =
+      transposed ? shape[0] : shape.product(shape.rank() - (call.get(kHasHeads) ? 2 : 1), shape.rank());
   PanelLayout layout{kNibbles.has(dtype) ? 4 : 8 * widthOf(dtype), static_cast<size_t>(shape.elements()) / columns,
                      columns};
   if (blockSize > 0) layout.blockDepth = blockSize;
@@ -80,7 +83,7 @@ constexpr OpDef kOps[] = {
     {.name = "weights.widen",
      .operands = 1,
      .accepts = {DType::UInt8},
-     .attributes = kAttributes<kCodes, kShape, kTransposed, kBlockSize, kHasZeroPoints, kNarrowsInput>,
+     .attributes = kAttributes<kCodes, kShape, kTransposed, kHasHeads, kBlockSize, kHasZeroPoints, kNarrowsInput>,
      .type = &kAlways<DType::Float32>,
      .shape = widenedShape,
      .kernel = [](const Call& call,
@@ -89,7 +92,7 @@ constexpr OpDef kOps[] = {
     {.name = "weights.pack",
      .operands = 1,
      .accepts = kNarrowTypes,
-     .attributes = kAttributes<kCodes, kShape, kTransposed, kBlockSize, kHasZeroPoints, kNarrowsInput>,
+     .attributes = kAttributes<kCodes, kShape, kTransposed, kHasHeads, kBlockSize, kHasZeroPoints, kNarrowsInput>,
      .type = &kAlways<DType::UInt8>,
      .shape = packedShape,
      .kernel = packKernel},
