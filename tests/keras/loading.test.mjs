@@ -100,6 +100,11 @@ describe('the sample', () => {
     const { files } = await tf.convertModel('samples/digits.keras', options);
     expect(largestError((await tf.loadModel(files)).run(image).scores, wanted)).toBeLessThan(tolerance);
   });
+
+  test('still opens as version 2 stored it', async () => {
+    const model = await tf.loadModel(new URL('../shrink/version-2/keras', import.meta.url));
+    expect(largestError(model.run(image).scores, wanted)).toBeLessThan(0.1);
+  });
 });
 
 test('resetState takes a stateful layer back to its start', async () => {

@@ -2,7 +2,6 @@
 
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Rounding } from '../../graph/session.js';
-import { installRelaxedKernels } from '../../runtime/core/relaxed.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { type TracedFunction, traceRounding } from '../../training/tracing/function.js';
@@ -15,7 +14,7 @@ import type { Batch, Ends } from './data.js';
 /** What a step needs of its model. */
 export interface Steppable extends Layer, Ends {}
 
-/** A traced function of a model, which has some of its weights built in, and then rounds as a loaded model does. */
+/** A traced function of a model, which has some of its weights built in, so that batch norms fold into them. */
 class TracedStep<Result> {
   readonly #traced: TracedFunction<[Batch, string], Result>;
   /** What each built-in weight was when it was traced. A session packs those once, as it does a loaded model's. */
@@ -44,7 +43,7 @@ class TracedStep<Result> {
       layer.revision + layer.ownWeights.map(({ trainable }) => Number(trainable)).join('') + Number(layer.trainable);
     const hasConstants = layers.some((layer) => layer.ownWeights.some(this.mayBuildIn));
     this.#key = layers.map(stateOf).join();
-    this.#rounding = !hasConstants ? 'eager' : installRelaxedKernels() ? 'relaxed' : 'reassociated';
+    this.#rounding = hasConstants ? 'reassociated' : 'eager';
     return this;
   }
 
