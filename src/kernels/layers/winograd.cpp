@@ -162,18 +162,29 @@ class Chunk {
       columns[0][i] = first(row);
       columns[1][i] = second(row);
     }
-    const F32 square[] = {first(columns[0]), first(columns[1]), second(columns[0]), second(columns[1])};
     const F32 least = largest * kLeastShare;
     const auto& [batch, y, x] = layer_.window;
-    for (int32_t at = 0; at < 4; ++at) {
-      const Corner place{corner.image, corner.y + at / 2, corner.x + at % 2};
-      if (place.y == y.output || place.x == x.output) continue;
-      const size_t offset =
-          ((place.image * y.output + place.y) * x.output + place.x) * layer_.filter.sizes().columns + channel;
-      const F32 size = abs(square[at]);
-      Sums<float, 1, 1> sums;
-      sums(0, 0) = wasm_i32x4_all_true((size >= least) & (size < INFINITY)) ? square[at] : sumDirectly(place, channel);
-      sums.finish(layer_.epilogue, channel, out + offset, addend == nullptr ? nullptr : addend + offset, 0);
+    const size_t channels = layer_.filter.sizes().columns;
+    const auto finish = [&](auto& sums, Corner place) __attribute__((always_inline)) {
+      const size_t offset = ((place.image * y.output + place.y) * x.output + place.x) * channels + channel;
+      sums.finish(layer_.epilogue, channel, out + offset, addend == nullptr ? nullptr : addend + offset, channels);
+    };
+    const auto isSound = [&](F32 sum) { return (abs(sum) >= least) & (abs(sum) < INFINITY); };
+    TC_UNROLL for (int32_t row = 0; row < 2; ++row) {
+      if (corner.y + row == y.output) return;
+      Sums<float, 2, 1> pair;
+      TC_UNROLL for (size_t i = 0; i < 2; ++i) pair(i, 0) = row == 0 ? first(columns[i]) : second(columns[i]);
+      if (corner.x + 1 < x.output && wasm_i32x4_all_true(isSound(pair(0, 0)) & isSound(pair(1, 0)))) {
+        finish(pair, {corner.image, corner.y + row, corner.x});
+        continue;
+      }
+      for (int32_t i = 0; i < 2 && corner.x + i < x.output; ++i) {
+        const Corner place{corner.image, corner.y + row, corner.x + i};
+        const F32 sum = i == 0 ? pair(0, 0) : pair(1, 0);
+        Sums<float, 1, 1> single;
+        single(0, 0) = wasm_i32x4_all_true(isSound(sum)) ? sum : sumDirectly(place, channel);
+        finish(single, place);
+      }
     }
   }
 
