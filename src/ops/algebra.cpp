@@ -47,7 +47,8 @@ DType wideType(DType dtype) { return kComplex.has(dtype) ? DType::Complex128 : D
 
 /// A copy for a kernel to overwrite. Given a `result`, it is that result's workspace.
 Tensor wideCopy(const Tensor& x, const Tensor* result = nullptr) {
-  Tensor wide = result ? workspaceFor(*result, wideType(x.dtype)) : Tensor::allocate(wideType(x.dtype), x.shape);
+  Tensor wide =
+      result != nullptr ? workspaceFor(*result, wideType(x.dtype)) : Tensor::allocate(wideType(x.dtype), x.shape);
   convert(wide.data(), wide.dtype, x.data(), x.dtype, x.size());
   return wide;
 }
