@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "support/network.h"
 
 namespace tensorcast::test {
@@ -96,7 +98,7 @@ TEST_CASE_METHOD(Network, "a product takes in its bias and GELU, even past a res
     return apply("multiply",
                  {apply("multiply", {x, apply("erfc", {apply("divide", {x, number(slope)})})}), number(0.5)});
   };
-  const double root = -1.4142135623730951;
+  const double root = -std::numbers::sqrt2;
   for (const int columns : {1, 6, 300}) {
     const Both sums = apply("matmul", {input({70, 12}), weights({12, columns})});
     check(gelu(perChannel("add", sums), root), 1);

@@ -1,6 +1,7 @@
 // What real layers come to in a loaded model's plan. tests/cpp/fusion_test.cpp has the values at every tail.
 import * as tf from 'tensorcast';
 import { expect, onTestFinished, test } from 'vitest';
+import { bytesOf, decodeAll, models, readCases } from './support.mjs';
 
 const { Input, Model, layers } = tf.keras;
 
@@ -24,4 +25,18 @@ test.each([
   ['a GELU', (x) => new layers.Dense(8, { activation: 'gelu' }).apply(x), /erfc/, /^matmul add.*erfc/],
 ])('%s is one step', async (_, apply, part, whole) => {
   expect((await stepsOf(apply)).filter((ops) => part.test(ops))).toEqual([expect.stringMatching(whole)]);
+});
+
+test("the gates are one step in a SavedModel's loop, and in TensorFlow Lite's fused LSTM", async () => {
+  const lite = readCases('../../tflite/cases/more-ops').find(({ id }) => id === 'sequence LSTM plain');
+  const saved = models['keras/recurrent'];
+  for (const [source, { calls }] of [
+    [bytesOf(lite.bytes), lite],
+    [saved.files, saved],
+  ]) {
+    const model = await tf.loadModel(source);
+    onTestFinished(() => model.dispose());
+    const steps = model.profile(decodeAll(calls[0].inputs)).map(({ ops }) => ops.join(' '));
+    expect(steps.filter((ops) => /tanh/.test(ops))).toContainEqual(expect.stringMatching(/tanh.*tanh/));
+  }
 });

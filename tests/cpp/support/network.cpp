@@ -62,7 +62,7 @@ Outcome Network::check(const Both& result, size_t steps) {
   return outcome;
 }
 
-void Network::checkEach(const Both& result, size_t steps, double units) {
+void Network::checkEach(const Both& result, size_t steps, double units) const {
   const Outcome outcome = runAsModel(result.node);
   requireEqual(outcome.value, result.value, units);
   REQUIRE(outcome.steps == steps);

@@ -48,7 +48,7 @@ struct Network {
   /// exactly this many steps.
   Outcome check(const Both& result, size_t steps);
   /// Likewise, but each result must be near its own value, and an infinity or a NaN where that is.
-  void checkEach(const Both& result, size_t steps, double units);
+  void checkEach(const Both& result, size_t steps, double units) const;
 };
 
 }  // namespace tensorcast::test
