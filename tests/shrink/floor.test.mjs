@@ -127,6 +127,33 @@ test('ids are made up within the embedding, and a choice is judged by its scores
   expect(kept.map(({ dtype }) => dtype)).toEqual(['int8', 'int8']);
 });
 
+test('a ranking is judged as it is, and a detector that finds nothing is refused below 8 bits', async () => {
+  const ranking = (least) =>
+    graphDef([
+      placeholder('x', [1, 64]),
+      weight('w', normal([64, 64], 1)),
+      constant('least', 1, [], floats(least)),
+      constant('k', 3, [], [7, 8]),
+      node('product', 'MatMul', ['x', 'w']),
+      node('above', 'Sub', ['product', 'least']),
+      node('scores', 'Relu', ['above']),
+      node('best', 'TopKV2', ['scores', 'k']),
+    ]);
+  const result = await tf.convertModel(ranking(0), INT4);
+  expect(result).toMatchObject({ measured: { heldChoices: false }, warnings: [{ kind: 'size' }] });
+  expect(worst(result)).toBeGreaterThanOrEqual(20);
+  await expectRejection(tf.convertModel(ranking(1000), INT4), 'INVALID_ARGUMENT', 'finds nothing');
+});
+
+test('a Keras file is measured, shrunk and converted as a SavedModel is', async () => {
+  const path = `${root}samples/digits.keras`;
+  for (const options of [INT4, { action: 'convert', to: 'uint8' }]) {
+    const { files, outputs } = await tf.convertModel(path, { ...options, calibration: images });
+    const whole = await tf.compareModels(path, files, images, { layers: false });
+    expect([outputs[0].topClassAgreement, worst(whole) > 30]).toEqual([1, true]);
+  }
+});
+
 test('random draws do not count as error', async () => {
   const model = graphDef([
     placeholder('x', [1, 32]),

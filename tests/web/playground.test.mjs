@@ -6,6 +6,7 @@ import { codeTests } from './views/code.mjs';
 import { dtypesTests } from './views/dtypes.mjs';
 import { engineTests } from './views/engines.mjs';
 import { modelTests } from './views/model.mjs';
+import { modelReadingTests } from './views/model-readings.mjs';
 import { roundingTests } from './views/rounding.mjs';
 import { shellTests } from './views/shell.mjs';
 import { weightsTests } from './views/weights.mjs';
@@ -22,6 +23,7 @@ describe.skipIf(!chromiumPath)('playground', () => {
   describe('Rounding', () => roundingTests(playground));
   describe('Weights', () => weightsTests(playground));
   describe('Model', () => modelTests(playground));
+  describe('Model, reading inputs and outputs', () => modelReadingTests(playground));
   describe('Code', () => codeTests(playground));
   describe('every view', () => shellTests(playground));
   describe('other engines', () => engineTests(playground));

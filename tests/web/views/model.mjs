@@ -1,35 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { unzipSync, zipSync } from 'fflate';
 import * as tf from 'tensorcast';
 import { expect, test } from 'vitest';
 import { foreignFiles, models } from '../../models/cases.mjs';
-import { attr, FLOAT, graphDef, node } from '../../models/proto.mjs';
-import { download, eventually, text, texts, upload } from '../harness.mjs';
-
-const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
-const SAMPLE = inRepository('samples/digits-cnn');
-const FILE_LINK = '#v=1&view=model&source=file&format=';
-const STRING = 7;
-
-const settled = (page) => page.locator('#outputs:not([aria-busy]) > *').first().waitFor();
-const bestScore = (page) => text(page, '.scores .best th');
-const choose = (page, files) =>
-  page.setInputFiles(
-    '#model-files',
-    [...files].map(([name, bytes]) => upload(name, bytes)),
-  );
-const feed = (page, name, bytes, type) =>
-  page.setInputFiles('.model-input input[type=file]', upload(name, bytes, type));
-
-/** A frozen graph that gives back its input. */
-const echo = (shape, type = FLOAT) =>
-  graphDef([
-    node('x', 'Placeholder', [], { dtype: attr.type(type), shape: attr.shape(shape) }),
-    node('y', 'Identity', ['x'], { T: attr.type(type) }),
-  ]);
+import { download, eventually, text, texts } from '../harness.mjs';
+import { bestScore, choose, echo, FILE_LINK, feed, inRepository, SAMPLE, STRING, settled } from './model-support.mjs';
 
 async function draw(page, points) {
   await page.getByRole('button', { name: 'Clear' }).click();
@@ -49,12 +26,14 @@ export function modelTests(playground) {
     await settled(page);
     const expected = tf.readNpy(readFileSync(inRepository('samples/digits-cnn-scores.npy'))).toArray()[0];
     expect(await texts(page, '.scores td:nth-child(2)')).toEqual(
-      expected.map((score) => `${(100 * score).toFixed(1)}%`),
+      expected.sort((a, b) => b - a).map((score) => `${(100 * score).toFixed(1)}%`),
     );
     expect(await texts(page, '.scores thead th')).toEqual(['Class', 'Original', 'int8']);
-    expect(await text(page, '#layers tbody')).toMatch(/conv2d.* float32 \[[1?], 8, 8, \d+\] \d+\.\d+ ms/);
+    expect(await text(page, '#layers tbody')).toMatch(/conv2d.* float32 \[1, 8, 8, \d+\] \d+\.\d+ ms/);
     expect(await text(page, '#signatures tbody')).toContain('image input of serving_default float32 [?, 8, 8, 1]');
-    expect(await text(page, '#cost dl')).toMatch(/^Size .* kB .*% of .* kB Signal to noise of scores \d+\.\d dB/);
+    expect(await text(page, '#cost dl')).toMatch(
+      /^Size .* kB .*% of .* kB A run .* ms.* Memory .*B Signal to noise of scores \d+\.\d dB/,
+    );
   });
 
   test('reads a digit drawn anywhere in the square, and its link shows it again', async () => {
@@ -181,12 +160,22 @@ export function modelTests(playground) {
     await eventually(() => text(page, '.inputs h2')).toBe('any.pb');
     await feed(page, 'two.png', Buffer.from(png, 'base64'), 'image/png');
     await page.selectOption('#colour0', 'Grey');
-    await eventually(() => text(page, '#outputs .caption')).toBe('y: float32 [1, 1, 2, 1]');
+    await eventually(() => text(page, '#outputs .output-title p')).toBe('y: float32 [1, 1, 2, 1]');
 
     await choose(page, [['words.pb', echo([-1], STRING)]]);
     await eventually(() => text(page, '.inputs h2')).toBe('words.pb');
     await page.fill('#input0', '<b>hello</b>');
     await eventually(values).toBe('["<b>hello</b>"]');
+    await choose(page, [['table.pb', echo([-1, -1], STRING)]]);
+    await eventually(() => text(page, '.inputs h2')).toBe('table.pb');
+    for (const [typed, read] of [
+      ['[["a"]]', '[["a"]]'],
+      [`[['it', "is"]]`, '[["it", "is"]]'],
+      ['[sic]', '[["[sic]"]]'],
+    ]) {
+      await page.fill('#input0', typed);
+      await eventually(values).toBe(read);
+    }
   });
 
   test('a file that is no model says what it is', async () => {

@@ -6,7 +6,11 @@ type PathAndFile = [path: string, file: File];
 /** A model is called by its folder, or by its main file. */
 function asModel(entries: PathAndFile[]): ModelFiles {
   const paths = entries.map(([path]) => path);
-  const main = paths.find((path) => /\.(pb|json|zip)$/i.test(path)) ?? paths[0] ?? 'The folder';
+  const main =
+    paths.find((path) => /\.(pb|keras|h5|hdf5|tflite|zip|t?gz)$/i.test(path)) ??
+    paths.find((path) => /(?<!metadata)\.json$/i.test(path)) ??
+    paths[0] ??
+    'The folder';
   return { name: main.split('/')[0], files: new Map(entries) };
 }
 

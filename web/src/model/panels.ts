@@ -1,56 +1,48 @@
-// The Model view's results: outputs, the smaller model's cost, layers and signatures.
+// The Model view's results besides the outputs: the smaller model's cost, layers and signatures.
 import type { ModelPort, ModelSignature } from 'tensorcast';
-import { type Child, figures, h, scrollable } from '../ui/dom.js';
-import { formatBytes, formatCount, formatNumber, formatPercent, formatShape, formatSnr } from '../ui/format.js';
+import { type Child, figures, h } from '../ui/dom.js';
+import { formatBytes, formatCount, formatNumber, formatShape, formatSnr } from '../ui/format.js';
 import { table } from '../ui/table.js';
 import { warningList } from '../ui/warnings.js';
-import type { Layer, Output, Smaller } from './protocol.js';
+import type { Cost, Layer, Output, Run, Smaller } from './protocol.js';
 
 /** A model may have hundreds of outputs. */
 const MOST_FIGURES = 7;
 
 const formatTime = (milliseconds: number) => `${milliseconds.toFixed(milliseconds < 10 ? 3 : 1)} ms`;
-const formatScore = (score: number) => `${(100 * score).toFixed(1)}%`;
 
-function scoreTable({ name, scores = [] }: Output, format: string | undefined): HTMLElement {
-  const best = Math.max(...scores.map(({ value }) => value));
-  const columns = scores.some(({ smaller }) => smaller !== undefined) ? ['Original', format] : ['Score'];
-  const cell = (score: number) => {
-    const bar = h('span', { class: 'bar' });
-    bar.style.width = `${100 * score}%`;
-    return h('td', {}, h('div', {}, h('span', { class: 'track' }, bar), formatScore(score)));
-  };
-  const rows = scores.map(({ index, value, smaller }) =>
-    h(
-      'tr',
-      { class: value === best ? 'best' : undefined },
-      h('th', { scope: 'row' }, String(index)),
-      cell(value),
-      smaller !== undefined && cell(smaller),
-    ),
-  );
-  const head = h('tr', {}, ...['Class', ...columns].map((heading) => h('th', { scope: 'col' }, heading)));
-  return h('table', { class: 'scores', 'aria-label': name }, h('thead', {}, head), h('tbody', {}, ...rows));
-}
+/** A figure of the smaller model, beside the original's. */
+const beside = (label: string, format: (value: number) => string, original: number, smaller: number) => ({
+  label,
+  value: format(smaller),
+  detail: original > 0 ? `${formatNumber((100 * smaller) / original, 3)}% of ${format(original)}` : '',
+});
 
-export function outputsPanel(outputs: Output[], format: string | undefined): Child[] {
-  if (outputs.length === 0) return [h('p', { class: 'muted' }, 'It ran, and has no outputs.')];
-  return outputs.map((output) =>
-    h(
-      'div',
-      {},
-      h('p', { class: 'caption' }, h('b', {}, output.name), `: ${output.dtype} ${formatShape(output.shape)}`),
-      output.scores ? scoreTable(output, format) : scrollable(output.name, { class: 'values' }, output.text),
-    ),
+function keptLayers({ kept, layerCount, format }: Smaller): Child {
+  if (layerCount === 0) return h('p', { class: 'caption' }, 'It has no float weights to narrow.');
+  if (kept.length === 0) return h('p', { class: 'caption' }, `No layer had to stay wider than ${format}.`);
+  const rows = kept.map(({ layer, dtype, reason }) => ({ name: layer, remark: reason, cells: [dtype] }));
+  const title = `${formatCount(kept.length)} of ${formatCount(layerCount)} layers stayed wider than ${format}`;
+  return h(
+    'details',
+    { id: 'kept' },
+    h('summary', {}, title),
+    table('Layers that stayed wider', ['Layer', 'Dtype'], rows),
   );
 }
 
-export function smallerPanel({ inputBytes, outputBytes, warnings }: Smaller, outputs: Output[]): Child[] {
-  const size = {
-    label: 'Size',
-    value: formatBytes(outputBytes),
-    detail: `${formatPercent(outputBytes / inputBytes)} of ${formatBytes(inputBytes)}`,
-  };
+export function smallerPanel(smaller: Smaller, { outputs = [], costs = [] }: Partial<Run> = {}): Child[] {
+  const { inputBytes, outputBytes, warnings } = smaller;
+  const [before, after] = costs as (Cost | undefined)[];
+  const sizes = [
+    beside('Size', formatBytes, inputBytes, outputBytes),
+    ...(before && after
+      ? [
+          beside('A run', formatTime, before.milliseconds, after.milliseconds),
+          beside('Memory', formatBytes, before.heldBytes, after.heldBytes),
+        ]
+      : []),
+  ];
   const snrOf = ({ error }: Output) => (typeof error === 'object' ? error.snrDb : -Number.MAX_VALUE);
   const worstFirst = outputs.filter(({ error }) => error).sort((a, b) => snrOf(a) - snrOf(b) || 0);
   const errors = worstFirst.slice(0, MOST_FIGURES).map(({ name, error = '' }) => ({
@@ -63,8 +55,9 @@ export function smallerPanel({ inputBytes, outputBytes, warnings }: Smaller, out
   }));
   const scope = worstFirst.length > MOST_FIGURES ? `The ${MOST_FIGURES} worst outputs, for` : 'The error is for';
   return [
-    figures([size, ...errors]),
+    figures([...sizes, ...errors]),
     errors.length > 0 && h('p', { class: 'caption' }, `${scope} the input above. Higher is better.`),
+    keptLayers(smaller),
     warningList(warnings),
   ];
 }

@@ -1,11 +1,11 @@
 import { NOT_LOADED } from '../ui/errors.js';
 import type { Job, Update } from './protocol.js';
 
-/** Gives a worker one job at a time. Of those that arrive meanwhile, only the latest is run. */
+/** Gives a worker one job at a time. Of those that arrive meanwhile, only the latest is run, and each that has an action. */
 export class Runner {
   private worker: Worker | undefined;
   private busy = false;
-  private waiting: Job | undefined;
+  private waiting: Job[] = [];
 
   constructor(private readonly onUpdate: (update: Update) => void) {}
 
@@ -15,9 +15,14 @@ export class Runner {
   }
 
   submit(job: Job): void {
-    this.waiting = this.busy ? job : undefined;
-    if (this.busy) return;
-    this.busy = true;
+    this.waiting = [...this.waiting.filter(({ action }) => action), job];
+    if (!this.busy) this.next();
+  }
+
+  private next(): void {
+    const job = this.waiting.shift();
+    this.busy = job !== undefined;
+    if (!job) return;
     this.worker ??= this.start();
     this.worker.postMessage(job);
   }
@@ -26,7 +31,7 @@ export class Runner {
   stop(): void {
     this.worker?.terminate();
     this.worker = undefined;
-    this.waiting = undefined;
+    this.waiting = [];
     this.busy = false;
   }
 
@@ -35,10 +40,7 @@ export class Runner {
     const receive = (update: Update) => {
       if (worker !== this.worker) return;
       if (update.kind === 'failed') this.stop();
-      if (update.kind === 'done') {
-        this.busy = false;
-        if (this.waiting) this.submit(this.waiting);
-      }
+      if (update.kind === 'done') this.next();
       this.onUpdate(update);
     };
     worker.addEventListener('message', ({ data }) => receive(data));

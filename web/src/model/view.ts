@@ -9,8 +9,12 @@ import { dropBox, fileButton } from '../ui/picker.js';
 import { DIGITS_CREDIT } from '../ui/sample-file.js';
 import type { CreateView } from '../view.js';
 import { chosenModel, droppedModel } from './chosen-files.js';
+import { pictureFigure } from './figures.js';
 import { InputControl } from './input-control.js';
-import { layersPanel, outputsPanel, signaturesPanel, smallerPanel } from './panels.js';
+import { isLabelsFile, readLabels } from './labels.js';
+import { OutputsPanel } from './outputs.js';
+import { layersPanel, signaturesPanel, smallerPanel } from './panels.js';
+import { pictureInput } from './picture-layout.js';
 import type { Job, ModelFiles, Result, Update } from './protocol.js';
 import { Runner } from './runner.js';
 import { EXAMPLE_DIGITS, isDigit, pixelsOf } from './sample/digits.js';
@@ -26,11 +30,20 @@ export const createView: CreateView = ({ changed }) => {
   const signature = selectField('signature', 'Signature', '', []);
   const pad = new Pad(edited);
   const runner = new Runner(receive);
-  const status = new JobStatus('model-status', { onCancel: cancel, onRetry: () => (model ? run() : open()) });
+  const status = new JobStatus('model-status', { onCancel: cancel, onRetry: () => (model ? run('run') : open()) });
   const download = new Download();
   const title = h('bdi');
   const inputs = h('div', { class: 'stack' });
-  const outputs = h('div', { id: 'outputs', class: 'result' });
+  const outputs = new OutputsPanel(useLabels);
+  const drawn = h('div');
+  const runs = h('span', { class: 'caption' });
+  const state = h(
+    'div',
+    { id: 'state', class: 'toolbar', hidden: true },
+    button('Run', () => run('run'), { class: 'primary' }),
+    button('Reset state', () => run('reset')),
+    runs,
+  );
   const cost = h('div', { id: 'cost' });
   const layers = h('section', { id: 'layers', class: 'card' });
   const ports = h('section', { id: 'signatures', class: 'card' });
@@ -41,8 +54,8 @@ export const createView: CreateView = ({ changed }) => {
     h(
       'section',
       { class: 'card flush split' },
-      h('div', { class: 'inputs' }, h('h2', {}, title), signature.element, inputs),
-      outputs,
+      h('div', { class: 'inputs' }, h('h2', {}, title), signature.element, inputs, state),
+      outputs.element,
     ),
     h(
       'section',
@@ -62,21 +75,33 @@ export const createView: CreateView = ({ changed }) => {
   let opening: Promise<ModelFiles> | undefined;
   let signatures: Map<string, ModelSignature> | undefined;
   let controls: InputControl[] = [];
+  let labels: string[] | undefined;
 
-  function run() {
+  function run(action?: Job['action']) {
     if (!model) return;
     const values: Job['inputs'] =
       source === 'sample'
         ? new Map([['image', { text: `[${pixelsOf(pad.digit)}]` }]])
         : new Map(controls.map(({ port, value }) => [port.name, value]));
     status.advance(`${signatures ? 'Running' : 'Reading'} ${model.name}`);
-    outputs.ariaBusy = 'true';
+    outputs.element.ariaBusy = 'true';
     runner.submit({
       model,
       signature: (signatures && signature.value) || undefined,
       inputs: values,
       format: (format.value as DType) || undefined,
+      labels,
+      action,
     });
+  }
+
+  async function useLabels(file: Blob) {
+    try {
+      labels = await readLabels(file);
+      run();
+    } catch (error) {
+      status.settle(`The labels: ${causeOf(error)}`, { failed: true });
+    }
   }
 
   function edited() {
@@ -92,7 +117,8 @@ export const createView: CreateView = ({ changed }) => {
 
   function close() {
     cancel();
-    [model, signatures, controls] = [undefined, undefined, []];
+    for (const control of controls) control.stopCamera();
+    [model, signatures, controls, labels] = [undefined, undefined, [], undefined];
     panel.hidden = true;
   }
 
@@ -105,8 +131,10 @@ export const createView: CreateView = ({ changed }) => {
     status.advance('Reading the model');
     try {
       const files = await own;
+      const [, listed] = [...files.files].find(([path]) => isLabelsFile(path)) ?? [];
+      const names = listed && (await readLabels(listed).catch(() => undefined));
       if (opening !== own) return;
-      model = files;
+      [model, labels] = [files, names];
       run();
     } catch (error) {
       if (opening === own) status.settle(causeOf(error), { failed: true, retry: !chosen });
@@ -120,13 +148,22 @@ export const createView: CreateView = ({ changed }) => {
 
   function showInputs() {
     const wanted = source === 'sample' ? [] : (signatures?.get(signature.value)?.inputs ?? []);
-    controls = wanted.map((port, index) => new InputControl(port, index, run));
-    const none = source === 'sample' ? pad.element : h('p', { class: 'muted' }, 'It takes no inputs.');
-    fill(inputs, ...(controls.length > 0 ? controls.map(({ element }) => element) : [none]));
+    const earlier = controls;
+    for (const control of earlier) control.stopCamera();
+    controls = wanted.map((port, index) => {
+      const control = new InputControl(port, index, () => run());
+      const namesake = earlier.find((other) => other.port.name === port.name);
+      const before = namesake ?? (earlier.length === 1 && wanted.length === 1 ? earlier[0] : undefined);
+      if (before) control.inherit(before);
+      return control;
+    });
+    const none = source === 'sample' ? [pad.element, drawn] : [h('p', { class: 'muted' }, 'It takes no inputs.')];
+    fill(inputs, ...(controls.length > 0 ? controls.map(({ element }) => element) : none));
   }
 
-  function showModel(opened: Map<string, ModelSignature>) {
+  function showModel(opened: Map<string, ModelSignature>, hasState: boolean) {
     signatures = opened;
+    state.hidden = !hasState;
     title.textContent = model?.name ?? '';
     fill(signature.control, ...[...opened.keys()].map((name) => h('option', { value: name }, name)));
     signature.element.hidden = opened.size < 2 || source === 'sample';
@@ -136,25 +173,28 @@ export const createView: CreateView = ({ changed }) => {
     panel.hidden = false;
   }
 
-  function showResult({ remarks, run: ran, smaller }: Result) {
-    for (const { port, text } of controls) text.say(remarks.get(port.name)?.text, remarks.get(port.name));
+  function showResult(result: Result) {
+    const { remarks, run: ran, smaller, runs: count = 0 } = result;
+    for (const control of controls) control.show(remarks.get(control.port.name));
+    const digit = source === 'sample' && remarks.get('image')?.picture;
+    fill(drawn, digit && pictureFigure(digit));
+    runs.textContent = `${count} ${count === 1 ? 'run' : 'runs'} since its state was fresh`;
     const done = typeof ran === 'object' ? ran : undefined;
     const made = typeof smaller === 'object' ? smaller : undefined;
-    const error = (message: unknown) => typeof message === 'string' && h('p', { class: 'error' }, message);
-    const isMarked = [...remarks.values()].some(({ invalid }) => invalid);
-    const hint = isMarked && h('p', { class: 'muted' }, 'Mend the marked input to see the outputs.');
-    fill(outputs, ...(done ? outputsPanel(done.outputs, made?.format) : [error(ran), hint]));
-    fill(cost, ...(made ? [...smallerPanel(made, done?.outputs ?? []), download.element] : [error(smaller)]));
+    outputs.show(result, remarks.get(pictureInput(controls.map(({ port }) => port))?.name ?? '')?.picture);
+    const failure = typeof smaller === 'string' && h('p', { class: 'error' }, smaller);
+    fill(cost, ...(made ? [...smallerPanel(made, done), download.element] : [failure]));
     if (made) download.show(made.zip, made.command);
     layers.hidden = !done;
     if (done) fill(layers, ...layersPanel(done.layers));
-    outputs.ariaBusy = runner.isBusy ? 'true' : null;
+    outputs.element.ariaBusy = runner.isBusy ? 'true' : null;
   }
 
   function receive(update: Update) {
     if (update.kind === 'progress') status.advance(update.activity, update.fraction);
     // A worker that follows a cancelled one opens the same model again.
-    else if (update.kind === 'opened') signatures ?? showModel(update.signatures);
+    else if (update.kind === 'opened') signatures ?? showModel(update.signatures, update.hasState);
+    else if (update.kind === 'early') showResult(update.result);
     else if (update.kind === 'done') {
       showResult(update.result);
       if (!runner.isBusy) status.settle();
@@ -165,9 +205,13 @@ export const createView: CreateView = ({ changed }) => {
   }
 
   function drop(transfer: DataTransfer) {
-    const { files } = transfer;
-    if (files.length === 1 && INPUT_FILE.test(files[0].name) && controls.length > 0) controls[0].useFile(files[0]);
-    else choose(droppedModel(transfer));
+    const [file, ...others] = transfer.files;
+    const isAlone = file !== undefined && others.length === 0 && model !== undefined;
+    if (isAlone && isLabelsFile(file.name)) useLabels(file);
+    else if (isAlone && INPUT_FILE.test(file.name) && controls.length > 0) {
+      const wanted = file.type.startsWith('image/') && pictureInput(controls.map(({ port }) => port));
+      (controls.find(({ port }) => port === wanted) ?? controls[0]).useFile(file);
+    } else choose(droppedModel(transfer));
   }
 
   format.control.addEventListener('input', edited);
@@ -180,9 +224,9 @@ export const createView: CreateView = ({ changed }) => {
   return {
     element: page(
       'Does my model run here, and how small can it get?',
-      'Run a TensorFlow model, time its layers, and see what a smaller dtype costs. It never leaves this browser.',
+      'Run a TensorFlow, Keras or TFLite model, see what it gives, and see what a smaller dtype costs. It never leaves this browser.',
       dropBox(
-        'Drop a SavedModel folder or zip, a frozen .pb, or a TensorFlow.js model here.',
+        'Drop a .keras, .h5, .tflite or .pb file, a SavedModel, or a TensorFlow.js model here.',
         drop,
         ...fileButton('Choose files', { id: 'model-files', multiple: true }, (files) => choose(chosenModel(files))),
         ...fileButton('Choose a folder', { id: 'model-folder', webkitdirectory: true }, (files) =>

@@ -95,7 +95,7 @@ function madeUpInputs(program: Program, name: string | undefined): { runs: Model
     const { measuring, report } = samplesFor(ports, new Map(), (problem) =>
       fail(`${problem}; pass the inputs`, 'INVALID_FEED'),
     );
-    return { runs: measuring.map((sample) => sample()), madeUp: report.madeUp };
+    return { runs: measuring.map((sample) => sample.inputs()), madeUp: report.madeUp };
   });
 }
 

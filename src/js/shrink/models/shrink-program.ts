@@ -124,6 +124,7 @@ export class Shrinker {
   async #start(trial: Trial, signature: BoundSignature, name: string): Promise<Samples | undefined> {
     const { reject, spell } = this.context;
     const { settings, minSnr } = this.goal;
+    const isRisky = minSnr !== undefined && dtypeInfo(settings.to ?? 'float32').bits < 8;
     const ports = samplePorts(this.built, signature);
     const given = await this.#given(signature, ports);
     try {
@@ -136,12 +137,13 @@ export class Shrinker {
       }
       const again = await trial.measure(new Map(), false, this.#pause, 1);
       if (again.worstDb < 100) reject('its outputs change from run to run');
+      if (isRisky && given.size === 0 && trial.probes.ranks && trial.findsNothing) reject('it finds nothing in them');
       return samples;
     } catch (error) {
       if (!(error instanceof TensorcastError) || given.size > 0) throw error;
-      const problem = `${name ? `the signature ${quote(name)}` : 'the model'} cannot be run on made-up inputs (${error.detail})`;
+      const problem = `${name ? `the signature ${quote(name)}` : 'the model'} cannot be measured on made-up inputs (${error.detail})`;
       const remedy = `pass sample inputs with ${spell('calibration')}`;
-      if (!name && minSnr !== undefined && dtypeInfo(settings.to ?? 'float32').bits < 8)
+      if (!name && isRisky)
         reject(
           `${problem}, and ${settings.to} ruins many models; ${remedy}, or ${spell('minSnr', 'none')} to go without measuring`,
         );

@@ -1,5 +1,6 @@
 // Runs one signature with some weights replaced, and measures it against the original. The weights are fed, so the
 // model is built only once. Its session rounds as eager calls do, and so gives the same figures everywhere.
+import * as tf from '../../api/index.js';
 import { elementCount } from '../../formats/tensor-def.js';
 import type { GraphNode } from '../../graph/node.js';
 import { Session } from '../../graph/session.js';
@@ -36,7 +37,7 @@ export class Trial {
   readonly #session: Session;
   readonly #outputs: GraphNode[];
   /** For each sample that is measured on: its inputs, and the original's values. */
-  readonly #references: { inputs: Feeds; values: Feeds }[] = [];
+  readonly #references: { inputs: Feeds; values: Feeds; isDark: boolean }[] = [];
 
   constructor(
     private readonly built: ProgramGraph,
@@ -60,7 +61,9 @@ export class Trial {
   }
 
   feedsOf(sample: Sample): Feeds {
-    return new Map(Array.from(sample(), ([name, value]) => [this.signature.inputs.get(name) as GraphNode, value]));
+    return new Map(
+      Array.from(sample.inputs(), ([name, value]) => [this.signature.inputs.get(name) as GraphNode, value]),
+    );
   }
 
   addReference(sample: Sample): void {
@@ -68,8 +71,21 @@ export class Trial {
     this.#references.push(
       tidy(() => {
         const inputs = this.feedsOf(sample);
-        return { inputs, values: this.run([...this.#outputs, ...draws, ...choices, ...judged], inputs) };
+        return {
+          inputs,
+          isDark: sample.isDark,
+          values: this.run([...this.#outputs, ...draws, ...choices, ...judged], inputs),
+        };
       }),
+    );
+  }
+
+  /** Whether some float output is empty or zero for every sample, as a detector's is when it finds nothing. */
+  get findsNothing(): boolean {
+    const isBlank = (x: Tensor): boolean => tidy(() => !tf.reduceAny(tf.notEqual(x, 0)).item());
+    return this.#outputs.some(
+      (node) =>
+        node.dtype.includes('float') && this.#references.every(({ values }) => isBlank(values.get(node) as Tensor)),
     );
   }
 
@@ -78,33 +94,37 @@ export class Trial {
     const { draws, choices, judged } = this.probes;
     const ports = this.signature.description.outputs;
     const fetches = [...new Set([...this.#outputs, ...(isMadeUp ? judged : [])])];
-    const errors = fetches.map(
-      (node) => new OutputErrors(ports[this.#outputs.indexOf(node)]?.name ?? '', ports.length === 1),
-    );
+    const nameOf = (node: GraphNode): string => ports[this.#outputs.indexOf(node)]?.name ?? '';
+    const fresh = () => new Map(fetches.map((node) => [node, new OutputErrors(nameOf(node), ports.length === 1)]));
+    const [all, dark] = [fresh(), fresh()];
     try {
-      for (const { inputs, values } of this.#references.slice(0, count)) {
+      for (const { inputs, values, isDark } of this.#references.slice(0, count)) {
         const held = new Map(
           [...draws, ...(isMadeUp ? choices : [])].map((node) => [node, values.get(node) as Tensor]),
         );
         tidy(() => {
           const results = this.run(fetches, inputs, held, weights);
-          for (const [i, node] of fetches.entries())
-            errors[i].add(values.get(node) as Tensor, results.get(node) as Tensor);
+          for (const [node, errors] of [...all, ...(isDark ? dark : [])])
+            errors.add(values.get(node) as Tensor, results.get(node) as Tensor);
         });
         await pause();
       }
     } finally {
       dispose([...weights.values()]);
     }
-    const errorsOf = (node: GraphNode): OutputErrors => errors[fetches.indexOf(node)];
-    const outputs = this.#outputs.map((node, i) => ({ ...errorsOf(node).summary(), name: ports[i].name }));
+    const outputs = this.#outputs.map((node, i) => ({
+      ...(all.get(node) as OutputErrors).summary(),
+      name: ports[i].name,
+    }));
+    const noiseOf = (node: GraphNode): number =>
+      Math.max(...[all, dark].map((errors) => (errors.get(node) as OutputErrors).noise));
     const nodes = isMadeUp ? judged : this.#outputs;
     const marginOf = (node: GraphNode): number =>
       isMadeUp && this.#outputs.includes(node) ? marginFor(outputs[this.#outputs.indexOf(node)]) : 0;
     return {
       outputs,
-      noise: nodes.map((node) => errorsOf(node).noise * 10 ** (marginOf(node) / 10)),
-      worstDb: -10 * Math.log10(Math.max(0, ...nodes.map((node) => errorsOf(node).noise))),
+      noise: nodes.map((node) => noiseOf(node) * 10 ** (marginOf(node) / 10)),
+      worstDb: -10 * Math.log10(Math.max(0, ...nodes.map((node) => noiseOf(node)))),
     };
   }
 

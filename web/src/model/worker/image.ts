@@ -1,5 +1,6 @@
 import * as tf from 'tensorcast';
 import { formatShape } from '../../ui/format.js';
+import { layoutOf } from '../picture-layout.js';
 import type { InputValue } from '../protocol.js';
 
 /** A photograph is reduced to this, for a model that takes any size. */
@@ -7,40 +8,10 @@ const LONGEST_SIDE = 1024;
 /** The shares of red, green and blue in grey, as in tf.image.rgb_to_grayscale. */
 const GREY = [0.2989, 0.587, 0.114];
 
-type Size = number | null;
-
-interface Layout {
-  height: Size;
-  width: Size;
-  channels: number;
-  /** Whether each channel is a plane of its own. */
-  planar?: boolean;
-  shape(height: number, width: number): number[];
-}
-
-const isChannelCount = (size: Size): size is number => size === 1 || size === 3 || size === 4;
-
-/** Where an image goes in an input of this shape, if it has room for one. */
-function layoutOf(sizes: readonly Size[], usualChannels: number): Layout | undefined {
-  const batch = sizes.length === 4 ? [1] : [];
-  if (sizes.length === 3 || sizes.length === 4) {
-    const [a, b, c] = sizes.slice(-3);
-    if (isChannelCount(c) || (c === null && sizes.length === 4 && !isChannelCount(a))) {
-      return {
-        height: a,
-        width: b,
-        channels: c ?? usualChannels,
-        shape: (h, w) => [...batch, h, w, c ?? usualChannels],
-      };
-    }
-    const channels = a ?? (sizes.length === 3 ? 1 : null);
-    if (!isChannelCount(channels)) return undefined;
-    return { height: b, width: c, channels, planar: true, shape: (h, w) => [...batch, channels, h, w] };
-  }
-  // Flat and square, as MNIST's 784.
-  const side = Math.sqrt(sizes[1] ?? 0);
-  const isFlat = sizes.length === 2 && side > 1 && Number.isInteger(side);
-  return isFlat ? { height: side, width: side, channels: 1, shape: () => [1, side * side] } : undefined;
+/** What black and white are in an input. */
+export function levelsOf(dtype: tf.DType, range: InputValue['pixelRange'] = [0, 1]): [number, number] {
+  if (tf.dtypeInfo(dtype).kind === 'float') return range;
+  return dtype === 'int8' ? [-128, 127] : [0, 255];
 }
 
 /** Decodes and resizes an image to suit an input, and gives the function that makes the tensor. */
@@ -50,7 +21,7 @@ export async function readImage(
   { pixelRange, grey }: InputValue,
   notes: string[],
 ): Promise<() => tf.Tensor> {
-  const layout = layoutOf(shape ?? [null, null, null, null], grey ? 1 : 3);
+  const layout = layoutOf(shape, grey ? 1 : 3);
   if (!layout)
     throw new Error(`An input of shape ${formatShape(shape)} has no room for an image. Choose an .npy file.`);
   const image = await createImageBitmap(file).catch(() => {
@@ -63,13 +34,14 @@ export async function readImage(
     notes.push(`Resized from ${image.width} × ${image.height} to ${width} × ${height}.`);
   const context = new OffscreenCanvas(width, height).getContext('2d') as OffscreenCanvasRenderingContext2D;
   context.imageSmoothingQuality = 'high';
+  // Without a channel for transparency, a picture is seen as it would be on a page.
+  if (layout.channels !== 4) Object.assign(context, { fillStyle: 'white' }).fillRect(0, 0, width, height);
   context.drawImage(image, 0, 0, width, height);
   image.close();
   const { data } = context.getImageData(0, 0, width, height);
 
   const { channels, planar } = layout;
-  const isFloat = tf.dtypeInfo(dtype).kind === 'float';
-  const [black, white] = (isFloat && pixelRange) || [0, 255];
+  const [black, white] = levelsOf(dtype, pixelRange);
   const count = width * height;
   const values = new Float32Array(count * channels);
   for (let pixel = 0; pixel < count; pixel++) {

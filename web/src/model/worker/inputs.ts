@@ -4,7 +4,8 @@ import { readTensor } from '../../text/tensor.js';
 import { causeOf } from '../../ui/errors.js';
 import { formatShape } from '../../ui/format.js';
 import type { InputRemark, InputValue } from '../protocol.js';
-import { readImage } from './image.js';
+import { levelsOf, readImage } from './image.js';
+import { inputPicture } from './pictures.js';
 
 /** For the height and width of an image, or the length of a signal, where a model takes any. */
 const STAND_IN_SIZE = 64;
@@ -37,8 +38,24 @@ function fitShape(x: tf.Tensor, { shape: wanted }: tf.ModelPort, notes: string[]
   return tf.reshape(x, shape);
 }
 
+/** A list of quoted strings, nested to any depth. Any other text is one string. */
+function stringsIn(text: string): tf.TensorLike | undefined {
+  if (!/^\s*\[[\s[]*["']/.test(text)) return undefined;
+  // Python prints its strings in single quotes.
+  const quoted = text.replace(/"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'/g, (whole, single) =>
+    single === undefined
+      ? whole
+      : `"${single.replace(/\\.|"/g, (part: string) => ({ "\\'": "'", '"': '\\"' })[part] ?? part)}"`,
+  );
+  try {
+    return JSON.parse(quoted);
+  } catch {
+    return undefined;
+  }
+}
+
 function fromText(text: string, { dtype }: tf.ModelPort, notes: string[]): tf.Tensor {
-  if (dtype === 'string') return tf.constant(text, dtype);
+  if (dtype === 'string') return tf.constant(stringsIn(text) ?? text, dtype);
   const { values, emptyShape, notes: choices } = readTensor(text);
   notes.push(...choices);
   return tf.constant(values as tf.TensorLike, dtype, emptyShape);
@@ -86,12 +103,15 @@ export async function readInputs(
   for (const port of ports) {
     const notes: string[] = [];
     try {
-      const make = await prepare(port, values.get(port.name) ?? { text: '' }, notes);
-      feeds.set(
-        port.name,
-        tf.tidy(() => fitShape(make(), port, notes)),
-      );
-      remarks.set(port.name, { text: notes.join(' ') });
+      const value = values.get(port.name) ?? { text: '' };
+      const make = await prepare(port, value, notes);
+      const feed = tf.tidy(() => fitShape(make(), port, notes));
+      feeds.set(port.name, feed);
+      const levels =
+        value.file?.type.startsWith('image/') && port.dtype !== 'string'
+          ? levelsOf(port.dtype, value.pixelRange)
+          : undefined;
+      remarks.set(port.name, { text: notes.join(' '), picture: inputPicture(feed, levels) });
     } catch (error) {
       remarks.set(port.name, { text: causeOf(error), invalid: true });
     }

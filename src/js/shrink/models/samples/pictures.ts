@@ -128,7 +128,7 @@ export function guessRange(
       const slope = white.subtract(black);
       const grey = -mean(slope.multiply(black)) / mean(tf.square(slope));
       const spread = Math.sqrt(mean(tf.math.reduceVariance(sums([0, 1]), [0, 1, 2])));
-      if (spread < 0.03) return [0, 255];
+      if (spread < 0.03 || grey > 64) return [0, 255];
       return grey < 0.15 ? [-1, 1] : [0, 1];
     });
   } catch (error) {

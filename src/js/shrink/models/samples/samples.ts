@@ -9,8 +9,12 @@ import { formatShape, quote } from '../../../runtime/errors.js';
 import { Tensor } from '../../../runtime/tensor.js';
 import { describeMadeUp, madeUpShape, madeUpValue, type SamplePort } from './made-up.js';
 
-/** Makes the inputs of one run, which the caller frees. */
-export type Sample = () => Map<string, Tensor>;
+export interface Sample {
+  /** Makes the inputs of one run, which the caller frees. */
+  inputs(): Map<string, Tensor>;
+  /** Whether its pictures are nearly black. Such runs are judged apart, since the others would drown them. */
+  readonly isDark: boolean;
+}
 
 /** Which inputs a model was measured on. */
 export interface SampleReport {
@@ -99,13 +103,17 @@ export function samplesFor(ports: readonly SamplePort[], given: ReadonlyMap<stri
   );
   const size = isFree && fixed !== 1 ? Math.max(1, Math.floor(most)) : (fixed ?? 1);
 
-  const sample =
-    (run: number): Sample =>
-    () =>
-      new Map([
-        ...Array.from(columns, ([name, column]) => [name, takeRun(column, run, size)] as const),
-        ...missing.map((port, i) => [port.name, madeUpValue(port, size, 1 + run * ports.length + i, fail)] as const),
-      ]);
+  // That a model takes floats from 0 to 255 is only a guess, and from 0 to 1 they are nearly black to it.
+  const isDoubtful = ({ picture, dtype }: SamplePort): boolean => picture?.range[1] === 255 && dtype.includes('float');
+  const sample = (run: number): Sample => {
+    const isDark = Math.floor(run / 4) % 4 === 1 && missing.some(isDoubtful);
+    const madeUp = (port: SamplePort, i: number): [string, Tensor] => {
+      const value = madeUpValue(port, size, 1 + run * ports.length + i, fail);
+      return [port.name, isDark && isDoubtful(port) ? value.divide(255) : value];
+    };
+    const taken = ([name, column]: [string, Column]): [string, Tensor] => [name, takeRun(column, run, size)];
+    return { isDark, inputs: () => new Map([...Array.from(columns, taken), ...missing.map(madeUp)]) };
+  };
   const available =
     columns.size > 0
       ? Math.max(...Array.from(columns.values(), (column) => runsOf(column, size)))
