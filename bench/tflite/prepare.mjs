@@ -25,7 +25,8 @@ function timedCase(name, { model, dtype, shape }, fill) {
   fill(folder);
   const input = tf.tidy(() => {
     const values = tf.random.statelessUniform([...shape], [1, 2]);
-    return (dtype === 'int32' ? tf.cast(tf.multiply(values, 256), 'int32') : values).bytes();
+    // Integers may be indices into a small table.
+    return (dtype === 'int32' ? tf.cast(tf.round(values), 'int32') : values).bytes();
   });
   writeFileSync(join(folder, 'input.bin'), input);
   writeFileSync(join(folder, 'outputs.bin'), '');

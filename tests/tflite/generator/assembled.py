@@ -130,6 +130,8 @@ def on_codes() -> Cases:
     parts = [quantized("uint8", (2, 3), scale) for scale in (0.02, 0.05)]
     yield "CONCATENATION rescales", Op("CONCATENATION", parts, [quantized("uint8", (2, 6), 0.04)], ("ConcatenationOptions", {"axis": -1}))
     table = codes((9, 4), scale=rng.uniform(0.01, 0.02, 9))
+    mislabelled = codes((9, 4), "uint8", scale=0.01)
+    yield "EMBEDDING_LOOKUP of old", Op("EMBEDDING_LOOKUP", [Tensor((5,), "int32"), mislabelled], [floats(5, 4)])
     yield "EMBEDDING_LOOKUP", Op("EMBEDDING_LOOKUP", [Tensor((5,), "int32"), table], [floats(5, 4)])
 
 

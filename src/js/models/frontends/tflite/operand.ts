@@ -83,6 +83,19 @@ export class Operand {
     return order ? ops.transpose(reals, [...order]) : reals;
   }
 
+  /** As a float layer reads it. Old files label such a layer's int8 weights uint8, with no zero point. */
+  asWeights(): Operand {
+    const { dtype, quantization, constant } = this.tensor;
+    if (this.node || !constant || dtype !== 'uint8' || !quantization || quantization.zeroPoints.some(Boolean))
+      return this;
+    const signed = {
+      ...constant,
+      key: `${constant.key} signed`,
+      read: (): TensorDef => ({ ...constant.read(), dtype: 'int8' }),
+    };
+    return new Operand(this.constants, { ...this.tensor, dtype: 'int8', constant: signed });
+  }
+
   /** As {@link real}, for a bias, which may be integers with a scale. */
   bias(): Value {
     const scales = this.tensor.quantization?.scales;

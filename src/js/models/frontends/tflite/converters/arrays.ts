@@ -71,7 +71,7 @@ const stridedSlice: Build = ([x, begin, end, strides], op) => {
 /** A table of weights that gives floats is widened a row at a time. */
 function tableOf(op: Operation, index: number): Value {
   const table = op.input(index);
-  return op.output().dtype === 'float32' ? table.widened().value : table.value;
+  return op.output().dtype === 'float32' ? table.asWeights().widened().value : table.value;
 }
 
 const gather: Converter = (op) => {

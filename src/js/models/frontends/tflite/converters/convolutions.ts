@@ -36,7 +36,7 @@ const convolution: Converter = (op) => {
   const { fused, ...steps } = op.options({ ...STEPS, fused: activation, ...DILATIONS });
   const [[x, filter], bias] = [op.inputs(2), op.optional(2)];
   if (!takesCodes(op, 2))
-    return finishLayer(op, ops.conv2d(x.real(), filter.real([1, 2, 3, 0]), windowOf(steps)), bias, fused);
+    return finishLayer(op, ops.conv2d(x.real(), filter.asWeights().real([1, 2, 3, 0]), windowOf(steps)), bias, fused);
   const [outputs, height, width, depth] = op.sizes(1, 4);
   const groups = Math.ceil((x.value.shape?.[3] ?? op.sizes(0, 4)[3]) / depth);
   const [output, { clamp }] = outputCodes(op, fused);

@@ -95,7 +95,7 @@ export function lstmCell(
     const sumsOf = (index: number, cell: Value): Value => {
       const { recurrent, peephole, norm, bias } = gates[index];
       const products = ops.add(projected[index], product(hidden, hiddenTensor, recurrent, gates[index]));
-      const sums = peephole ? ops.add(products, ops.multiply(cell, peephole.real())) : products;
+      const sums = peephole ? ops.add(products, ops.multiply(cell, peephole.asWeights().real())) : products;
       return norm ? ops.add(ops.multiply(normalized(sums), norm.real()), bias.bias()) : sums;
     };
     const before = real(cellCodes, cellTensor);

@@ -53,7 +53,9 @@ export function denseCodes(x: Value, weights: Operand, bias: Arg, layer: Integer
 
 /** The same in float32. */
 export function denseReals(x: Value, weights: Operand): Value {
-  return weights.isConstant ? ops.matmul(x, weights.real([1, 0])) : ops.matmul(x, weights.real(), { transposeB: true });
+  return weights.isConstant
+    ? ops.matmul(x, weights.asWeights().real([1, 0]))
+    : ops.matmul(x, weights.real(), { transposeB: true });
 }
 
 const fullyConnected: Converter = (op) => {

@@ -133,7 +133,7 @@ const svdf: Converter = (op) => {
   const history = ops.concat([older, ops.expandDims(denseReals(x.real(), featureWeights), 2)], 2);
   const kept = quantizeAs(state.tensor, ops.reshape(history, [-1, filters * memory]));
   op.scope.effects.push(op.scope.state.assign(op.scope.state.cell(op.operator.inputs[4] ?? op.output()), kept));
-  const products = ops.multiply(history, timeWeights.real());
+  const products = ops.multiply(history, timeWeights.asWeights().real());
   const sums = ops.reduceSum(ops.reshape(products, [sizeAlong(products, 0), -1, rank * memory]), 2);
   return quantizeAs(op.output(), activate(bias ? ops.add(sums, bias.bias()) : sums, fused));
 };
