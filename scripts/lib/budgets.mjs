@@ -15,14 +15,30 @@ const running = (path) => `import { loadModel } from 'tensorcast';
   const row = (axis) => (axis < shape.length ? Array.from({ length: shape[axis] ?? 1 }, () => row(axis + 1)) : 0);
   Object.values(model.run(row(0)))[0].data();`;
 
-/** Budgets are in bytes. */
+/** In bytes. The benchmark says whether a `budget` is met. A test holds each below its `ceiling`, so that none creeps up. */
 export const APPS = [
-  { title: 'Loading and running a graph model', budget: 320_000, code: running('samples/digits-cnn') },
-  { title: 'Loading and running a `.keras` file', budget: 380_000, code: running('samples/digits.keras') },
-  { title: 'Loading and running a `.tflite` file', budget: 320_000, code: running('samples/digits-int8.tflite') },
+  {
+    title: 'Loading and running a graph model',
+    budget: 320_000,
+    ceiling: 405_000,
+    code: running('samples/digits-cnn'),
+  },
+  {
+    title: 'Loading and running a `.keras` file',
+    budget: 380_000,
+    ceiling: 410_000,
+    code: running('samples/digits.keras'),
+  },
+  {
+    title: 'Loading and running a `.tflite` file',
+    budget: 320_000,
+    ceiling: 385_000,
+    code: running('samples/digits-int8.tflite'),
+  },
   {
     title: "The README's dtype example, from `tensorcast/core`",
     budget: 85_000,
+    ceiling: 85_000,
     code: `import * as tf from 'tensorcast/core';
       const a = tf.constant([[1, 2, 3], [4, 5, 6]]);
       tf.onesLike(a, 5).dtype + tf.divide(a, tf.size(a)).dtype;

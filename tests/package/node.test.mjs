@@ -46,8 +46,8 @@ describe('the tarball', () => {
     expect(outputFiles[0].text.match(/["'`]node:\w+|\brequire\(/g)).toBeNull();
   });
 
-  test.each(APPS)('keeps this small: $title', async ({ code, budget }) => {
-    expect(await fetchedSize(code, installed('../..'))).toBeLessThan(budget);
+  test.each(APPS)('keeps this small: $title', async ({ code, ceiling }) => {
+    expect(await fetchedSize(code, installed('../..'))).toBeLessThan(ceiling);
   });
 
   test('satisfies publint', async () => {

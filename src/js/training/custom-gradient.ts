@@ -3,6 +3,7 @@ import { currentObserver, type Observer, withObserver } from '../graph/dispatch/
 import { plainAs } from '../graph/dispatch/inputs.js';
 import { couldMatch } from '../graph/dispatch/known.js';
 import { GraphNode } from '../graph/node.js';
+import type { Operand } from '../graph/operand-types.js';
 import { Variable } from '../graph/variable.js';
 import * as ops from '../lib/ops.js';
 import { checkFunction } from '../runtime/arguments.js';
@@ -134,7 +135,7 @@ function callWithRule(fn: (...values: unknown[]) => unknown, args: unknown[], cl
  */
 export function customGradient<Args extends unknown[] = Tensor[], Result = Tensor>(
   fn: (...args: Args) => readonly [Result, GradientFunction],
-): (...args: Args) => Result {
+): (...args: { [Index in keyof Args]: Args[Index] extends Tensor ? Operand : Args[Index] }) => Result {
   checkFunction(caller, fn);
   return (...args) => {
     const closure = new Closure();
