@@ -8,7 +8,7 @@ import { readBytes, readJson } from '../models/files.mjs';
 /** @param {string} path */
 export async function running(path) {
   const { modelTopology, weightsManifest } = await readJson(path);
-  /** @type {{ paths: string[], weights: tf.io.WeightsManifestEntry[] }[]} */
+  /** @type {{ paths: string[], weights: object[] }[]} */
   const groups = weightsManifest;
   const shards = await Promise.all(
     groups.flatMap(({ paths }) => paths.map((name) => readBytes(join(dirname(path), name)))),

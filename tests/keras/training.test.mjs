@@ -305,3 +305,10 @@ test('summary lists the layers, their shapes and their weights', () => {
     'Non-trainable params: 1,500',
   ]);
 });
+
+test('two common slips are named', async () => {
+  expect(() => new layers.Dense(2, { inputShape: [4] })).toThrow('keras.Input');
+  const model = new Sequential([new layers.Dense(2)]);
+  model.compile({ loss: 'sparse_categorical_crossentropy' });
+  await expect(model.fit([[1]], [2])).rejects.toThrow(/class_numbers_of_the_targets.*index 2/);
+});

@@ -1,3 +1,4 @@
+import { isRecord } from '../../formats/tensors.js';
 import type { Value } from '../../graph/dispatch/bind.js';
 import type { Variable } from '../../graph/variable.js';
 import { inDType } from '../../lib/scalars.js';
@@ -19,6 +20,8 @@ export abstract class StandardLayer<F extends Fields = Record<never, never>> ext
 
   /** @internal */
   constructor(className: string, fields: F, options: unknown, required?: Record<string, unknown>) {
+    if (isRecord(options) && 'inputShape' in options)
+      refuse('INVALID_ARGUMENT', className, 'a layer takes no inputShape; start the model with keras.Input({ shape })');
     const config = readConfig(className, { ...LAYER, ...fields }, options, required);
     super(config as LayerOptions, className);
     this.config = config as ConfigOf<F>;

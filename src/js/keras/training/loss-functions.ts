@@ -2,7 +2,9 @@
 
 import { sigmoidCrossEntropyWithLogits } from '../../api/nn/losses.js';
 import type { Arg, Value } from '../../graph/dispatch/bind.js';
+import { defaultGraph } from '../../graph/dispatch/context.js';
 import { couldMatch } from '../../graph/dispatch/known.js';
+import type { GraphNode } from '../../graph/node.js';
 import { labelMask, logSoftmax } from '../../lib/losses.js';
 import * as ops from '../../lib/ops.js';
 import { inDType, numbersAs, widened } from '../../lib/scalars.js';
@@ -175,6 +177,12 @@ export function classNumbers(yTrue: Value, yPred: Value): Value {
   return refuse('INVALID_SHAPE', 'loss', `${problem}; for one-hot targets, use 'categorical_crossentropy'`);
 }
 
+/** In a trace, a label that is no class is reported at a node whose name says what is wrong. */
+function targetMask(labels: Value, logs: Value): Value {
+  const mask = (): GraphNode[] => [labelMask(labels, logs) as GraphNode];
+  return (defaultGraph()?.builder.named('class_numbers_of_the_targets', mask) ?? mask())[0];
+}
+
 export function sparseCategoricalCrossentropy(
   yTrue: Value,
   yPred: Value,
@@ -188,7 +196,7 @@ export function sparseCategoricalCrossentropy(
       ? given
       : ops.transpose(given, [...axesBelow(rankOf(given)).filter((other) => other !== own), own]);
   const counts = ignoreClass === null ? undefined : ops.notEqual(labels, ignoreClass);
-  const chosen = labelMask(counts ? ops.where(counts, labels, 0) : labels, logs);
+  const chosen = targetMask(counts ? ops.where(counts, labels, 0) : labels, logs);
   const surprise = ops.negative(ops.reduceSum(ops.where(chosen, logs, 0), -1));
   if (counts) setMask(surprise, counts);
   return surprise;
