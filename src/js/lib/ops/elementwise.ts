@@ -22,6 +22,7 @@ export const expm1 = (x: Arg): Value => bind('expm1', [x]);
 export const floor = (x: Arg): Value => bind('floor', [x]);
 export const imag = (x: Arg): Value => bind('imag', [x]);
 export const invert = (x: Arg): Value => bind('invert', [x]);
+// biome-ignore lint/suspicious/noShadowRestrictedNames: it is the op's name.
 export const isFinite = (x: Arg): Value => bind('isFinite', [x]);
 export const isInf = (x: Arg): Value => bind('isInf', [x]);
 export const isNan = (x: Arg): Value => bind('isNan', [x]);
