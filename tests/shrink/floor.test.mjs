@@ -112,6 +112,16 @@ test('weights that overflow a cast stay wide', async () => {
   expect((await tf.convertModel(model, { action: 'cast', to: 'float16' })).kept).toMatchObject([{ dtype: 'float32' }]);
 });
 
+test('weights that would make the model fail stay wide', async () => {
+  const model = graphDef([
+    placeholder('x', [-1, 16]),
+    weight('w', normal([16, 16], 1).multiply(1e5)),
+    node('product', 'MatMul', ['x', 'w']),
+    node('y', 'CheckNumerics', ['product'], { message: attr.text('overflow') }),
+  ]);
+  expect((await tf.convertModel(model, { action: 'cast', to: 'float16' })).kept).toMatchObject([{ dtype: 'float32' }]);
+});
+
 test('ids are made up within the embedding, and a choice is judged by its scores', async () => {
   const model = graphDef([
     placeholder('ids', [-1], 3),

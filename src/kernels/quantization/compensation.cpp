@@ -73,7 +73,7 @@ void roundWithFeedback(const Context& context, float* out, const float* weights,
   const Tensor errorRows =
       Tensor::allocate(DType::Float32, {static_cast<int64_t>(inputs), static_cast<int64_t>(outputs)});
   const Tensor codes = Tensor::allocate(DType::Float64, {static_cast<int64_t>(outputs)});
-  float* const errors = errorRows.data<float>();
+  auto* const errors = errorRows.data<float>();
   std::copy_n(weights, inputs * outputs, out);
   std::copy_n(weights, inputs * outputs, errors);
   for (size_t end = inputs; end > 0;) {

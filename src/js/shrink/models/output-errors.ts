@@ -42,7 +42,7 @@ export class OutputErrors {
   #otherShape: readonly number[] | undefined;
   #sums: ErrorSums | undefined;
   #different = 0;
-  /** Whether a value that was finite is no longer. */
+  /** Whether a run failed, or a value that was finite is no longer. */
   #isBroken = false;
   #classes: { agreed: number; rows: number } | undefined;
 
@@ -51,11 +51,14 @@ export class OutputErrors {
     private readonly isOnly: boolean,
   ) {}
 
-  add(reference: Tensor, other: Tensor): void {
+  /** Without `other`, the other model failed to run. */
+  add(reference: Tensor, other: Tensor | undefined): void {
     tidy(() => {
       const { dtype, shape } = reference;
       if (!this.#port && isClassScores(this.name, reference, this.isOnly)) this.#classes = { agreed: 0, rows: 0 };
       this.#port ??= { name: this.name, dtype, shape };
+      this.#isBroken ||= !other;
+      if (!other) return;
       if (String(shape) !== String(other.shape)) {
         this.#port = { name: this.name, dtype, shape };
         this.#otherShape = other.shape;

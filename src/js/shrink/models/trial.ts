@@ -5,6 +5,7 @@ import { elementCount } from '../../formats/tensor-def.js';
 import type { GraphNode } from '../../graph/node.js';
 import { Session } from '../../graph/session.js';
 import type { BoundSignature, ProgramGraph } from '../../models/program.js';
+import { TensorcastError } from '../../runtime/errors.js';
 import { dispose, tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import { type ComparedOutput, OutputErrors } from './output-errors.js';
@@ -60,6 +61,16 @@ export class Trial {
     return new Map(nodes.map((node, i) => [node, values[i]]));
   }
 
+  /** Narrow weights can lead a model to an index out of range, or a failed check. */
+  #attempt(fetches: readonly GraphNode[], ...feeds: Feeds[]): Feeds | undefined {
+    try {
+      return this.run(fetches, ...feeds);
+    } catch (error) {
+      if (error instanceof TensorcastError && /^INVALID_(VALUE|SHAPE|ARGUMENT)$/.test(error.code)) return undefined;
+      throw error;
+    }
+  }
+
   feedsOf(sample: Sample): Feeds {
     return new Map(
       Array.from(sample.inputs(), ([name, value]) => [this.signature.inputs.get(name) as GraphNode, value]),
@@ -103,9 +114,9 @@ export class Trial {
           [...draws, ...(isMadeUp ? choices : [])].map((node) => [node, values.get(node) as Tensor]),
         );
         tidy(() => {
-          const results = this.run(fetches, inputs, held, weights);
+          const results = this.#attempt(fetches, inputs, held, weights);
           for (const [node, errors] of [...all, ...(isDark ? dark : [])])
-            errors.add(values.get(node) as Tensor, results.get(node) as Tensor);
+            errors.add(values.get(node) as Tensor, results?.get(node));
         });
         await pause();
       }
