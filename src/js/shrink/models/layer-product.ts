@@ -1,10 +1,12 @@
 // Sees a layer as one matrix product: rows of its input, times its weights as [inputs, outputs].
+
 import * as tf from '../../api/index.js';
 import { elementCount } from '../../formats/tensor-def.js';
 import type { Application } from '../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../graph/dispatch/known.js';
 import type { GraphNode } from '../../graph/node.js';
 import type { Tensor } from '../../runtime/tensor.js';
+import { countTo } from '../count-to.js';
 import { opOf } from '../walk.js';
 import { isConstant, type LayerWeight } from './layer-weights.js';
 
@@ -27,8 +29,6 @@ interface Move {
 
 /** A scale for each output, as a folded batch norm gives, does not change which rounding is best. */
 const KEEPS_ORDER = /^(|identity|stopGradient|ensureShape|cast|reshape|expandDims|squeeze|multiply)$/;
-
-const countTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
 const fixedShape = ({ shape }: GraphNode): number[] | undefined =>
   shape?.includes(null) === false ? (shape as number[]) : undefined;

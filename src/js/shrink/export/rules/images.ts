@@ -3,7 +3,8 @@ import type { Attributes, Value } from '../../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../../graph/dispatch/known.js';
 import * as ops from '../../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../../lib/scalars.js';
-import { asInt32, countTo, flat, joinShapes, known, lacks, type Rule, type Rules, scalarOf } from './rule.js';
+import { countTo } from '../../count-to.js';
+import { asInt32, flat, joinShapes, known, lacks, type Rule, type Rules, scalarOf } from './rule.js';
 
 interface Window {
   readonly strides: number[];

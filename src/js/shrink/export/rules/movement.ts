@@ -3,9 +3,9 @@ import type { Value } from '../../../graph/dispatch/bind.js';
 import { knownNumbers } from '../../../graph/dispatch/known.js';
 import * as ops from '../../../lib/ops.js';
 import { countUpTo, inDType, sizeAlong } from '../../../lib/scalars.js';
+import { countTo } from '../../count-to.js';
 import {
   asInt32,
-  countTo,
   flat,
   fromFirst,
   ints,

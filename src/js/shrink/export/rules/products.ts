@@ -2,8 +2,9 @@
 import type { Value } from '../../../graph/dispatch/bind.js';
 import * as ops from '../../../lib/ops.js';
 import { sizeAlong } from '../../../lib/scalars.js';
+import { countTo } from '../../count-to.js';
 import type { ValueType } from '../nodes.js';
-import { countTo, joinShapes, lacks, type Rule, type Rules, rankOf, sizesOf } from './rule.js';
+import { joinShapes, lacks, type Rule, type Rules, rankOf, sizesOf } from './rule.js';
 
 /** It pairs batches by their flat index, which is right only if they are alike or one side has a single matrix. */
 function isPairedRightly(a: Value, b: Value): boolean {

@@ -62,8 +62,6 @@ export const asInt32 = (x: Value): Value => inDType(x, 'int32');
 
 export const flat = (x: Value): Value => (x.shape?.length === 1 ? x : ops.reshape(x, [-1]));
 
-export const countTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
-
 /** A shape out of sizes and runs of sizes. */
 export const joinShapes = (...parts: (Value | number)[]): Value =>
   ops.concat(

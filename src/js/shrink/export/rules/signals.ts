@@ -2,7 +2,8 @@
 import type { Value } from '../../../graph/dispatch/bind.js';
 import * as ops from '../../../lib/ops.js';
 import { sizeAlong } from '../../../lib/scalars.js';
-import { countTo, joinShapes, known, type Rule, type Rules, rankOf } from './rule.js';
+import { countTo } from '../../count-to.js';
+import { joinShapes, known, type Rule, type Rules, rankOf } from './rule.js';
 
 const transform =
   (op: string): Rule =>

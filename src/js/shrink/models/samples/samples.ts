@@ -1,4 +1,5 @@
 // The inputs that guide the rounding, and the others that the result is measured on.
+
 import * as tf from '../../../api/index.js';
 import type { Fail } from '../../../formats/failure.js';
 import { elementCount } from '../../../formats/tensor-def.js';
@@ -7,6 +8,7 @@ import type { TensorLike } from '../../../graph/operand-types.js';
 import { typeNamed } from '../../../runtime/dtypes.js';
 import { formatShape, quote } from '../../../runtime/errors.js';
 import { Tensor } from '../../../runtime/tensor.js';
+import { countTo } from '../../count-to.js';
 import { describeMadeUp, madeUpShape, madeUpValue, type SamplePort } from './made-up.js';
 
 export interface Sample {
@@ -37,8 +39,6 @@ export interface Samples {
 const [GUIDING_RUNS, MEASURING_RUNS] = [24, 8];
 const BATCH_VALUES = 2 ** 14;
 const LARGEST_BATCH = 64;
-
-const countTo = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
 
 /** The values that were given for one input, along the first axis. */
 interface Column {
