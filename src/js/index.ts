@@ -11,7 +11,7 @@ export * from './graph/control-flow.js';
 export type { FeedKey, Feeds, FeedValue } from './graph/feeds.js';
 export type { Fetched, Fetches } from './graph/fetches.js';
 export { Graph } from './graph/graph.js';
-export { type AnyNode, GraphNode, type PartialShape, SparseNode } from './graph/node.js';
+export { type AnyNode, type GraphLike, GraphNode, type PartialShape, SparseNode } from './graph/node.js';
 export {
   type PlaceholderArguments,
   placeholder,

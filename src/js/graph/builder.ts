@@ -21,7 +21,7 @@ import { Names } from './names.js';
 import {
   type AnyNode,
   type Application,
-  type Graph,
+  type GraphLike,
   GraphNode,
   type NodeKind,
   type NodeRecord,
@@ -31,7 +31,7 @@ import {
 
 /** @internal */
 declare module './node.js' {
-  interface Graph {
+  interface GraphLike {
     readonly builder: Builder;
   }
 }
@@ -115,7 +115,7 @@ export class Builder {
   /** Inside {@link named}: the name, and the nodes that could take it. */
   private scope: { name: string; fresh: Set<AnyNode> } | undefined;
 
-  constructor(private readonly graph: Graph) {}
+  constructor(private readonly graph: GraphLike) {}
 
   checkOwns(caller: string, node: AnyNode | SparseNode): void {
     if (node.graph === this.graph) return;

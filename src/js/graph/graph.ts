@@ -4,10 +4,10 @@ import { Owned } from '../runtime/owned.js';
 import { Builder } from './builder.js';
 import { withGraph } from './dispatch/context.js';
 import { lookUp } from './lookup.js';
-import type { AnyNode, Graph as GraphInterface, GraphNode, SparseNode } from './node.js';
+import type { AnyNode, GraphLike, GraphNode, SparseNode } from './node.js';
 
 /** A computation that is built once, and then run by a {@link Session} with different feeds. */
-export type Graph = GraphInterface;
+export interface Graph extends GraphLike {}
 
 /** Makes an empty graph. Add nodes to it inside `asDefault`. */
 export const Graph: { new (): Graph; readonly prototype: Graph } = class Graph extends Owned {

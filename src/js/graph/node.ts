@@ -10,8 +10,8 @@ import type { Attributes } from './dispatch/attributes.js';
 /** A shape with `null` for each unknown size, or `null` itself for an unknown rank. */
 export type PartialShape = readonly (number | null)[] | null;
 
-/** A computation that is built once, and then run by a {@link Session} with different feeds. */
-export interface Graph {
+/** The methods of a `Graph`. */
+export interface GraphLike {
   /** Runs a synchronous function, in which every function that would make a tensor adds a node instead. */
   asDefault<T>(fn: () => T): T;
   /** The node with a name, such as `'x'`, or one result of it, such as `'split:1'`. */
@@ -83,7 +83,7 @@ export interface Loop {
 
 /** What the core has inferred for a node that it added. */
 export interface NodeRecord {
-  readonly graph: Graph;
+  readonly graph: GraphLike;
   readonly id: number;
   name: string;
   /** What messages call it, in place of its name. */
@@ -143,7 +143,7 @@ export class GraphNode<Type extends DType | null = DType> extends Typed {
   }
 
   /** The graph that it belongs to. */
-  get graph(): Graph {
+  get graph(): GraphLike {
     return this.#record.graph;
   }
 
@@ -211,7 +211,7 @@ export class SparseNode extends Owned {
   }
 
   /** The graph that it belongs to. */
-  get graph(): Graph {
+  get graph(): GraphLike {
     return this.values.graph;
   }
 

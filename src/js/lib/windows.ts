@@ -4,6 +4,7 @@ import { minus, plus, times } from './algebra.js';
 import * as ops from './ops.js';
 import { countUpTo, sizeAlong } from './scalars.js';
 
+/** `'SAME'` pads so that every stride has a window, and `'VALID'` does not pad. */
 export type NamedPadding = 'SAME' | 'VALID';
 
 export interface Window {

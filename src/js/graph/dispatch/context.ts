@@ -1,13 +1,13 @@
 // What a call does besides computing: add to a graph instead, or be seen by a tape.
-import type { Application, Graph } from '../node.js';
+import type { Application, GraphLike } from '../node.js';
 
 export type Observer = (application: Application) => void;
 
-let graph: Graph | undefined;
+let graph: GraphLike | undefined;
 let observer: Observer | undefined;
 
 /** The graph whose `asDefault` is running. */
-export function defaultGraph(): Graph | undefined {
+export function defaultGraph(): GraphLike | undefined {
   return graph;
 }
 
@@ -20,7 +20,7 @@ export function isPlain(): boolean {
   return graph === undefined && observer === undefined;
 }
 
-export function withGraph<T>(inner: Graph | undefined, fn: () => T): T {
+export function withGraph<T>(inner: GraphLike | undefined, fn: () => T): T {
   const outer = graph;
   graph = inner;
   try {

@@ -10,6 +10,7 @@ import * as ops from '../ops.js';
 import { inDType, widened } from '../scalars.js';
 import { asLatin1, quoteBytes } from './bytes.js';
 
+/** How a number is written as text. */
 export interface NumberFormat {
   /** The digits after the point, or with `shortest` the significant ones. It is 6 by default. */
   readonly precision?: number;

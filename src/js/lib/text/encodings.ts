@@ -58,6 +58,7 @@ export function readerFor(encoding: string): CharacterReader {
 }
 
 export const OUTPUT_ENCODINGS = ['UTF-8', 'UTF-16-BE', 'UTF-32-BE'] as const;
+/** An encoding that text can be written in. */
 export type OutputEncoding = (typeof OUTPUT_ENCODINGS)[number];
 
 export function encodeCodes(codes: readonly number[], encoding: OutputEncoding): Uint8Array {
