@@ -118,6 +118,13 @@ def digits(samples: Path) -> bytes:
     return with_metadata(model, "Digits", "zero one two three four five six seven eight nine".split())
 
 
+def standardized() -> tuple[bytes, Calls]:
+    model = convert(run=(lambda x: {"y": (x - tf.reduce_mean(x)) / tf.math.reduce_std(x)}, [[1, None]]))
+    # The first has no deviation but that of its mean's rounding.
+    rows = [np.full((1, 80), np.log(1e-6), np.float32), np.sin(np.arange(3000, dtype=np.float32))[None]]
+    return model, [("run", {"x": row}) for row in rows]
+
+
 def all_cases() -> Iterator[tuple[str, bytes, Calls]]:
-    for make in (counter, branches, table, flex, any_batch):
+    for make in (counter, branches, table, flex, any_batch, standardized):
         yield make.__name__, *make()

@@ -44,11 +44,34 @@ const extreme =
   (op) =>
     reduced(reduce, onOutputGrid(op, 0), op);
 
+const RUN_LENGTH = 1024;
+
+/**
+ * Adds in order, as the interpreter's own kernel does, where our tree of sums would round otherwise. A model that
+ * standardizes a constant input divides by that rounding. Each run starts afresh, so that a large tensor loses no accuracy.
+ */
+function meanOfAll(x: Value): Value {
+  const count = ops.size(x);
+  const runs = ops.floorDiv(ops.range(0, count, 1), RUN_LENGTH);
+  const sums = ops.unsortedSegmentSum(ops.reshape(x, [-1]), runs, ops.add(ops.floorDiv(count, RUN_LENGTH), 1));
+  return ops.divide(ops.reduceSum(sums, 0), inDType(count, 'float32'));
+}
+
+function plainMean(op: Operation): ReturnType<Converter> {
+  const [{ tensor, value }, axes] = [op.input(0), axesOf(op)];
+  const isOfAll = Array.isArray(axes) && axes.length > 0 && axes.length === value.shape?.length;
+  if (tensor.dtype !== 'float32' || !isOfAll) return reduction(ops.reduceMean)(op);
+  return ops.reshape(
+    meanOfAll(value),
+    Int32Array.from(op.options({ keepDims: flag }).keepDims ? axes : [], () => 1),
+  );
+}
+
 /** The mean of bytes over the height and width of images is a pooling. */
 const mean: Converter = (op) => {
   const { tensor, value } = op.input(0);
   const isPooling = takesCodes(op, 1) && tensor.dtype === op.output().dtype && tensor.dtype !== 'int16';
-  if (!isPooling || value.shape?.length !== 4 || `${axesOf(op)}` !== '1,2') return reduction(ops.reduceMean)(op);
+  if (!isPooling || value.shape?.length !== 4 || `${axesOf(op)}` !== '1,2') return plainMean(op);
   const [input, [output, codes]] = [gridOf(tensor), outputCodes(op, 'NONE')];
   const pooled = ops.quantizedAvgPool(value, {
     inputZeroPoints: input.zeroPoint,
