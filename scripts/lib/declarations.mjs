@@ -51,7 +51,8 @@ export async function writeDeclarations() {
   announce('Checking types');
   runTool('tsc', [], { stdio: ['ignore', 2, 2] });
   // The worker's tensors are the main entry's, so its types are imported from there and not copied.
-  const worker = PREAMBLE + readFileSync(join(root, 'build/types/entries/worker.d.ts'), 'utf8');
+  const declared = readFileSync(join(root, 'build/types/entries/worker.d.ts'), 'utf8');
+  const worker = PREAMBLE + declared.replace("import '../api/methods.js';\n", '');
   writeFileSync(join(root, 'dist/worker.d.ts'), worker.replace('../index.js', './index.js'));
   writeFileSync(join(root, 'dist/worker.d.cts'), worker.replace('../index.js', './index.cjs'));
   for (const entry of ['index', 'entries/core', 'entries/threads']) {

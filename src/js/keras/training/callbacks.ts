@@ -86,14 +86,14 @@ export class EarlyStopping extends Callback implements Hooks {
     this.#config = readConfig('EarlyStopping', EARLY_STOPPING, options);
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onTrainBegin(): void {
     this.#monitor = new Monitor('EarlyStopping', this.#config);
     this.#waited = this.stoppedEpoch = this.bestEpoch = 0;
     this.#keep(undefined);
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onEpochEnd(epoch: number, logs: Logs): void {
     const { patience, baseline, restoreBestWeights, startFromEpoch } = this.#config;
     const isBetter = epoch < startFromEpoch ? undefined : this.#monitor.improves(logs, this.model);
@@ -107,7 +107,7 @@ export class EarlyStopping extends Callback implements Hooks {
     this.model.stopTraining = true;
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onTrainEnd(): void {
     if (this.#bestWeights) this.model.setWeights(this.#bestWeights);
     this.#keep(undefined);
@@ -145,13 +145,13 @@ export class ReduceLROnPlateau extends Callback implements Hooks {
     this.#config = readConfig('ReduceLROnPlateau', PLATEAU, options);
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onTrainBegin(): void {
     this.#monitor = new Monitor('ReduceLROnPlateau', this.#config);
     this.#waited = this.#cooling = 0;
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onEpochEnd(_epoch: number, logs: Logs): void {
     const [{ factor, patience, cooldown, minLr }, { optimizer }] = [this.#config, this.model];
     logs.learning_rate = optimizer.learningRate;
@@ -173,12 +173,12 @@ export class LearningRateScheduler extends Callback implements Hooks {
     checkFunction('LearningRateScheduler', schedule);
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onEpochBegin(epoch: number): void {
     this.model.optimizer.learningRate = this.schedule(epoch, this.model.optimizer.learningRate);
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onEpochEnd(_epoch: number, logs: Logs): void {
     logs.learning_rate = this.model.optimizer.learningRate;
   }
@@ -211,7 +211,7 @@ export class ModelCheckpoint extends Callback implements Hooks {
     this.#monitor = new Monitor('ModelCheckpoint', this.#config);
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   async onEpochEnd(epoch: number, logs: Logs): Promise<void> {
     const { target, model } = this;
     if (this.#config.saveBestOnly && !this.#monitor.improves(logs, model)) return;
@@ -248,12 +248,12 @@ export class CSVLogger extends Callback implements Hooks {
     this.#config = readConfig('CSVLogger', CSV, options, { filename });
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   onTrainBegin(): void {
     this.#keys = undefined;
   }
 
-  /** @internal */
+  /** Called by `fit`. */
   async onEpochEnd(epoch: number, logs: Logs): Promise<void> {
     const [{ filename, separator, append }, isFirst] = [this.#config, this.#keys === undefined];
     this.#keys ??= Object.keys(logs).sort();
@@ -270,7 +270,7 @@ export class CSVLogger extends Callback implements Hooks {
 
 /** Stops once the loss is not finite. */
 export class TerminateOnNaN extends Callback implements Hooks {
-  /** @internal */
+  /** Called by `fit`. */
   onTrainBatchEnd(_batch: number, { loss }: Logs): void {
     this.model.stopTraining ||= !Number.isFinite(loss);
   }
