@@ -23,7 +23,8 @@ describe.each(cases.map((testCase) => [testCase.id, testCase]))('%s', (_, testCa
     expect(tf.memory().numTensors).toBeLessThanOrEqual(before);
   });
 
-  test.runIf(testCase.fit)('trains as in Keras', async () => {
+  if (!testCase.fit) return;
+  test('trains as in Keras', async () => {
     const { labels, history: wanted, after } = testCase.fit;
     const model = await tf.keras.models.loadModel(testCase.file);
     const [x, y] = [testCase.inputs, labels].map(decodeOneOrAll);

@@ -18,7 +18,8 @@ async function freePort() {
 /** Shows a page, and gives a function that closes the browser. */
 export async function openInWebKit(url) {
   const port = await freePort();
-  const env = { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: '1', NO_AT_BRIDGE: '1' };
+  // Under C.UTF-8 it gives "C" as navigator.language, which its own Intl refuses.
+  const env = { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: '1', NO_AT_BRIDGE: '1', LC_ALL: 'C' };
   // In a group of its own, so that the screen and the browser end with it.
   const child = spawn('xvfb-run', ['-a', webKitDriverPath, `--port=${port}`], { env, stdio: 'ignore', detached: true });
   const exit = once(child, 'exit');
