@@ -39,7 +39,13 @@ export default defineConfig({
   plugins: [scriptText()],
   assetsInclude: ['**/*.npz', '**/*.safetensors', '**/digits-cnn/**'],
   server: { fs: { allow: ['.', '../dist', '../node_modules', '../samples', '../src/js'].map(fromHere) } },
-  worker: { format: 'es' },
+  worker: {
+    format: 'es',
+    // WebKit runs a worker's entry again when a chunk imports from it, so the entry must hold nothing that they share.
+    rolldownOptions: {
+      output: { codeSplitting: { groups: [{ name: 'shared', tags: ['$initial'], test: /modules/ }] } },
+    },
+  },
   build: {
     outDir: fromHere('../build/web'),
     emptyOutDir: true,
