@@ -11,6 +11,8 @@ import { type ConvertOptions, checkConvertOptions } from '../weights/options.js'
 import { deliver, exportedDraft, exportedFiles, shrunkDraft } from './model-files.js';
 import type { ModelConversion } from './model-report.js';
 import type { Narrower } from './narrow.js';
+// Not on demand: esbuild would then put the public functions that it calls in every application.
+import { shrinkDraft } from './shrink-draft.js';
 import type { Calibration, Goal } from './shrink-program.js';
 
 /** Options of {@link convertModel}. They are the flags of the command that has the action's name. */
@@ -107,7 +109,7 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
     written = { parts: exportedFiles(exported, shardSize), tensors: [], outputs: [], kept: [] };
   else {
     const draft = exported ? await exportedDraft(CALLER, exported, shardSize) : shrunkDraft(needed, shardSize);
-    written = await (await import('./shrink-draft.js')).shrinkDraft(CALLER, draft, goal, context);
+    written = await shrinkDraft(CALLER, draft, goal, context);
   }
   const { parts, ...report } = written;
   const outputBytes = parts.flatMap((file) => file.parts).reduce((sum, { length }) => sum + length, 0);
