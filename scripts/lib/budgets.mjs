@@ -20,19 +20,19 @@ export const APPS = [
   {
     title: 'Loading and running a graph model',
     budget: 320_000,
-    ceiling: 405_000,
+    ceiling: 375_000,
     code: running('samples/digits-cnn'),
   },
   {
     title: 'Loading and running a `.keras` file',
     budget: 380_000,
-    ceiling: 410_000,
+    ceiling: 380_000,
     code: running('samples/digits.keras'),
   },
   {
     title: 'Loading and running a `.tflite` file',
     budget: 320_000,
-    ceiling: 385_000,
+    ceiling: 355_000,
     code: running('samples/digits-int8.tflite'),
   },
   {

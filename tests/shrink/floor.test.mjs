@@ -103,6 +103,26 @@ test('the layer that hurts most for its bytes is the one that stays wide', async
   );
 });
 
+test('a flag that saturates on noise is judged by its logit', async () => {
+  const model = graphDef([
+    placeholder('x', [-1, 256]),
+    weight('w', normal([256, 2], 1).multiply(0.1)),
+    constant('bias', 1, [], floats(9)),
+    node('product', 'MatMul', ['x', 'w']),
+    node('logit', 'AddV2', ['product', 'bias']),
+    node('flag', 'Sigmoid', ['logit']),
+  ]);
+  const { files, kept } = await tf.convertModel(model, INT4);
+  expect(kept).toMatchObject([{ weight: 'w', dtype: 'int8' }]);
+  // Inputs that take the first flag from near 1 to near 0.
+  const away = normal([256, 2], 1)
+    .index(':, 0')
+    .multiply(-0.5)
+    .add(normal([64, 256], 2));
+  const { outputs } = await tf.compareModels(model, files, away, { layers: false });
+  expect(outputs[0].error.snrDb).toBeGreaterThan(30);
+});
+
 test('weights that overflow a cast stay wide', async () => {
   const model = graphDef([
     placeholder('x', [-1, 16]),

@@ -22,9 +22,17 @@ export interface Probes {
   readonly choices: readonly GraphNode[];
   /** The outputs, and the scores behind the choices. */
   readonly judged: readonly GraphNode[];
+  /** The outputs that a sigmoid or a softmax gives. */
+  readonly probabilities: readonly GraphNode[];
 }
 
 const isFloat = ({ dtype }: AnyNode): boolean => /^b?float/.test(dtype ?? '');
+
+function isProbability(node: AnyNode): boolean {
+  if (/^(identity|reshape|squeeze|expandDims|ensureShape)$/.test(opOf(node)))
+    return isProbability(node.record.operands[0]);
+  return /^(sigmoid|softmax)$/.test(opOf(node));
+}
 
 /** `weights` are the nodes that may change. */
 export function probesOf(signature: BoundSignature, weights: readonly GraphNode[]): Probes {
@@ -57,5 +65,6 @@ export function probesOf(signature: BoundSignature, weights: readonly GraphNode[
     ranks,
     choices: ranks ? [] : (choices as GraphNode[]),
     judged: [...new Set([...results, ...scores])] as GraphNode[],
+    probabilities: results.filter(isProbability),
   };
 }

@@ -8,6 +8,7 @@ import type { BoundSignature, ProgramGraph } from '../../models/program.js';
 import { TensorcastError } from '../../runtime/errors.js';
 import { dispose, tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
+import { OddsErrors } from './odds-errors.js';
 import { type ComparedOutput, OutputErrors } from './output-errors.js';
 import type { Probes } from './probes.js';
 import type { Sample } from './samples/samples.js';
@@ -31,8 +32,9 @@ const MARGIN_FOR_FEW_DB = 16;
 const FEW = 8;
 
 /** A sample's values are those after the first axis. */
-const marginFor = ({ shape }: ComparedOutput): number =>
-  elementCount(shape?.slice(1) as number[]) < FEW ? MARGIN_FOR_FEW_DB : MARGIN_DB;
+const isFew = ({ shape }: ComparedOutput | Tensor): boolean => elementCount(shape?.slice(1) as number[]) < FEW;
+const marginFor = (output: ComparedOutput): number => (isFew(output) ? MARGIN_FOR_FEW_DB : MARGIN_DB);
+const raised = (noise: number, decibels: number): number => noise * 10 ** (decibels / 10);
 
 export class Trial {
   readonly #session: Session;
@@ -102,12 +104,14 @@ export class Trial {
 
   /** On the first `count` samples. Inputs that are made up have margins, and their choices are held. It frees `weights`. */
   async measure(weights: Feeds, isMadeUp: boolean, pause: Pause, count?: number): Promise<Measurement> {
-    const { draws, choices, judged } = this.probes;
+    const { draws, choices, judged, probabilities } = this.probes;
     const ports = this.signature.description.outputs;
     const fetches = [...new Set([...this.#outputs, ...(isMadeUp ? judged : [])])];
     const nameOf = (node: GraphNode): string => ports[this.#outputs.indexOf(node)]?.name ?? '';
     const fresh = () => new Map(fetches.map((node) => [node, new OutputErrors(nameOf(node), ports.length === 1)]));
     const [all, dark] = [fresh(), fresh()];
+    const flags = isMadeUp ? probabilities.filter((node) => isFew(this.#references[0].values.get(node) as Tensor)) : [];
+    const odds = new Map(flags.map((node) => [node, new OddsErrors()]));
     try {
       for (const { inputs, values, isDark } of this.#references.slice(0, count)) {
         const held = new Map(
@@ -115,7 +119,7 @@ export class Trial {
         );
         tidy(() => {
           const results = this.#attempt(fetches, inputs, held, weights);
-          for (const [node, errors] of [...all, ...(isDark ? dark : [])])
+          for (const [node, errors] of [...all, ...(isDark ? dark : []), ...odds])
             errors.add(values.get(node) as Tensor, results?.get(node));
         });
         await pause();
@@ -134,7 +138,10 @@ export class Trial {
       isMadeUp && this.#outputs.includes(node) ? marginFor(outputs[this.#outputs.indexOf(node)]) : 0;
     return {
       outputs,
-      noise: nodes.map((node) => noiseOf(node) * 10 ** (marginOf(node) / 10)),
+      noise: [
+        ...nodes.map((node) => raised(noiseOf(node), marginOf(node))),
+        ...Array.from(odds.values(), ({ noise }) => raised(noise, MARGIN_DB)),
+      ],
       worstDb: -10 * Math.log10(Math.max(0, ...nodes.map((node) => noiseOf(node)))),
     };
   }
