@@ -123,6 +123,29 @@ test('a flag that saturates on noise is judged by its logit', async () => {
   expect(outputs[0].error.snrDb).toBeGreaterThan(30);
 });
 
+test.each([1, 2, 3, 4, 5, 6])('int4 is never larger than int8, for seed %i', async (seed) => {
+  const widths = [64, 96, 32, 128, 64, 32];
+  const layers = widths.slice(1).flatMap((width, i) => [
+    weight(
+      `w${i}`,
+      normal([widths[i], width], 10 * seed + i)
+        .pow(3)
+        .multiply(0.04),
+    ),
+    node(`product${i}`, 'MatMul', [`x${i}`, `w${i}`]),
+    node(`x${i + 1}`, 'Tanh', [`product${i}`]),
+  ]);
+  const model = graphDef([placeholder('x0', [-1, 64]), ...layers]);
+  for (const minSnr of [24, 26, 28, 30]) {
+    const bytesAs = async (options) =>
+      (await tf.convertModel(model, { ...options, minSnr })).tensors.reduce(
+        (sum, { outputBytes }) => sum + outputBytes,
+        0,
+      );
+    expect(await bytesAs(INT4)).toBeLessThanOrEqual(await bytesAs({ action: 'quantize', to: 'int8' }));
+  }
+});
+
 test('weights that overflow a cast stay wide', async () => {
   const model = graphDef([
     placeholder('x', [-1, 16]),

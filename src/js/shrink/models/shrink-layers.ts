@@ -4,13 +4,14 @@ import { failIn } from '../../formats/failure.js';
 import { tensorOf } from '../../formats/tensor-def.js';
 import type { GraphNode } from '../../graph/node.js';
 import * as ops from '../../lib/ops.js';
+import { dtypeInfo } from '../../runtime/dtypes.js';
 import { tidy } from '../../runtime/scope.js';
 import type { Tensor } from '../../runtime/tensor.js';
 import type { Context } from '../weights/context.js';
 import { fewestSteps, levelsAfter, orderOfWidening } from './floor.js';
 import type { Forms } from './ladders.js';
 import type { LayerWeight } from './layer-weights.js';
-import { type Narrowed, storedBytes } from './narrow.js';
+import { type Narrowed, storedAs, storedBytes } from './narrow.js';
 import type { Measurement, Pause, Trial } from './trial.js';
 
 /** The form that a layer is stored in. */
@@ -51,18 +52,25 @@ function feedsOf(choices: readonly Choice[], { reject }: Context): Map<GraphNode
   );
 }
 
-export async function keepFloor(
-  layers: readonly Forms[],
-  search: Search,
-): Promise<{ choices: Choice[]; measurement: Measurement }> {
+interface Found {
+  /** Undefined for a layer that stays as it was. */
+  readonly forms: readonly (Narrowed | undefined)[];
+  readonly measurement: Measurement;
+  /** What each layer's narrowest form leaves on its own. It is empty if no layer was widened. */
+  readonly alone: readonly Measurement[];
+}
+
+async function widenUntilEnough(layers: readonly Forms[], search: Search): Promise<Found> {
   const { trial, minSnr, isMadeUp, settled, context, pause, onProgress } = search;
   const chosen = (levels: readonly number[]): Choice[] =>
     layers.map((forms, i) => ({ ...forms, form: forms.narrowed[levels[i]] }));
   const measure = (choices: readonly Choice[]): Promise<Measurement> =>
     trial.measure(feedsOf([...settled, ...choices], context), isMadeUp, pause);
+  const formsOf = (choices: readonly Choice[]): Found['forms'] => choices.map(({ form }) => form);
   const narrowest = chosen(layers.map(() => 0));
   const first = await measure(narrowest);
-  if (reaches(first, minSnr) || layers.length === 0) return { choices: narrowest, measurement: first };
+  if (reaches(first, minSnr) || layers.length === 0)
+    return { forms: formsOf(narrowest), measurement: first, alone: [] };
 
   const alone: Measurement[] = [];
   for (const choice of narrowest) {
@@ -88,8 +96,30 @@ export async function keepFloor(
     tried.set(count, measurement);
     return reaches(measurement, minSnr);
   });
-  const choices = after(steps).map((choice, i) =>
-    choice.form === narrowest[i].form ? choice : { ...choice, aloneDb: alone[i].worstDb },
-  );
-  return { choices, measurement: tried.get(steps) ?? (await measure(choices)) };
+  const choices = after(steps);
+  return { forms: formsOf(choices), measurement: tried.get(steps) ?? (await measure(choices)), alone };
+}
+
+const hasWholeBytes = ({ tensor }: Narrowed): boolean => dtypeInfo(storedAs(tensor)).bits >= 8;
+
+export async function keepFloor(
+  layers: readonly Forms[],
+  search: Search,
+): Promise<{ choices: Choice[]; measurement: Measurement }> {
+  const bytesOf = (forms: Found['forms']): number =>
+    layers.reduce((sum, { weight }, i) => sum + storedBytes(forms[i]?.tensor ?? weight.def), 0);
+  let best = await widenUntilEnough(layers, search);
+  const { alone } = best;
+  // The search is greedy, so from 4 bits it can end at a larger model than it does from 8.
+  const from8Bits = layers.map((forms) => ({ ...forms, narrowed: forms.narrowed.filter(hasWholeBytes) }));
+  const startsLower = layers.some(({ narrowed }) => !narrowed.every(hasWholeBytes));
+  if (startsLower && alone.length > 0 && bytesOf(best.forms) > bytesOf(from8Bits.map(({ narrowed }) => narrowed[0]))) {
+    const other = await widenUntilEnough(from8Bits, { ...search, onProgress: () => search.onProgress(1, '') });
+    if (bytesOf(other.forms) < bytesOf(best.forms)) best = other;
+  }
+  const choices = layers.map((forms, i): Choice => {
+    const form = best.forms[i];
+    return form === forms.narrowed[0] ? { ...forms, form } : { ...forms, form, aloneDb: alone[i].worstDb };
+  });
+  return { choices, measurement: best.measurement };
 }
