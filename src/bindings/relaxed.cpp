@@ -17,6 +17,7 @@ uint32_t relaxedSlot() {
   if (name == "tiles") return reinterpret_cast<uintptr_t>(relaxedTiles);
   if (name == "depthwiseRow") return reinterpret_cast<uintptr_t>(relaxedDepthwiseRow);
   if (name == "blockTile") return reinterpret_cast<uintptr_t>(relaxedBlockTile);
+  if (name == "byteTiles") return reinterpret_cast<uintptr_t>(relaxedByteTiles);
   if (name == "isPresent") return reinterpret_cast<uintptr_t>(relaxedIsPresent);
   return 0;
 }

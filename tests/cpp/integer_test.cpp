@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/integer/byte_dot.h"
+#include "kernels/integer/byte_tiles.h"
 #include "support/harness.h"
 
 namespace tensorcast::test {
@@ -102,20 +104,71 @@ Layer layerOf(std::pair<DType, DType> dtypes, const Shape& input, const Shape& f
           dtypes.second == UInt8 ? 140.0 : 0.0};
 }
 
+/// What an engine may do with a sum of two products of bytes, in the relaxed dot product.
+enum class Pairs : uint8_t { Exact, Saturate, Wrap };
+
+template <class Input, Pairs kPairs>
+void multiplyAsEngine(const ByteProduct& product) {
+  multiplyByteTiles(product, [](simd::Vec<int8_t> weights, simd::Vec<Input> inputs, simd::U32 sums) {
+    for (size_t i = 0; i < simd::kLanes<int8_t>; i += 2) {
+      int32_t pair = weights[i] * inputs[i] + weights[i + 1] * inputs[i + 1];
+      if (kPairs == Pairs::Saturate) pair = std::clamp<int32_t>(pair, INT16_MIN, INT16_MAX);
+      sums[i / 4] += kPairs == Pairs::Wrap ? static_cast<int16_t>(pair) : pair;
+    }
+    return sums;
+  });
+}
+
+/// Stands in for the relaxed kernel while it lives.
+class Engine {
+ public:
+  explicit Engine(decltype(multiplyBytes) kernel) : own_(std::exchange(multiplyBytes, kernel)) {}
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() { multiplyBytes = own_; }
+
+ private:
+  decltype(multiplyBytes) own_;
+};
+
+/// Runs a test case three times: with no dot product of bytes, and with each exact one.
+Engine eachEngine() {
+  return Engine(
+      GENERATE(+multiplyBytes, &multiplyAsEngine<int8_t, Pairs::Exact>, &multiplyAsEngine<uint8_t, Pairs::Exact>));
+}
+
+TEST_CASE("a dot product of bytes is used only where it is exact") {
+  const auto typeWith = [](decltype(multiplyBytes) kernel) {
+    const Engine engine(kernel);
+    return exactByteType();
+  };
+  REQUIRE(!exactByteType());
+  REQUIRE((typeWith(multiplyAsEngine<int8_t, Pairs::Exact>) == Int8));
+  REQUIRE((typeWith(multiplyAsEngine<uint8_t, Pairs::Exact>) == UInt8));
+  REQUIRE(!typeWith(multiplyAsEngine<int8_t, Pairs::Saturate>));
+  REQUIRE(!typeWith(multiplyAsEngine<uint8_t, Pairs::Saturate>));
+  REQUIRE(!typeWith(multiplyAsEngine<int8_t, Pairs::Wrap>));
+  REQUIRE(!typeWith(multiplyAsEngine<uint8_t, Pairs::Wrap>));
+}
+
 TEST_CASE("integer products are exact at every tail of the rows, the depth and the columns") {
+  const Engine engine = eachEngine();
   for (const auto& dtypes : kPairings) {
-    for (const int64_t rows : {1, 2, 3, 4, 5, 63, 65}) layerOf(dtypes, {1, 1, rows, 6}, {9, 1, 1, 6}).require();
+    for (const int64_t rows : {1, 2, 3, 4, 5, 8, 9, 10, 11, 63, 65})
+      layerOf(dtypes, {1, 1, rows, 6}, {9, 1, 1, 6}).require();
     for (const int64_t depth : {1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 33, 255, 256, 257, 515}) {
-      layerOf(dtypes, {1, 1, 5, depth}, {3, 1, 1, depth}).require();
+      layerOf(dtypes, {1, 1, 9, depth}, {3, 1, 1, depth}).require();
     }
     for (const int64_t columns : {1, 4, 7, 8, 9, 31, 32, 33, 63, 64, 65, 137}) {
-      layerOf(dtypes, {1, 1, 5, 5}, {columns, 1, 1, 5}).require();
+      layerOf(dtypes, {1, 1, 9, 5}, {columns, 1, 1, 5}).require();
     }
     layerOf(dtypes, {1, 1, 1, 300}, {75, 1, 1, 300}).require();
+    for (const int64_t depth : {1, 2, 3}) layerOf(dtypes, {1, 1, 70, 2 * depth}, {6, 1, 1, depth}).require();
   }
 }
 
 TEST_CASE("integer convolutions place every window") {
+  const Engine engine = eachEngine();
   for (const auto& dtypes : kPairings) {
     for (const int64_t taps : {1, 2, 3, 5}) {
       for (const auto& [stride, dilation, padding] :
@@ -143,12 +196,14 @@ TEST_CASE("integer depthwise layers are exact at every tail of the channels and 
 }
 
 TEST_CASE("sums of the extreme codes do not overflow") {
+  const Engine engine = eachEngine();
   for (const auto& [input, weights] : kPairings) {
     for (const bool lowInput : {false, true}) {
       for (const bool lowWeights : {false, true}) {
         const auto end = [](DType dtype, bool low) { return low ? lowest(dtype) : highest(dtype); };
         const auto require = [&](const Shape& shape, bool depthwise) {
-          Layer layer{filled(input, shape, end(input, lowInput)), filled(weights, shape, end(weights, lowWeights)),
+          Layer layer{filled(input, {depthwise ? 1 : 9, shape[1], shape[2], shape[3]}, end(input, lowInput)),
+                      filled(weights, shape, end(weights, lowWeights)),
                       input == Int16 ? 0 : static_cast<double>(end(input, !lowInput)),
                       weights == UInt8 ? static_cast<double>(end(weights, !lowWeights)) : 0};
           layer.largest = std::abs(static_cast<double>(layer.sumAt(0, 0, 0, 0)));
@@ -163,26 +218,27 @@ TEST_CASE("sums of the extreme codes do not overflow") {
 }
 
 TEST_CASE("products of two tensors of codes are exact") {
+  const Engine engine = eachEngine();
   for (const DType dtype : {Int8, UInt8, Int16}) {
     for (const bool extreme : {false, true}) {
       constexpr int64_t kDepth = 301;
-      const Tensor a = extreme ? filled(dtype, {2, kDepth, 5}, lowest(dtype)) : exactSamples(dtype, {2, kDepth, 5}, 1);
+      const Tensor a = extreme ? filled(dtype, {2, kDepth, 9}, lowest(dtype)) : exactSamples(dtype, {2, kDepth, 9}, 1);
       const Tensor b =
           extreme ? filled(dtype, {2, kDepth, 11}, lowest(dtype)) : exactSamples(dtype, {2, kDepth, 11}, 2);
       const auto zeroPoint = static_cast<int64_t>(zeroPointOf(dtype));
       const auto sumAt = [&](size_t i) {
         int64_t sum = 0;
-        for (size_t k = i / 55 * kDepth; k < (i / 55 + 1) * kDepth; ++k) {
-          sum += (code(a, k * 5 + i / 11 % 5) - zeroPoint) * (code(b, k * 11 + i % 11) - zeroPoint);
+        for (size_t k = i / 99 * kDepth; k < (i / 99 + 1) * kDepth; ++k) {
+          sum += (code(a, k * 9 + i / 11 % 9) - zeroPoint) * (code(b, k * 11 + i % 11) - zeroPoint);
         }
         return sum;
       };
       Settings settings{{"transposeA", 1}, {"inputZeroPoints", std::vector<double>(2, zeroPoint)}};
       requireEqual(run("quantized.matmul", {a, b}, settings, Int32),
-                   tabulate(Int32, {2, 5, 11}, [&](size_t i) { return whole(sumAt(i)); }));
+                   tabulate(Int32, {2, 9, 11}, [&](size_t i) { return whole(sumAt(i)); }));
       const float factor = 0.5F / kDepth / static_cast<float>(highest(dtype));
       settings.emplace_back("factors", factor);
-      requireEqual(run("quantized.matmul", {a, b}, settings, dtype), tabulate(dtype, {2, 5, 11}, [&](size_t i) {
+      requireEqual(run("quantized.matmul", {a, b}, settings, dtype), tabulate(dtype, {2, 9, 11}, [&](size_t i) {
                      return clamped(dtype, std::nearbyint(static_cast<float>(sumAt(i)) * factor));
                    }));
     }

@@ -68,7 +68,8 @@ export class Model extends Owned {
     for (const { inputs, outputs } of [main, ...signatures.values()]) {
       for (const [name, node] of [...inputs, ...outputs]) graph.builder.label(node, name);
     }
-    const rounding = !reproducible && installRelaxedKernels() ? 'relaxed' : 'reassociated';
+    // Even a reproducible model uses their integer product, which is exact.
+    const rounding = installRelaxedKernels() && !reproducible ? 'relaxed' : 'reassociated';
     this.#loaded = { program, session: new Session(graph, rounding) };
     program.finishLoading?.();
   }

@@ -1,5 +1,6 @@
 #include "kernels/integer/convolution.h"
 
+#include "kernels/integer/byte_rows.h"
 #include "kernels/integer/patch_rows.h"
 #include "kernels/movement/copy.h"
 #include "kernels/pipeline/loop.h"
@@ -39,8 +40,9 @@ class StripMultiplier {
            layer.layout.depth > kMostNarrowDepth;
   }
 
-  StripMultiplier(const IntegerConvolution& layer, const int16_t* rows, size_t rowCount)
-      : layer_(layer), rows_(rows), rowCount_(rowCount) {}
+  /// The rows are int16, or as `bytes` has them if there is that.
+  StripMultiplier(const IntegerConvolution& layer, const ByteRows* bytes, const std::byte* rows, size_t rowCount)
+      : layer_(layer), bytes_(bytes), rows_(rows), rowCount_(rowCount) {}
 
   /// `out` is the output of the first row.
   void run(std::byte* out, const PanelLayout::Strip& strip) {
@@ -51,9 +53,11 @@ class StripMultiplier {
     const Requantizer::Block block{rowCount_, strip.columns,        kSumStride, layout.groups * layout.columns,
                                    channel,   out + channel * width};
     if (needsDoubles(layer_)) return runInDoubles(strip, block);
-    const int32_t* const bias = requantizer == nullptr ? kZeroSums : requantizer->bias(channel);
-    for (size_t top = 0; top < layout.depth; top += layout.blockDepth) {
-      multiply(wholeCodes(), strip, top, bias, top > 0);
+    if (bytes_ != nullptr) {
+      bytes_->multiply(sums_, rows_, rowCount_, strip);
+    } else {
+      for (size_t top = 0; top < layout.depth; top += layout.blockDepth)
+        multiply(wholeCodes(), strip, top, layer_.biasOf(strip), top > 0);
     }
     removeZeroPoint(strip, 0, layout.depth);
     if (requantizer != nullptr) return requantizer->finish(sums_, block);
@@ -61,6 +65,10 @@ class StripMultiplier {
   }
 
  private:
+  const int16_t* wideRow(size_t index) const {
+    return reinterpret_cast<const int16_t*>(rows_) + index * layer_.layout.evenDepth();
+  }
+
   PanelCodes wholeCodes() const {
     if (layer_.layout.bits == 16) return PanelCodes::Int16;
     return layer_.layout.bits == 8 ? PanelCodes::Int8 : PanelCodes::Int4;
@@ -69,7 +77,7 @@ class StripMultiplier {
   void multiply(PanelCodes codes, const PanelLayout::Strip& strip, size_t top, const int32_t* start = kZeroSums,
                 bool continues = false) {
     const PanelLayout& layout = layer_.layout;
-    multiplyPanels(codes, {rows_ + top, rowCount_, layout.evenDepth(), layer_.panels + layout.offsetOf(strip, top),
+    multiplyPanels(codes, {wideRow(0) + top, rowCount_, layout.evenDepth(), layer_.panels + layout.offsetOf(strip, top),
                            strip.panels(), layout.pairsAt(top), sums_, start, continues});
   }
 
@@ -77,7 +85,8 @@ class StripMultiplier {
   void removeZeroPoint(const PanelLayout::Strip& strip, size_t top, size_t bottom) {
     if (layer_.filterZeroPoint == 0) return;
     for (size_t i = 0; i < rowCount_; ++i) {
-      const auto rowSum = static_cast<uint32_t>(sumOfRow(rows_ + i * layer_.layout.evenDepth() + top, bottom - top));
+      const auto rowSum = static_cast<uint32_t>(bytes_ != nullptr ? bytes_->sumOfRow(rows_, i)
+                                                                  : sumOfRow(wideRow(i) + top, bottom - top));
       const U32 excess = splat(rowSum * static_cast<uint32_t>(layer_.filterZeroPoint));
       int32_t* const row = sums_ + i * kSumStride;
       for (size_t j = 0; j < strip.columns; j += kLanes<int32_t>) store(row + j, bitsOf(load(row + j)) - excess);
@@ -100,12 +109,17 @@ class StripMultiplier {
   }
 
   const IntegerConvolution& layer_;
-  const int16_t* rows_;
+  const ByteRows* bytes_;
+  const std::byte* rows_;
   size_t rowCount_;
   alignas(16) int32_t sums_[PatchRows::kMostRows * kSumStride];
 };
 
 }  // namespace
+
+const int32_t* IntegerConvolution::biasOf(const PanelLayout::Strip& strip) const {
+  return requantizer == nullptr ? kZeroSums : requantizer->bias(strip.group * layout.columns + strip.left);
+}
 
 void IntegerConvolution::run(const Context& context, std::byte* out, const std::byte* in) const {
   const PatchRows patches(window, layout);
@@ -113,11 +127,17 @@ void IntegerConvolution::run(const Context& context, std::byte* out, const std::
   const int64_t threadBytes = (int64_t{rowsAtOnce} * patches.stride() + PatchRows::kSlack) * sizeof(int16_t);
   const Buffer scratch(threadBytes * context.threads());
   const size_t width = requantizer == nullptr ? sizeof(int32_t) : widthOf(requantizer->output().dtype);
+  const std::optional<ByteRows> bytes = StripMultiplier::needsDoubles(*this) ? std::nullopt : ByteRows::ifFaster(*this);
   patches.share(context, [&](const PatchRows::Piece& piece) {
-    auto* const rows = reinterpret_cast<int16_t*>(scratch.data() + piece.thread * threadBytes);
-    withCodeType(
-        input, [&]<class Code>(Code) { gatherCodes(rows, patches, piece, input, reinterpret_cast<const Code*>(in)); });
-    StripMultiplier multiplier(*this, rows, piece.count);
+    std::byte* const rows = scratch.data() + piece.thread * threadBytes;
+    if (bytes) {
+      bytes->gather(rows, patches, piece, in);
+    } else {
+      withCodeType(input, [&]<class Code>(Code) {
+        gatherCodes(reinterpret_cast<int16_t*>(rows), patches, piece, input, reinterpret_cast<const Code*>(in));
+      });
+    }
+    StripMultiplier multiplier(*this, bytes ? &*bytes : nullptr, rows, piece.count);
     for (size_t strip = piece.firstStrip; strip < piece.lastStrip; ++strip) {
       multiplier.run(out + piece.first * layout.groups * layout.columns * width, layout.strip(strip));
     }

@@ -18,6 +18,8 @@ struct IntegerConvolution {
   /// With none, the output is the sums as int32, which wrap.
   const Requantizer* requantizer;
 
+  /// What the sums of a strip start from, if they fit an int32.
+  const int32_t* biasOf(const PanelLayout::Strip& strip) const;
   /// Neither the output nor the filter is empty.
   void run(const Context& context, std::byte* out, const std::byte* in) const;
 };

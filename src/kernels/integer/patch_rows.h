@@ -54,12 +54,12 @@ class PatchRows {
     });
   }
 
-  /// Fills the rows of a piece, by copy(to, offset in the input, count) and with zeros for the padding.
+  /// Fills the rows of a piece, by copy(to, offset in the input, count) and with `zero` for the padding.
   template <class Element, class Copy>
-  TC_INLINE void gather(Element* rows, const Piece& piece, const Copy& copy) const {
+  TC_INLINE void gather(Element* rows, const Piece& piece, const Copy& copy, Element zero = 0) const {
     const size_t groupOffset = piece.firstStrip / layout_.stripsInGroup() * depth_;
     if (window_.isPointwise()) {
-      const size_t together = channels_ == stride() ? piece.count : 1;
+      const size_t together = layout_.groups == 1 && depth_ == stride() ? piece.count : 1;
       for (size_t i = 0; i < piece.count; i += together) {
         copy(rows + i * stride(), (piece.first + i) * channels_ + groupOffset, together * depth_);
       }
@@ -72,20 +72,21 @@ class PatchRows {
       const size_t image = line / window_.y.output * window_.y.input * across.input * channels_;
       gatherLine(rows + (pixel - piece.first) * stride(), image + groupOffset,
                  static_cast<int32_t>(line % window_.y.output), static_cast<int32_t>(pixel % across.output),
-                 static_cast<int32_t>(count), copy);
+                 static_cast<int32_t>(count), copy, simd::splat(zero));
       pixel += count;
     }
   }
 
  private:
   template <class Element>
-  static TC_INLINE void clear(Element* to, size_t count) {
-    for (size_t i = 0; i < count; i += simd::kLanes<Element>) simd::store(to + i, simd::I32{});
+  static TC_INLINE void clear(Element* to, size_t count, simd::Vec<Element> zeros) {
+    for (size_t i = 0; i < count; i += simd::kLanes<Element>) simd::store(to + i, zeros);
   }
 
   /// The rows of `count` output pixels from (x, y) on, which are in one line.
   template <class Element, class Copy>
-  TC_INLINE void gatherLine(Element* row, size_t image, int32_t y, int32_t x, int32_t count, const Copy& copy) const {
+  TC_INLINE void gatherLine(Element* row, size_t image, int32_t y, int32_t x, int32_t count, const Copy& copy,
+                            simd::Vec<Element> zeros) const {
     const WindowAxis down = window_.y;
     const WindowAxis across = window_.x;
     const size_t depth = depth_;
@@ -104,11 +105,11 @@ class PatchRows {
       Element* filled = row;
       for (int32_t line = lines.first; line < lines.last; ++line, from += lineStep) {
         Element* const to = row + line * tapRow + taps.first * depth;
-        clear(filled, to - filled);
+        clear(filled, to - filled, zeros);
         for (size_t done = 0, at = from; done < inside; done += run, at += tapStep) copy(to + done, at, run);
         filled = to + inside;
       }
-      clear(filled, row + layout_.depth - filled);
+      clear(filled, row + layout_.depth - filled, zeros);
     }
   }
 

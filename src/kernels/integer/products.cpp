@@ -1,13 +1,13 @@
 #include "kernels/integer/products.h"
 
 #include "kernels/integer/code_pair.h"
+#include "kernels/integer/panel_tiles.h"
 
 namespace tensorcast {
 namespace {
 
 using namespace simd;
 
-constexpr size_t kSumStride = PanelLayout::kStripColumns;
 constexpr size_t kPanelColumns = PanelLayout::kPanelColumns;
 
 constexpr size_t bitsIn(PanelCodes codes) {
@@ -63,34 +63,15 @@ TC_INLINE void addProducts(U32 (&sums)[kRows][2], const int16_t* firstRow, size_
   } while (panel <= last);
 }
 
-/// Multiplies the rows [first, last), in tiles that divide them. The panels are read in order, which prefetching needs.
+/// Multiplies the rows [first, last), in tiles that divide them.
 template <PanelCodes kCodes, size_t kRows>
 [[gnu::noinline]] void multiplyTiles(const PanelProduct product, size_t first, size_t last) {
   const size_t panelBytes = product.pairs * kPairBytes<kCodes>;
-  const std::byte* const end = product.panels + product.panelCount * panelBytes;
-  for (size_t row = first; row < last; row += kRows) {
-    const int16_t* const rows = product.rows + row * product.rowStride;
-    const std::byte* panel = product.panels;
-    int32_t* out = product.sums + row * kSumStride;
-    const int32_t* start = product.start;
-    do {
-      U32 sums[kRows][2];
-      const auto each = [&](auto visit) __attribute__((always_inline)) {
-        TC_UNROLL for (size_t i = 0; i < 2 * kRows; ++i)
-            visit(sums[i / 2][i % 2], i / 2 * kSumStride, i % 2 * kLanes<int32_t>);
-      };
-      if (product.continues) {
-        each([&](U32& sum, size_t i, size_t j) { sum = load(out + i + j); });
-      } else {
-        each([&](U32& sum, size_t, size_t j) { sum = load(start + j); });
-      }
-      addProducts<kCodes, kRows>(sums, rows, product.rowStride, panel, panelBytes);
-      each([&](U32& sum, size_t i, size_t j) { store(out + i + j, sum); });
-      advance(panel, panelBytes);
-      advance(out, kPanelColumns);
-      advance(start, kPanelColumns);
-    } while (panel < end);
-  }
+  forEachTile<kRows>(product, panelBytes, first, last,
+                     [&](U32(&sums)[kRows][2], const int16_t* rows, const std::byte* panel)
+                         __attribute__((always_inline)) {
+                           addProducts<kCodes, kRows>(sums, rows, product.rowStride, panel, panelBytes);
+                         });
 }
 
 template <PanelCodes kCodes>

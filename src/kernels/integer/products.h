@@ -11,8 +11,9 @@ enum class PanelCodes : uint8_t { Int4, Int8, Int16, HighBytes, LowBytes };
 /// The rows that are multiplied at once.
 inline constexpr size_t kTileRows = 4;
 
-struct PanelProduct {
-  const int16_t* rows;
+template <class Element>
+struct ProductOf {
+  const Element* rows;
   size_t rowCount, rowStride;
   const std::byte* panels;
   size_t panelCount, pairs;
@@ -22,6 +23,9 @@ struct PanelProduct {
   const int32_t* start;
   bool continues;
 };
+using PanelProduct = ProductOf<int16_t>;
+/// See byte_dot.h.
+using ByteProduct = ProductOf<int8_t>;
 
 /// A start for sums that have none.
 extern const int32_t kZeroSums[PanelLayout::kStripColumns];

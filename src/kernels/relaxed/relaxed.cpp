@@ -1,5 +1,6 @@
 #include "kernels/relaxed/relaxed.h"
 
+#include "kernels/integer/byte_tiles.h"
 #include "kernels/layers/depthwise_row.h"
 #include "kernels/matrix/block_tile.h"
 #include "kernels/products/dense_tiles.h"
@@ -22,6 +23,14 @@ TC_EXPORT("depthwiseRow") void relaxedDepthwiseRow(const DepthwiseRow<float>& ro
 TC_EXPORT("blockTile")
 void relaxedBlockTile(float* out, size_t outStride, const float* a, const float* b, size_t depth) {
   block_tile::multiply(out, outStride, a, b, depth);
+}
+
+TC_EXPORT("byteTiles") void relaxedByteTiles([[maybe_unused]] const ByteProduct& product) {
+#ifdef __wasm_relaxed_simd__
+  multiplyByteTiles(product, [](v128_t weights, v128_t inputs, v128_t sums) {
+    return wasm_i32x4_relaxed_dot_i8x16_i7x16_add(weights, inputs, sums);
+  });
+#endif
 }
 
 TC_EXPORT("isPresent") bool relaxedIsPresent() { return kIsSecondModule; }
