@@ -1,16 +1,21 @@
 #include "tensorcast/attributes.h"
 
+#include <bit>
+
 namespace tensorcast {
 namespace {
 
 double keyOf(const AttributeDef& attribute) { return reinterpret_cast<uintptr_t>(&attribute); }
+
+/// Adding 2^52 puts a whole number in the low bits. WebAssembly's conversion, which saturates, is far slower.
+size_t countIn(double word) { return static_cast<size_t>(std::bit_cast<uint64_t>(word + 0x1p52)); }
 
 }  // namespace
 
 Numbers Attributes::find(const AttributeDef& attribute) const {
   Numbers found;
   for (size_t at = 0; at < words_.size();) {
-    const auto count = static_cast<size_t>(words_[at + 1]);
+    const size_t count = countIn(words_[at + 1]);
     if (words_[at] == keyOf(attribute)) found = words_.subspan(at + 2, count);
     at += 2 + count;
   }

@@ -69,15 +69,16 @@ class StridedSlice {
     const uint64_t all = (uint64_t{1} << parts) - 1;
     const uint64_t ellipses = call.get(kEllipsisMask) & all;
     if (std::popcount(ellipses) > 1) fail(ErrorCode::InvalidArgument, "an index may have only one ellipsis");
-    const int named = parts - std::popcount(ellipses | (call.get(kNewAxisMask) & all));
+    const uint64_t newAxes = call.get(kNewAxisMask) & all;
+    const int named = parts - std::popcount(ellipses | newAxes);
     if (named > rank) {
       fail(ErrorCode::InvalidArgument, "the index is for {} axes, but the shape is {}", named, call[0].shape);
     }
     for (int part = 0; part < parts; ++part) {
-      if (isSet(kEllipsisMask, part)) {
+      if (isSet(ellipses, part)) {
         for (int i = named; i < rank; ++i) takeWhole();
       } else {
-        isSet(kNewAxisMask, part) ? shape.append(1) : take(part);
+        isSet(newAxes, part) ? shape.append(1) : take(part);
       }
     }
     while (sizes.rank() < rank) takeWhole();
@@ -90,7 +91,7 @@ class StridedSlice {
   uint32_t reversed = 0;
 
  private:
-  bool isSet(const Attribute<int64_t>& mask, int part) const { return ((call_.get(mask) >> part) & 1) != 0; }
+  static bool isSet(uint64_t mask, int part) { return ((mask >> part) & 1) != 0; }
   bool isKnown(const IndexList& list, int part) const { return !call_.building || list.isKnown(part); }
 
   void add(int64_t start, int64_t step, int64_t size) {
@@ -109,7 +110,7 @@ class StridedSlice {
     const int64_t length = call_[0].shape[axis];
     const int64_t step = isKnown(strides_, part) ? std::clamp(strides_.entries[part], -kMaxElements, kMaxElements) : 1;
     if (step == 0) fail(ErrorCode::InvalidArgument, "the step along axis {} is 0", axis);
-    if (isSet(kShrinkAxisMask, part)) {
+    if (isSet(shrunk_, part)) {
       const int64_t index = isKnown(begin_, part) ? begin_.entries[part] : 0;
       if (step < 0) fail(ErrorCode::InvalidArgument, "a single index along axis {} cannot have a negative step", axis);
       if (length != kUnknown && (index < -length || index >= length)) {
@@ -117,8 +118,8 @@ class StridedSlice {
       }
       return add(index < 0 ? index + length : index, 1, 1);
     }
-    const bool openStart = isSet(kBeginMask, part);
-    const bool openEnd = isSet(kEndMask, part);
+    const bool openStart = isSet(openStarts_, part);
+    const bool openEnd = isSet(openEnds_, part);
     if (length == kUnknown || !isKnown(strides_, part) || !(openStart || isKnown(begin_, part)) ||
         !(openEnd || isKnown(end_, part))) {
       shape.append(kUnknown);
@@ -137,6 +138,9 @@ class StridedSlice {
   }
 
   const Call& call_;
+  const uint64_t shrunk_ = call_.get(kShrinkAxisMask);
+  const uint64_t openStarts_ = call_.get(kBeginMask);
+  const uint64_t openEnds_ = call_.get(kEndMask);
   IndexList begin_, end_, strides_;
 };
 
