@@ -1,6 +1,7 @@
 // Finds a dataset's bytes. Keras writes them in one run; files that were repacked have them in compressed chunks.
-import { inflateSync } from 'fflate';
+
 import { allocate } from '../bytes.js';
+import { inflateSync } from '../inflate.js';
 import type { TensorDef } from '../tensor-def.js';
 import { Cursor, type FileSpace } from './cursor.js';
 import { LAYOUT, MESSAGE, roundUpTo8 } from './format.js';

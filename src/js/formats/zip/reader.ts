@@ -1,9 +1,9 @@
-import { inflateSync } from 'fflate';
 import { quote } from '../../runtime/errors.js';
 import { decodeText } from '../../runtime/text.js';
 import { allocate, type ByteSource, readUnsigned } from '../bytes.js';
 import { crc32 } from '../crc32.js';
 import type { Fail } from '../failure.js';
+import { inflateSync } from '../inflate.js';
 import {
   DEFLATED,
   DIRECTORY_END,
