@@ -182,8 +182,9 @@ export const createView: CreateView = ({ changed }) => {
     const done = typeof ran === 'object' ? ran : undefined;
     const made = typeof smaller === 'object' ? smaller : undefined;
     outputs.show(result, remarks.get(pictureInput(controls.map(({ port }) => port))?.name ?? '')?.picture);
-    const failure = typeof smaller === 'string' && h('p', { class: 'error' }, smaller);
-    fill(cost, ...(made ? [...smallerPanel(made, done), download.element] : [failure]));
+    // Not an error: a model that is quantized already has this said of it as it opens.
+    const reason = typeof smaller === 'string' && h('p', { class: 'muted' }, smaller);
+    fill(cost, ...(made ? [...smallerPanel(made, done), download.element] : [reason]));
     if (made) download.show(made.zip, made.command);
     layers.hidden = !done;
     if (done) fill(layers, ...layersPanel(done.layers));
