@@ -56,6 +56,17 @@ export function modelReadingTests(playground) {
       await session.send('Input.dispatchDragEvent', { type, x: 300, y: 200, data });
   }
 
+  test('opens an int8 .tflite file, shows its layers’ real dtype, and takes it as small enough', async () => {
+    const page = await playground.open(`${FILE_LINK}int8`);
+    await choose(page, [['digits.tflite', readFileSync(inRepository('samples/digits-int8.tflite'))]]);
+    await settled(page);
+    await feed(page, 'digit.npy', readFileSync(inRepository('samples/digit.npy')));
+    await eventually(() => bestScore(page)).toBe('5');
+    expect(await text(page, '#layers tbody')).toMatch(/conv2d.* int8 \[1, 8, 8, \d+\]/);
+    expect(await text(page, '#cost .muted')).toContain('quantized already');
+    expect(await page.locator('#model .error').count()).toBe(0);
+  });
+
   test('opens a .keras file', async () => {
     const page = await playground.open(FILE_LINK);
     await choose(page, [['digits.keras', readFileSync(inRepository('samples/digits.keras'))]]);
