@@ -81,6 +81,19 @@ describe('the int8 sample', () => {
     }
   });
 
+  test('floats are refused with the call that quantizes them, which the command makes itself', async () => {
+    const model = await load(SAMPLE);
+    const pixels = tf.readNpy(readSample('digit.npy'));
+    for (const floats of [pixels, pixels.data()]) {
+      expect(() => model.run(floats)).toThrow(
+        /pass quantize\(x, 'int8', \{"scale":0\.06\d+,"zeroPoint":-128\}\)\.values/,
+      );
+    }
+    const { scores } = model.run(tf.quantize(pixels, 'int8', model.inputs[0].quantization).values);
+    const { outputs } = JSON.parse(command('run', SAMPLE, '--input', pathOf('samples/digit.npy'), '--json'));
+    expect(outputs.scores.values).toEqual(scores.toArray());
+  });
+
   test.for([false, true])('compare takes real numbers for its ports, and as the reference too: %s', (isReference) => {
     const models = isReference ? [SAMPLE, pathOf('samples/digits-cnn')] : [pathOf('samples/digits-cnn'), SAMPLE];
     const { outputs } = JSON.parse(command('compare', ...models, '--input', pathOf('samples/digit.npy'), '--json'));

@@ -1,8 +1,9 @@
 import { writeNpy } from '../formats/npy/npy.js';
 import { writeNpz } from '../formats/npy/npz.js';
-import { loadModel } from '../models/index.js';
+import { loadModel, type ModelInputs } from '../models/index.js';
 import { formatShape, quote } from '../runtime/errors.js';
 import type { Tensor } from '../runtime/tensor.js';
+import { atQuantizedPorts, toCodes } from '../shrink/models/quantized-ports.js';
 import { writeOutputFile } from './files/output.js';
 import { readInputs } from './files/run-inputs.js';
 import { reject } from './refusal.js';
@@ -54,7 +55,7 @@ export async function runCommand(path: string, flags: RunFlags): Promise<void> {
   if (output !== undefined && !/\.np[yz]$/i.test(output)) reject(`--output must end in .npz or .npy, unlike ${output}`);
   const model = await loadModel(path, { tags });
   const ports = (signature !== undefined && model.signatures[signature]?.inputs) || model.inputs;
-  const inputs = readInputs(input, value, ports);
+  const inputs = atQuantizedPorts<ModelInputs>(readInputs(input, value, ports), ports, toCodes);
   const options = { signature, outputs: fetch, maxIterations };
   const outputs = Object.entries(model.run(inputs, options));
   // The first run has packed the weights, so this one shows what every later one takes.

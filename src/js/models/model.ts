@@ -166,6 +166,7 @@ export class Model extends Owned {
     } = checkOptions(caller, options, ['signature', 'outputs', 'maxIterations']);
     const signature = this.#signature(caller, key);
     const values = namedValues(caller, signature, inputs);
+    checkCodes(caller, signature, values);
     const fed = values.map(([name]) => this.#find(caller, signature, 'inputs', name));
     const fetches =
       outputs === undefined
@@ -183,6 +184,16 @@ export class Model extends Owned {
       if (lacking.length > 0) refuse('UNSUPPORTED_OP', caller, `this call ${describeUnsupported(lacking)}`);
       return rethrow(error, { caller });
     }
+  }
+}
+
+/** The usual advice for a wrong dtype, to cast, would give a quantized input the wrong numbers. */
+function checkCodes(caller: string, { description }: BoundSignature, values: readonly [unknown, TensorLike][]): void {
+  for (const { name, dtype, quantization } of description.inputs) {
+    const value = quantization && values.find(([key]) => key === name)?.[1];
+    if (!value || !/float/i.test(value instanceof Typed ? value.dtype : tagOf(value))) continue;
+    const cure = `quantize(x, '${dtype}', ${JSON.stringify(quantization)}).values`;
+    refuse('INVALID_FEED', caller, `'${name}' takes quantized ${dtype} codes, and not floats; pass ${cure}`);
   }
 }
 

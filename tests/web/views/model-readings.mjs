@@ -56,15 +56,26 @@ export function modelReadingTests(playground) {
       await session.send('Input.dispatchDragEvent', { type, x: 300, y: 200, data });
   }
 
-  test('opens an int8 .tflite file, shows its layers’ real dtype, and takes it as small enough', async () => {
+  test('opens an int8 .tflite file, quantizes floats for it, and takes it as small enough', async () => {
     const page = await playground.open(`${FILE_LINK}int8`);
     await choose(page, [['digits.tflite', readFileSync(inRepository('samples/digits-int8.tflite'))]]);
     await settled(page);
     await feed(page, 'digit.npy', readFileSync(inRepository('samples/digit.npy')));
-    await eventually(() => bestScore(page)).toBe('5');
+    await eventually(() => bestScore(page)).toBe('five');
+    expect(await text(page, '.model-input')).toContain('Quantized to int8');
     expect(await text(page, '#layers tbody')).toMatch(/conv2d.* int8 \[1, 8, 8, \d+\]/);
     expect(await text(page, '#cost .muted')).toContain('quantized already');
     expect(await page.locator('#model .error').count()).toBe(0);
+
+    const pixels = tf
+      .readNpy(readFileSync(inRepository('samples/digit.npy')))
+      .reshape([-1])
+      .toArray();
+    await page.fill('.model-input textarea', pixels.join(', '));
+    await eventually(() => text(page, '.model-input')).toContain('Read as raw integers');
+    await page.fill('.model-input textarea', `${pixels.join('.0, ')}.0`);
+    await eventually(() => text(page, '.model-input')).toContain('Quantized to int8');
+    await eventually(() => bestScore(page)).toBe('five');
   });
 
   test('opens a .keras file', async () => {

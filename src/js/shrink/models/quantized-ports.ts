@@ -13,7 +13,9 @@ export const toReals: Change = (x, { dtype, quantization: { scale, zeroPoint } }
     : x;
 
 export const toCodes: Change = (x, { dtype, quantization: { scale, zeroPoint } }) =>
-  x.dtype === 'float32' ? (ops.quantizedRescale(x, { factors: 1 / scale, zeroPoint, dtype }) as Tensor) : x;
+  x.dtype.includes('float')
+    ? (ops.quantizedRescale(ops.cast(x, { dtype: 'float32' }), { factors: 1 / scale, zeroPoint, dtype }) as Tensor)
+    : x;
 
 /** Changes each tensor that goes with a quantized port. */
 export function atQuantizedPorts<Values extends ModelInputs>(

@@ -11,6 +11,7 @@ const GREY = [0.2989, 0.587, 0.114];
 /** What black and white are in an input. */
 export function levelsOf(dtype: tf.DType, range: InputValue['pixelRange'] = [0, 1]): [number, number] {
   if (tf.dtypeInfo(dtype).kind === 'float') return range;
+  if (dtype === 'int16') return [0, 32767];
   return dtype === 'int8' ? [-128, 127] : [0, 255];
 }
 

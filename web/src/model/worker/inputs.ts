@@ -54,14 +54,25 @@ function stringsIn(text: string): tf.TensorLike | undefined {
   }
 }
 
-function fromText(text: string, { dtype }: tf.ModelPort, notes: string[]): tf.Tensor {
+/** Floats are what a quantized input's integers stand for, even if they are whole. */
+function quantized(reals: tf.Tensor, { dtype, quantization }: tf.ModelPort, notes: string[]): tf.Tensor {
+  notes.push(`Quantized to ${dtype}, by this input's scale and zero point.`);
+  return tf.quantize(tf.cast(reals, 'float32'), dtype, quantization).values;
+}
+
+function fromText(text: string, port: tf.ModelPort, notes: string[]): tf.Tensor {
+  const { dtype, quantization } = port;
   if (dtype === 'string') return tf.constant(stringsIn(text) ?? text, dtype);
-  const { values, emptyShape, notes: choices } = readTensor(text);
+  const { values, emptyShape, notes: choices, choice } = readTensor(text);
   notes.push(...choices);
+  if (quantization && choice.dtype.includes('float'))
+    return quantized(tf.constant(values as tf.TensorLike, 'float32', emptyShape), port, notes);
+  if (quantization) notes.push('Read as raw integers. To have values quantized, write one with a decimal point.');
   return tf.constant(values as tf.TensorLike, dtype, emptyShape);
 }
 
-function fromArrays(bytes: ArrayBuffer, fileName: string, { name, dtype }: tf.ModelPort, notes: string[]): tf.Tensor {
+function fromArrays(bytes: ArrayBuffer, fileName: string, port: tf.ModelPort, notes: string[]): tf.Tensor {
+  const { name, dtype, quantization } = port;
   const arrays = /\.npy$/i.test(fileName)
     ? new Map([[name, tf.readNpy(bytes)]])
     : /\.npz$/i.test(fileName)
@@ -70,6 +81,7 @@ function fromArrays(bytes: ArrayBuffer, fileName: string, { name, dtype }: tf.Mo
   const array = arrays.size === 1 ? [...arrays.values()][0] : arrays.get(name);
   if (!array) throw new Error(`This file has ${arrays.size} arrays, and none is named ${name}.`);
   if (array.dtype === dtype) return array;
+  if (quantization && array.dtype.includes('float')) return quantized(array, port, notes);
   notes.push(`Converted from ${array.dtype}.`);
   // Unlike a cast, this refuses a value that an integer dtype cannot hold.
   return tf.constant(array.data() as tf.TensorLike, dtype, array.shape);
