@@ -23,6 +23,17 @@ function edited({ file }, edit) {
   return zipSync({ ...files, 'config.json': Buffer.from(JSON.stringify(config)) });
 }
 
+test('layers that a file leaves unnamed have the same names at every load', async () => {
+  const sequence = (...config) => ({ class_name: 'Sequential', config });
+  const modelTopology = sequence(sequence({ class_name: 'ReLU', config: { batch_input_shape: [null, 3] } }));
+  const file = Buffer.from(JSON.stringify({ modelTopology, weightsManifest: [] }));
+  const names = async () => {
+    const { inputs, outputs } = await tf.loadModel(file);
+    return [...inputs, ...outputs].map(({ name }) => name);
+  };
+  expect(await names()).toEqual(await names());
+});
+
 describe('sources', () => {
   test('a .keras file opens from a path, a folder, a URL, a zip, and unzipped', async () => {
     const files = new Map([

@@ -153,6 +153,19 @@ describe('shrinking', () => {
     },
   );
 
+  test('a float layer is judged by the outputs of the integer layers after it', async () => {
+    const file = fileOf('Conv3D-valid-int8');
+    const { files, outputs, measured } = await tf.convertModel(file, {
+      action: 'quantize',
+      to: 'int4',
+      minSnr: 'none',
+    });
+    const compared = await tf.compareModels(file, files);
+    expect(measured.heldChoices).toBe(false);
+    expect(outputs[0].error.snrDb).toBeLessThan(60);
+    expect(outputs[0].error.snrDb).toBeCloseTo(compared.outputs[0].error.snrDb, 0);
+  });
+
   test('what version 2 stored still opens', async () => {
     const model = await load(pathOf('tests/shrink/version-2/tflite'));
     expect(worstSnr(model, caseNamed('nested-float32'))).toBeGreaterThan(30);

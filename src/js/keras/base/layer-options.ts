@@ -3,6 +3,7 @@ import type { Tensor } from '../../runtime/tensor.js';
 import { snakeCase } from './config.js';
 import type { Fields, OptionsOf } from './fields.js';
 import * as field from './fields.js';
+import { countUnnamed } from './loading.js';
 import type { KerasTensor } from './symbolic.js';
 import { constraint, initializer, regularizer } from './weight-options.js';
 
@@ -55,11 +56,8 @@ export type Applied<X> = X extends KerasTensor | readonly KerasTensor[] | Readon
   ? KerasTensor
   : Tensor;
 
-const namesTaken = new Map<string, number>();
-
 /** The name of a layer that was given none. @internal */
 export function freshName(className: string): string {
-  const count = namesTaken.get(className) ?? 0;
-  namesTaken.set(className, count + 1);
+  const count = countUnnamed(className);
   return snakeCase(className) + (count > 0 ? `_${count}` : '');
 }

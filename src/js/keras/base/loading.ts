@@ -5,16 +5,27 @@ import { refuse } from '../../runtime/errors.js';
 const MOST_LAYER_USES = 50_000;
 
 let uses: number | undefined;
+/** How many layers of each class were given no name. */
+let unnamed = new Map<string, number>();
 
 export const isLoading = (): boolean => uses !== undefined;
 
 export function whileLoading<T>(fn: () => T): T {
-  uses = 0;
+  const outer = unnamed;
+  // A file's layers are counted apart, so that it has the same names whenever it is loaded.
+  [uses, unnamed] = [0, new Map()];
   try {
     return fn();
   } finally {
-    uses = undefined;
+    [uses, unnamed] = [undefined, outer];
   }
+}
+
+/** Counts a layer that was given no name, and gives the number of those before it. */
+export function countUnnamed(className: string): number {
+  const count = unnamed.get(className) ?? 0;
+  unnamed.set(className, count + 1);
+  return count;
 }
 
 export function countLayerUse(): void {

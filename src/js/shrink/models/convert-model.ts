@@ -113,6 +113,8 @@ export async function convertModel(source: ModelSource, options: ConvertModelOpt
   }
   const { parts, ...report } = written;
   const outputBytes = parts.flatMap((file) => file.parts).reduce((sum, { length }) => sum + length, 0);
+  if (rest.action !== 'dequantize' && report.tensors.some(({ kept }) => !kept) && outputBytes >= byteLength)
+    context.warn({ kind: 'size', message: 'the result is no smaller than the model that it was made from' });
   const files = await deliver(parts, goal.settings.createFile, context);
   return { files, ...report, inputBytes: byteLength, outputBytes, warnings: context.warnings };
 }

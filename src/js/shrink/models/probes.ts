@@ -52,6 +52,8 @@ export function probesOf(signature: BoundSignature, weights: readonly GraphNode[
     node.record.kind === 'op' &&
     !isFloat(node) &&
     !/^(variant|complex|string)/.test(node.dtype ?? '') &&
+    // Codes stand for the numbers that they were made from, and the layers after them must feel any error.
+    !opOf(node).startsWith('quantize') &&
     readsValues(node) &&
     scoresOf(node).length > 0;
   const choices = nodes.filter(isChoice);
