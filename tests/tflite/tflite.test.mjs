@@ -126,6 +126,14 @@ test('a file is refused with all the ops that it lacks, and inspect still descri
   expect(command('inspect', folder)).toContain('unsupported ops: LSH_PROJECTION, MyOwnOp');
 });
 
+test('a gradient through integer layers is refused, and not left out', async () => {
+  const model = await load(fileOf('Dense-relu-int8'));
+  const [x, tape] = [tf.ones(model.inputs[0].shape.map((size) => size ?? 1)), new tf.GradientTape()];
+  tape.watch(x);
+  const loss = tape.record(() => Object.values(model.run(x))[0].reduceSum().add(x.square().reduceSum()));
+  expect(() => tape.gradient(loss, x)).toThrow('computes on quantized integers');
+});
+
 test('a file that is cut short anywhere is refused', async () => {
   const bytes = fileOf('Dense-relu-int8');
   // The last bytes may be padding.

@@ -22,21 +22,32 @@ interface Backward {
 /** For each source, by the ids of the targets and of the fed nodes. A training loop then adds its nodes only once. */
 const built = new WeakMap<GraphNode, Map<string, Backward>>();
 
-function checkRepeatable(targets: readonly GraphNode[], fed: readonly AnyNode[]): void {
+/** The nodes that a run of `targets` computes, in the order that they run in. */
+function computedFor(targets: readonly GraphNode[], fed: readonly AnyNode[]): AnyNode[] {
   const needed = new Set<AnyNode>(targets);
   for (const node of needed) {
-    if (fed.includes(node)) continue;
-    const { variable, kind, application, operands, controls } = node.record;
-    if (variable || kind === 'variable' || application?.op.stateful) {
-      const reason = `'${node.name}' uses a variable or draws random numbers, so a second run could give other values`;
-      refuse('UNSUPPORTED_OP', caller, `this run has no gradient: ${reason}`);
-    }
-    for (const input of [...operands, ...controls]) needed.add(input);
+    if (!fed.includes(node)) for (const input of [...node.record.operands, ...node.record.controls]) needed.add(input);
+  }
+  return [...needed].filter((node) => !fed.includes(node)).sort((a, b) => a.id - b.id);
+}
+
+function checkDifferentiable(nodes: readonly AnyNode[], source: GraphNode): void {
+  const reject = (reason: string): never => refuse('UNSUPPORTED_OP', caller, `this run has no gradient: ${reason}`);
+  const reached = new Set<AnyNode>([source]);
+  for (const node of nodes) {
+    const { variable, kind, application, operands } = node.record;
+    if (variable || kind === 'variable' || application?.op.stateful)
+      reject(`'${node.name}' uses a variable or draws random numbers, so a second run could give other values`);
+    if (!operands.some((operand) => reached.has(operand))) continue;
+    reached.add(node);
+    // Other integers end a path silently, but these stand for the model's floats.
+    if (application?.op.name.startsWith('quantized.'))
+      reject(`'${node.name}' computes on quantized integers; use the float model that it was made from`);
   }
 }
 
 function build(targets: readonly GraphNode[], source: GraphNode, fed: readonly GraphNode[]): Backward {
-  checkRepeatable(targets, fed);
+  checkDifferentiable(computedFor(targets, fed), source);
   const seeds = targets.map((target) => placeholder(gradientDType(target), target.shape, 'gradient'));
   const [gradient] = backpropagate({
     caller,
