@@ -1,6 +1,7 @@
 import * as tf from 'tensorcast';
 import { describe, expect, test } from 'vitest';
 import { root } from '../../scripts/lib/shell.mjs';
+import { attr, graphDef, node } from '../models/proto.mjs';
 import { bytesOf, decodeAll, expectRejection, models, readCases, readSample } from '../models/support.mjs';
 import { openInTensorFlowJs } from './tfjs.mjs';
 
@@ -105,4 +106,22 @@ test('each generated graph is refused, or gives what TensorFlow does, there and 
     checked++;
   }
   expect(checked).toBeGreaterThan(cases.length / 2);
+});
+
+const applying = (op, attributes = {}, type = 1) =>
+  graphDef([node('x', 'Placeholder', [], { dtype: attr.type(type) }), node('y', op, ['x'], attributes)]);
+
+test('erfc keeps its tail, there and here', async () => {
+  const { files } = await tf.convertModel(applying('Erfc'), { action: 'convert' });
+  const x = tf.concat([tf.linspace(-5, 9, 141).cast('float32'), [-Infinity, Infinity, 1e30, NaN]], 0);
+  const want = tf.math.erfc(x).data();
+  for (const { y } of [await (await openInTensorFlowJs(files)).run({ x }), (await tf.loadModel(files)).run({ x })]) {
+    const isClose = (value, i) => Object.is(value, want[i]) || Math.abs(value / want[i] - 1) < 2e-5;
+    expect([...y.data()].filter((value, i) => !isClose(value, i))).toEqual([]);
+  }
+});
+
+test('an op that is written in TypeScript is refused by its own name', async () => {
+  const converting = tf.convertModel(applying('DecodePng', {}, 7), { action: 'convert' });
+  await expectRejection(converting, 'UNSUPPORTED_OP', 'needs: decode');
 });

@@ -144,7 +144,8 @@ export class Lowering {
       return this.#rewrite(inputs, types, (values) => rule(values, attributes, site));
     } catch (error) {
       if (!(error instanceof Lacking)) throw error;
-      return this.#lacking(`${op.name}${error.message && ` ${error.message}`}`, outputs as GraphNode[], inputs);
+      const name = op.name === 'host.call' ? JSON.parse(attributes.request as string)[0] : op.name;
+      return this.#lacking(`${name}${error.message && ` ${error.message}`}`, outputs as GraphNode[], inputs);
     }
   }
 

@@ -49,6 +49,20 @@ const multiply: Rule = ([x, y], _, { emit }) => {
   );
 };
 
+/** log(erfc(z) / t) + z², in falling powers of t = 2 / (2 + z): a least-squares fit, within 3e-6 until erfc underflows. */
+const ERFC_FIT = [
+  -0.202718068, 0.810221205, -1.09536662, 0.429863053, -0.0780436232, 0.404291295, 0.997147124, -1.26539725,
+];
+
+/** 1 - erf(x) would lose the whole tail. */
+const erfc: Rule = ([x]) => {
+  const t = ops.divide(2, ops.add(ops.abs(x), 2));
+  const [first, ...rest] = ERFC_FIT;
+  const fitted = rest.reduce<Value>((sum, term) => ops.add(ops.multiply(sum, t), term), scalarOf(first, x.dtype));
+  const tail = ops.multiply(t, ops.exp(ops.subtract(fitted, ops.square(x))));
+  return ops.where(ops.less(x, 1), ops.subtract(1, ops.erf(x)), tail);
+};
+
 export const elementwiseRules = (): Rules => ({
   ...Object.fromEntries(ALIKE.split(/\s/).map((name) => [name[0].toLowerCase() + name.slice(1), native(name)])),
   add: native('AddV2'),
@@ -87,7 +101,7 @@ export const elementwiseRules = (): Rules => ({
   xdivy: zeroWith(0, ops.divide),
   xlogy: zeroWith(0, (x, y) => ops.multiply(x, ops.log(y))),
   xlog1py: zeroWith(0, (x, y) => ops.multiply(x, ops.log1p(y))),
-  erfc: ([x]) => ops.subtract(1, ops.erf(x)),
+  erfc,
   softsign: ([x]) => ops.divide(x, ops.add(ops.abs(x), 1)),
   logicalXor: ([x, y]) => ops.notEqual(x, y),
   // Its ClipByValue reads only the first of each bound.
