@@ -18,7 +18,7 @@ import { Model } from './model.js';
 export class Sequential extends Model {
   /** @param layers - The first may be from `keras.Input`. Without that, the first call makes the weights. */
   constructor(layers: readonly (Layer | KerasTensor)[] = [], options?: LayerOptions) {
-    super({ name: freshName('Sequential'), ...options });
+    super({ ...options, name: options?.name ?? freshName('Sequential') });
     this.className = 'Sequential';
     if (!Array.isArray(layers))
       refuse('INVALID_ARGUMENT', 'Sequential', `expected a list of layers, not ${describe(layers)}`);

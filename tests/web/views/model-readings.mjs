@@ -64,6 +64,7 @@ export function modelReadingTests(playground) {
     await eventually(() => bestScore(page)).toBe('five');
     expect(await text(page, '.model-input')).toContain('Quantized to int8');
     expect(await text(page, '#layers tbody')).toMatch(/conv2d.* int8 \[1, 8, 8, \d+\]/);
+    expect(await text(page, '#outputs summary')).toContain('stands for 0.003906 × (n + 128)');
     expect(await text(page, '#cost .muted')).toContain('quantized already');
     expect(await page.locator('#model .error').count()).toBe(0);
 

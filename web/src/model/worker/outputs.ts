@@ -25,6 +25,12 @@ function summaryOf(x: tf.Tensor): string {
   return `${count} from ${least} to ${most}, with a mean of ${mean}`;
 }
 
+function meaningOf(grid: tf.ModelPort['quantization']): string {
+  if (!grid) return '';
+  const offset = `${grid.zeroPoint < 0 ? '+' : '−'} ${Math.abs(grid.zeroPoint)}`;
+  return `; an integer n stands for ${formatNumber(grid.scale, 4)} × (n ${offset})`;
+}
+
 /** The numbers that a quantized model's integers stand for. */
 function realValues(results: Tensors, ports: readonly tf.ModelPort[]): Map<string, tf.Tensor> {
   return new Map(
@@ -57,7 +63,7 @@ export function describeOutputs(
       dtype: output.dtype,
       shape: output.shape,
       text: valuesText(output),
-      summary: summaryOf(output),
+      summary: summaryOf(output) + meaningOf(ports.find((port) => port.name === name)?.quantization),
       npy: new Blob([tf.writeNpy(output) as Uint8Array<ArrayBuffer>]),
       reading,
       smaller: otherReadings?.get(name),
