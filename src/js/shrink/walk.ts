@@ -1,5 +1,6 @@
 // Walks a built graph.
 
+import { closure } from '../graph/closure.js';
 import type { AnyNode, GraphNode, Loop } from '../graph/node.js';
 import type { BoundSignature } from '../models/program.js';
 
@@ -14,13 +15,6 @@ export function loopOf({ record, graph, id }: AnyNode): Loop | undefined {
   let start = id;
   while (graph.builder.records[start].kind === 'carry') start--;
   return graph.builder.records[start].loop;
-}
-
-/** `roots` and all that they lead to, in the order that they run in. */
-export function closure(roots: readonly AnyNode[], sourcesOf: (node: AnyNode) => readonly AnyNode[]): AnyNode[] {
-  const found = new Set(roots);
-  for (const node of found) for (const source of sourcesOf(node)) found.add(source);
-  return [...found].sort((a, b) => a.id - b.id);
 }
 
 /** The nodes whose values a node is made from. A loop's result needs only what is carried for it. */

@@ -1,6 +1,7 @@
 // The gradient of `model.run` and `session.run`. The backward nodes are added to the graph that ran, and a second run
 // computes the forward values again on the way, so a tape holds only the inputs and the outputs.
 
+import { closure } from '../graph/closure.js';
 import { withGraph, withObserver } from '../graph/dispatch/context.js';
 import type { AnyNode, GraphNode, GraphRun } from '../graph/node.js';
 import { placeholder } from '../graph/placeholders.js';
@@ -24,11 +25,10 @@ const built = new WeakMap<GraphNode, Map<string, Backward>>();
 
 /** The nodes that a run of `targets` computes, in the order that they run in. */
 function computedFor(targets: readonly GraphNode[], fed: readonly AnyNode[]): AnyNode[] {
-  const needed = new Set<AnyNode>(targets);
-  for (const node of needed) {
-    if (!fed.includes(node)) for (const input of [...node.record.operands, ...node.record.controls]) needed.add(input);
-  }
-  return [...needed].filter((node) => !fed.includes(node)).sort((a, b) => a.id - b.id);
+  const isComputed = (node: AnyNode): boolean => !fed.includes(node);
+  return closure(targets.filter(isComputed), ({ record }) =>
+    [...record.operands, ...record.controls].filter(isComputed),
+  );
 }
 
 function checkDifferentiable(nodes: readonly AnyNode[], source: GraphNode): void {

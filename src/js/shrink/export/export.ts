@@ -1,11 +1,12 @@
 // Writes one signature of a built graph as a TensorFlow.js graph model. It knows no file format that a model came in.
 
+import { closure } from '../../graph/closure.js';
 import type { AnyNode, GraphNode } from '../../graph/node.js';
 import type { Program, ProgramGraph } from '../../models/program.js';
 import { describeUnsupported, weightsOf } from '../../models/program.js';
 import { quote } from '../../runtime/errors.js';
 import { tidy } from '../../runtime/scope.js';
-import { closure, layerName, operandsOf } from '../walk.js';
+import { layerName, operandsOf } from '../walk.js';
 import type { Context } from '../weights/context.js';
 import { Branches } from './guards.js';
 import { listFamilies } from './list-families.js';

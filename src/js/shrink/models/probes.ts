@@ -5,10 +5,11 @@
 // scores that they were made from are judged as well. A ranking of many candidates changes on real inputs too, so a
 // model that has one is judged as it is.
 
+import { closure } from '../../graph/closure.js';
 import type { AnyNode, GraphNode } from '../../graph/node.js';
 import type { BoundSignature } from '../../models/program.js';
 import { Branches } from '../export/guards.js';
-import { closure, insideLoops, nodesOf, opOf, readersOf } from '../walk.js';
+import { insideLoops, nodesOf, opOf, readersOf } from '../walk.js';
 
 export interface Probes {
   /** Every node that the outputs need. */

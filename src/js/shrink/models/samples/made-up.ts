@@ -1,11 +1,12 @@
 // Inputs for a model that was given none.
 import * as tf from '../../../api/index.js';
 import type { Fail } from '../../../formats/failure.js';
+import { closure } from '../../../graph/closure.js';
 import type { AnyNode, GraphNode } from '../../../graph/node.js';
 import type { BoundSignature, ModelPort, ProgramGraph } from '../../../models/program.js';
 import { quote } from '../../../runtime/errors.js';
 import type { Tensor } from '../../../runtime/tensor.js';
-import { closure, opOf, readersOf } from '../../walk.js';
+import { opOf, readersOf } from '../../walk.js';
 import { asInput, guessRange, type PictureInput, pictureLayout, pinkNoise } from './pictures.js';
 
 /** An input of a model, with what can be told of the values that it expects. */
